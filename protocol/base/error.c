@@ -1,0 +1,32 @@
+#include "protocol/base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "protocol/base/text.h"
+
+void error_set(struct throng_error *error, enum throng_status status, const char *format, ...)
+{
+    if (!error)
+        return;
+    va_list args;
+    va_start(args, format);
+    vsnprintf(error->message, sizeof error->message, format, args);
+    va_end(args);
+    /* Messages quote what users typed, and end up in terminals, logs and JSON. */
+    text_make_printable(error->message);
+    error->status = status;
+}
+
+void error_prefix(struct throng_error *error, const char *format, ...)
+{
+    if (!error)
+        return;
+    struct throng_error cause = *error;
+    char context[sizeof error->message];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(context, sizeof context, format, args);
+    va_end(args);
+    error_set(error, cause.status, "%s: %s", context, cause.message);
+}

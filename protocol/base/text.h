@@ -1,0 +1,14 @@
+/* Checks on text that came from outside. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Well-formed UTF-8 (RFC 3629) without a NUL. */
+bool text_is_utf8(const char *text, size_t size);
+
+/* UTF-8 without control characters. */
+bool text_is_printable(const char *text);
+
+/* Replaces each byte of a control character, or of a broken sequence, with '?'. */
+void text_make_printable(char *text);

@@ -1,0 +1,28 @@
+/* Every fixed limit of the product. Each is refused beyond, with a message that names it. */
+#pragma once
+
+#include <throng/types.h>
+
+enum {
+    MAX_SHARDS = 128,
+    MAX_CONNECTIONS = 131072,
+    MAX_CLIENTS = 1 << 20, /* client ids that are connected, have a view or own an actor */
+    MAX_ACTORS = 2000000,
+    MAX_CHANNELS = 32768, /* on one connection */
+
+    MAX_CLASSES = 4096,
+    MAX_PROPERTIES = 256,
+    MAX_RPCS = 256,
+    MAX_RPC_ARGS = 16,
+    MAX_ENUM_VALUES = 1024,
+    MAX_NAME_BYTES = 64,
+    MAX_PATH_BYTES = 255,
+    MAX_VALUE_BYTES = 65535,
+    MAX_DEFINITION_BYTES = 65536, /* a class's layout, encoded */
+
+    MAX_DATAGRAM_BYTES = THRONG_MAX_DATAGRAM_BYTES,
+    /* What is left of a datagram after the link's header and tag, a frame and an open's header. */
+    MAX_CORE_BYTES = 1120,
+
+    MAX_FEED_MESSAGE_BYTES = 256 << 20,
+};

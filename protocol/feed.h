@@ -1,0 +1,101 @@
+/*
+ * The feed: the byte stream between a simulation and the appliance.
+ *
+ * A message is a u32 size, then that many bytes: a u8 type and its fields. The source speaks
+ * first, with HELLO. The appliance answers with a CLASS for each class that it has, then WELCOME.
+ * A message that breaks a rule changes nothing: it gets an ERROR, and the feed ends.
+ */
+#pragma once
+
+#include "protocol/base/bytes.h"
+#include "protocol/bounds.h"
+
+#define FEED_MAGIC "THRONGFD"
+
+enum {
+    FEED_VERSION = 1,
+    FEED_MAGIC_BYTES = 8,
+    FEED_HEADER_BYTES = 5,
+};
+
+enum feed_type {
+    /* From a source. */
+    FEED_HELLO = 1,   /* the magic, u16 version */
+    FEED_DECLARE = 2, /* u16 the source's number for a class, counting from 0; its definition */
+    FEED_COMMIT = 3,  /* operations, to the end */
+
+    /* From the appliance. */
+    FEED_WELCOME = 64,   /* u16 version, u64 world id, u32 most actors, f64 tick rate */
+    FEED_CLASS = 65,     /* a definition */
+    FEED_COMMITTED = 66, /* u64 frame; for each spawn u64 handle, u64 NetGUID (0: world full) */
+    FEED_DESTROYED = 67, /* u64 handle of an actor that another source destroyed */
+    FEED_JOINED = 68,    /* u64 connection id, u64 client id, the token's user data */
+    FEED_LEFT = 69,      /* u64 connection id, u64 client id, u8 reason */
+    FEED_ERROR = 70,     /* u8 status, a message to the end */
+};
+
+/*
+ * A commit's operations, each a u8 and its fields. They apply in order. An *actor* is a u64, a
+ * handle or a NetGUID, as is the value of a reference. One that is gone is passed over.
+ */
+enum feed_operation {
+    OPERATION_SPAWN = 1,      /* u64 handle, u16 class, u64 owner */
+    OPERATION_WRITE = 2,      /* actor, u16 class, u16 count; each u8 property, its stored form */
+    OPERATION_SET_OWNER = 3,  /* actor, u64 client id */
+    OPERATION_DESTROY = 4,    /* actor */
+    OPERATION_VIEW_ACTOR = 5, /* u64 client id, actor (0: no view) */
+    OPERATION_VIEW_POINT = 6, /* u64 client id, f64 x, y, z, f64 yaw in degrees */
+};
+
+/*
+ * A handle is a source's own name for an actor that it spawns: the top bit, a generation and an
+ * index below MAX_HANDLES. An index may return, with another generation, in a commit after the one
+ * that destroyed its actor, or once the appliance has said that the actor is gone.
+ */
+enum {
+    HANDLE_INDEX_BITS = 22,
+    MAX_HANDLES = 1 << HANDLE_INDEX_BITS,
+};
+
+static inline bool is_handle(uint64_t actor)
+{
+    return actor >> 63;
+}
+
+static inline uint64_t handle_make(uint32_t index, uint64_t generation)
+{
+    return bit_at(63) | generation << HANDLE_INDEX_BITS | index;
+}
+
+static inline uint32_t handle_index(uint64_t handle)
+{
+    return handle & (MAX_HANDLES - 1);
+}
+
+static inline uint8_t *put_feed_header(uint8_t *at, enum feed_type type, size_t field_bytes)
+{
+    return put_u8(put_u32(at, (uint32_t)field_bytes + 1), type);
+}
+
+enum feed_cut {
+    FEED_CUT_WHOLE,
+    FEED_CUT_PARTIAL,  /* more bytes must come; `stream` is as it was */
+    FEED_CUT_BAD_SIZE, /* empty, or over `most_bytes` */
+};
+
+/* Takes the next message off `stream`. */
+static inline enum feed_cut feed_cut(struct reader *stream, size_t most_bytes, enum feed_type *type,
+                                     struct reader *fields)
+{
+    struct reader rest = *stream;
+    size_t size = read_u32(&rest);
+    if (!rest.failed && (size == 0 || size > most_bytes))
+        return FEED_CUT_BAD_SIZE;
+    const uint8_t *message = read_span(&rest, size);
+    if (rest.failed)
+        return FEED_CUT_PARTIAL;
+    *type = message[0];
+    *fields = reader_of(message + 1, size - 1);
+    *stream = rest;
+    return FEED_CUT_WHOLE;
+}

@@ -1,0 +1,274 @@
+/* What both SDKs share: errors, values, and the description of a class. */
+#ifndef THRONG_TYPES_H
+#define THRONG_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define THRONG_API __attribute__((visibility("default")))
+#else
+#define THRONG_API
+#endif
+
+/* The owner of an actor that nobody owns. No token may carry this client id. */
+#define THRONG_NO_CLIENT UINT64_MAX
+
+#define THRONG_TOKEN_BYTES 2048
+#define THRONG_USER_DATA_BYTES 256
+#define THRONG_MAX_DATAGRAM_BYTES 1200
+
+enum throng_status {
+    THRONG_OK,
+    THRONG_INVALID,   /* an argument, a value or a message makes no sense */
+    THRONG_NOT_FOUND, /* no such actor, class or property */
+    THRONG_LIMIT,     /* past a stated limit */
+    THRONG_CONFLICT,  /* contradicts what the appliance already has */
+    THRONG_NO_MEMORY,
+    THRONG_IO, /* a socket or a file failed, or the other end is gone */
+};
+
+/* A failure, with a sentence for a person. */
+struct throng_error {
+    enum throng_status status;
+    char message[320];
+};
+
+/* Why a connection ended. The numbers travel on the wire. */
+enum throng_disconnect_reason {
+    THRONG_DISCONNECT_NONE = 0,
+    THRONG_DISCONNECT_LEFT = 1, /* the client chose to */
+    THRONG_DISCONNECT_TIMED_OUT = 2,
+    THRONG_DISCONNECT_KICKED = 3,
+    THRONG_DISCONNECT_REPLACED = 4, /* the same client id connected again */
+    THRONG_DISCONNECT_SHUTDOWN = 5,
+    THRONG_DISCONNECT_DENIED = 6, /* the appliance is full, or the token is spent */
+    THRONG_DISCONNECT_NO_ANSWER = 7,
+    THRONG_DISCONNECT_TOKEN_EXPIRED = 8,
+    THRONG_DISCONNECT_INCOMPATIBLE = 9, /* no protocol version or cipher in common */
+    THRONG_DISCONNECT_PROTOCOL_ERROR = 10,
+    THRONG_DISCONNECT_NO_MEMORY = 11,
+};
+
+/* Why a client lost a replica. The numbers travel on the wire. */
+enum throng_despawn_reason {
+    THRONG_DESPAWN_DESTROYED = 0,
+    THRONG_DESPAWN_IRRELEVANT = 1, /* it lives on, out of this client's range or rights */
+};
+
+/* Lower-case names, such as "timed_out". A number from a later version reads "unknown". */
+THRONG_API const char *throng_disconnect_reason_name(enum throng_disconnect_reason reason);
+THRONG_API const char *throng_despawn_reason_name(enum throng_despawn_reason reason);
+
+/* Classes ------------------------------------------------------------------------------------- */
+
+enum throng_type {
+    THRONG_TYPE_BOOL,
+    THRONG_TYPE_INT8,
+    THRONG_TYPE_INT16,
+    THRONG_TYPE_INT32,
+    THRONG_TYPE_INT64,
+    THRONG_TYPE_UINT8,
+    THRONG_TYPE_UINT16,
+    THRONG_TYPE_UINT32,
+    THRONG_TYPE_UINT64,
+    THRONG_TYPE_ENUM,
+    THRONG_TYPE_FLOAT,
+    THRONG_TYPE_DOUBLE,
+    THRONG_TYPE_VEC3,
+    THRONG_TYPE_NORMAL,
+    THRONG_TYPE_ANGLE, /* in degrees */
+    THRONG_TYPE_QUAT,
+    THRONG_TYPE_STRING, /* UTF-8 */
+    THRONG_TYPE_BYTES,
+    THRONG_TYPE_ACTOR,
+};
+
+/* Who is sent a property. */
+enum throng_condition {
+    THRONG_CONDITION_NONE,
+    THRONG_CONDITION_OWNER_ONLY,
+};
+
+/* What a property means to the appliance. */
+enum throng_role {
+    THRONG_ROLE_NONE,
+    THRONG_ROLE_LOCATION, /* a vec3: where the actor is */
+    THRONG_ROLE_FACING,   /* an angle: its yaw, when a client views from it */
+};
+
+enum throng_rpc_target {
+    THRONG_RPC_SERVER,
+    THRONG_RPC_OWNER,
+    THRONG_RPC_MULTICAST,
+};
+
+/* A property, or an RPC's argument. A field left zero takes its default. */
+struct throng_property_spec {
+    const char *name;
+    enum throng_type type;
+    enum throng_condition condition;
+    enum throng_role role;
+    double precision;   /* float, double, vec3: the step; zero keeps every bit */
+    double min, max;    /* integers, and reals with a precision; both zero: the type's range */
+    uint32_t bits;      /* angle (16), and each component of a normal (12) or a quat (12) */
+    uint32_t max_bytes; /* string, bytes: required */
+    const char *const *values; /* enum: its names, required */
+    uint32_t value_count;
+};
+
+struct throng_rpc_spec {
+    const char *name;
+    enum throng_rpc_target to;
+    bool reliable;
+    const struct throng_property_spec *args;
+    uint32_t arg_count;
+};
+
+/* As relevant_timeout_s: close the channel as soon as the actor is out of range. */
+#define THRONG_NO_TIMEOUT (-1.0)
+
+/* A class. A number left zero takes the appliance's default, given here in brackets. */
+struct throng_class_spec {
+    const char *path;
+    double update_hz;          /* [the tick rate] */
+    double cull_distance;      /* [150 m] */
+    double priority;           /* [1] */
+    double relevant_timeout_s; /* [5] */
+    bool always_relevant;
+    bool only_relevant_to_owner;
+    const struct throng_property_spec *properties;
+    uint32_t property_count;
+    const struct throng_rpc_spec *rpcs;
+    uint32_t rpc_count;
+};
+
+/* A checked class. It lives as long as the client or server that it came from. */
+struct throng_class;
+
+/* Its description. A property's number is its place in `properties`. */
+THRONG_API const struct throng_class_spec *throng_class_describe(const struct throng_class *cls);
+
+/* The number of the property with this name, or -1. */
+THRONG_API int throng_class_find_property(const struct throng_class *cls, const char *name);
+
+/* Values -------------------------------------------------------------------------------------- */
+
+enum throng_kind {
+    THRONG_KIND_NONE,
+    THRONG_KIND_BOOL,
+    THRONG_KIND_INT,  /* signed integers and enums */
+    THRONG_KIND_UINT, /* unsigned integers */
+    THRONG_KIND_REAL, /* float, double, angle */
+    THRONG_KIND_VEC3, /* vec3, normal */
+    THRONG_KIND_QUAT, /* x, y, z, w */
+    THRONG_KIND_STRING,
+    THRONG_KIND_BYTES,
+    THRONG_KIND_ACTOR, /* a NetGUID, or on the server also a handle; 0 is none */
+};
+
+/*
+ * A property's value. A write may give either kind of integer for any number, and an enum's name
+ * as a string. `span` borrows its bytes, and a string in it has no terminator.
+ */
+struct throng_value {
+    enum throng_kind kind;
+    union {
+        bool boolean;
+        int64_t integer;
+        uint64_t natural;
+        double real;
+        double vector[4];
+        struct {
+            const char *data;
+            size_t size;
+        } span;
+        uint64_t actor;
+    } as;
+};
+
+static inline struct throng_value throng_value_of_kind(enum throng_kind kind)
+{
+    struct throng_value value;
+    memset(&value, 0, sizeof value);
+    value.kind = kind;
+    return value;
+}
+
+static inline struct throng_value throng_bool(bool boolean)
+{
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_BOOL);
+    value.as.boolean = boolean;
+    return value;
+}
+
+static inline struct throng_value throng_int(int64_t integer)
+{
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_INT);
+    value.as.integer = integer;
+    return value;
+}
+
+static inline struct throng_value throng_uint(uint64_t natural)
+{
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_UINT);
+    value.as.natural = natural;
+    return value;
+}
+
+static inline struct throng_value throng_real(double real)
+{
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_REAL);
+    value.as.real = real;
+    return value;
+}
+
+static inline struct throng_value throng_vec3(double x, double y, double z)
+{
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_VEC3);
+    value.as.vector[0] = x;
+    value.as.vector[1] = y;
+    value.as.vector[2] = z;
+    return value;
+}
+
+static inline struct throng_value throng_quat(double x, double y, double z, double w)
+{
+    struct throng_value value = throng_vec3(x, y, z);
+    value.kind = THRONG_KIND_QUAT;
+    value.as.vector[3] = w;
+    return value;
+}
+
+static inline struct throng_value throng_bytes(const void *data, size_t size)
+{
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_BYTES);
+    value.as.span.data = (const char *)data;
+    value.as.span.size = size;
+    return value;
+}
+
+static inline struct throng_value throng_string(const char *text)
+{
+    struct throng_value value = throng_bytes(text, strlen(text));
+    value.kind = THRONG_KIND_STRING;
+    return value;
+}
+
+static inline struct throng_value throng_reference(uint64_t actor)
+{
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_ACTOR);
+    value.as.actor = actor;
+    return value;
+}
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,31 @@
+protocol_includes = [root, include_directories('include')]
+
+protocol_sources = files(
+  'base/address.c',
+  'base/buffer.c',
+  'base/error.c',
+  'base/map.c',
+  'base/random.c',
+  'base/text.c',
+  'schema/class.c',
+  'schema/definition.c',
+  'schema/property.c',
+  'schema/record.c',
+  'schema/value.c',
+  'reason.c',
+)
+subdir('netcode')
+subdir('link')
+
+protocol_lib = static_library('protocol', protocol_sources,
+  include_directories: protocol_includes,
+  dependencies: [sodium, libm],
+  pic: true,
+)
+protocol = declare_dependency(
+  link_with: protocol_lib,
+  include_directories: protocol_includes,
+  dependencies: [sodium, libm],
+)
+
+install_headers('include/throng/types.h', subdir: 'throng')

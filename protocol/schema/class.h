@@ -1,0 +1,44 @@
+/*
+ * A checked class. An actor's *state* is `state_size` bytes: each property's stored form at its
+ * offset. A class never changes once made, so any thread may read it.
+ */
+#pragma once
+
+#include "protocol/base/buffer.h"
+#include "protocol/schema/property.h"
+
+/* The properties of one condition, which travel together. Its number is the condition's. */
+struct section {
+    const struct property **properties;
+    uint16_t count;
+    uint16_t gauge_count;
+};
+
+/* Sets of sections. */
+enum {
+    SECTIONS_OF_BYSTANDER = 1 << THRONG_CONDITION_NONE,
+    SECTIONS_OF_OWNER = SECTIONS_OF_BYSTANDER | 1 << THRONG_CONDITION_OWNER_ONLY,
+};
+
+enum {
+    RPC_TARGET_COUNT = THRONG_RPC_MULTICAST + 1
+};
+extern const char *const rpc_target_names[RPC_TARGET_COUNT];
+
+struct throng_class {
+    struct property *properties;
+    uint32_t property_count;
+    uint32_t state_size;
+    const struct property *location, *facing; /* or NULL */
+    unsigned section_set;                     /* those that have a property */
+    struct section sections[CONDITION_COUNT];
+    uint8_t *defaults;             /* the state of a new actor */
+    struct throng_class_spec spec; /* the class's own deep copy */
+    struct buffer layout;          /* encoded: see definition.h */
+    struct allocation *allocations;
+};
+
+/* A failure's message names the class and the property. */
+struct throng_class *class_create(const struct throng_class_spec *spec, struct throng_error *error);
+
+void class_destroy(struct throng_class *cls);

@@ -1,0 +1,95 @@
+/*
+ * A property's shape: how its values are stored.
+ *
+ * A value has one *stored form*, the same in a feed, a frame, a full record and a replica, so most
+ * code only copies and compares bytes. A number is one or three unsigned *lanes* of 1, 2, 4 or 8
+ * bytes, each the quantised value less `low`. A string is its length, then its bytes.
+ */
+#pragma once
+
+#include <throng/types.h>
+
+#include "protocol/base/bytes.h"
+
+enum {
+    TYPE_COUNT = THRONG_TYPE_ACTOR + 1,
+    CONDITION_COUNT = THRONG_CONDITION_OWNER_ONLY + 1,
+    ROLE_COUNT = THRONG_ROLE_FACING + 1,
+};
+
+struct property {
+    const struct throng_property_spec *spec;
+    uint32_t offset; /* of its stored form, in an actor's state */
+    uint32_t size;   /* of the stored form; for a string, at its longest */
+    uint16_t gauge;  /* its first, within its section: see record.h */
+    uint8_t lanes;   /* 0 for a string, whose length `lane_bytes` and `span` then describe */
+    uint8_t lane_bytes;
+    uint8_t lane_bits;
+    bool low_bits;  /* a delta carries just a lane's low bits */
+    bool checked;   /* some bit patterns are not values */
+    bool reference; /* it holds a NetGUID */
+    uint64_t span;  /* the highest lane */
+    int64_t low;
+    double scale; /* steps per unit; 0 when every bit is kept */
+};
+
+/* The words of the schema, indexed by the enums. */
+extern const char *const condition_names[CONDITION_COUNT];
+extern const char *const role_names[ROLE_COUNT];
+const char *type_name(enum throng_type type);
+enum throng_kind type_kind(enum throng_type type);
+
+/* Checks the name of a property, an RPC or an enum's value. */
+bool name_check(const char *name, struct throng_error *error);
+
+/*
+ * Checks `spec` and works out all of the shape but `offset` and `gauge`. It fills in the spec's
+ * default `bits`, and keeps a pointer to it.
+ */
+bool property_init(struct property *property, struct throng_property_spec *spec,
+                   struct throng_error *error);
+
+/* The size of this value's stored form. */
+static inline size_t property_size(const struct property *property, const uint8_t *stored)
+{
+    if (LIKELY(property->lanes))
+        return property->size;
+    return property->lane_bytes + load_uint(stored, property->lane_bytes);
+}
+
+/* Copies a stored form, and returns the end of the copy. The common sizes make no call. */
+static inline uint8_t *property_copy(const struct property *property, uint8_t *to,
+                                     const uint8_t *stored)
+{
+    if (property->lanes == 1)
+        return put_uint(to, load_uint(stored, property->size), property->size);
+    if (property->lanes == 3 && property->size == 12)
+        return put_bytes(to, stored, 12);
+    return put_bytes(to, stored, property_size(property, stored));
+}
+
+static inline bool property_equal(const struct property *property, const uint8_t *a,
+                                  const uint8_t *b)
+{
+    if (property->lanes == 1)
+        return load_uint(a, property->size) == load_uint(b, property->size);
+    if (property->lanes == 3 && property->size == 12)
+        return memcmp(a, b, 12) == 0;
+    return memcmp(a, b, property_size(property, a)) == 0;
+}
+
+/* Whether a stored form from a peer is a value. It reads at most `property_size()` bytes. */
+bool property_holds(const struct property *property, const uint8_t *stored);
+
+/* Borrows a stored form from a peer. If it is cut short or not a value, fails and returns NULL. */
+static inline const uint8_t *property_read(const struct property *property, struct reader *reader)
+{
+    bool sized = reader_left(reader) >= property->lane_bytes;
+    const uint8_t *stored =
+        read_span(reader, sized ? property_size(property, reader->at) : property->lane_bytes);
+    if (stored && property->checked && !property_holds(property, stored)) {
+        reader_fail(reader);
+        return NULL;
+    }
+    return stored;
+}
