@@ -1,0 +1,1 @@
+feed = declare_dependency()

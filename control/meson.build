@@ -1,0 +1,5 @@
+subdir('world')
+subdir('feed')
+subdir('admin')
+subdir('daemon')
+subdir('cli')

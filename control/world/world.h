@@ -1,0 +1,139 @@
+/*
+ * The world: all that the control thread owns, behind one door.
+ *
+ * A commit goes through the sequencer, which makes a frame, and the builder, which makes a snapshot
+ * of that. The world does no I/O and reads no clock, and one thread calls it. Its memory is bounded
+ * by the capacity; if the system cannot give that much, it aborts.
+ */
+#pragma once
+
+#include "dataplane/shard.h"
+#include "dataplane/verdict.h"
+#include "protocol/schema/class.h"
+
+struct world;
+
+/* One who commits: a simulation's feed, or an operator's command. */
+struct source;
+
+/* Memory that older snapshots use and the newest does not. */
+struct garbage {
+    void *hook_space[2]; /* the retire hook's to use: a struct rcu_head fits */
+};
+
+struct world_hooks {
+    void (*publish)(void *context, const struct snapshot *snapshot);
+    /* Must lead to garbage_release(), once no shard can hold a snapshot from before this call. */
+    void (*retire)(void *context, struct garbage *garbage);
+    void *context;
+};
+
+/* Any thread may call it. */
+void garbage_release(struct garbage *garbage);
+
+struct world_config {
+    struct capacity capacity;
+    struct model model;
+    struct world_hooks hooks;
+    struct random random;
+};
+
+/* It publishes an empty snapshot before it returns. */
+struct world *world_create(const struct world_config *config);
+
+/* The shards must have stopped, the sources been detached, and all garbage been released. */
+void world_destroy(struct world *world);
+
+struct mailbox *world_mailbox(struct world *world, uint32_t shard);
+
+/*
+ * Answers the shards' mail, and makes a frame if changes have fallen due and no commit has come.
+ * Call it every few milliseconds.
+ */
+void world_poll(struct world *world, struct instant now);
+
+/* Too much memory waits for a slow shard. Read no feed until this clears. */
+bool world_is_backed_up(const struct world *world);
+
+/* Classes ------------------------------------------------------------------------------------- */
+
+/* Takes `cls`, also when it fails. Returns the world's class of that path, if the two agree. */
+const struct throng_class *world_add_class(struct world *world, struct throng_class *cls,
+                                           struct throng_error *error);
+const struct throng_class *world_find_class(const struct world *world, const char *path);
+
+/* In the order that they were added, and NULL after the last. */
+const struct throng_class *world_class_at(const struct world *world, uint32_t index);
+
+/* Sources ------------------------------------------------------------------------------------- */
+
+struct member {
+    uint64_t connection_id;
+    uint64_t client_id;
+    uint8_t user_data[THRONG_USER_DATA_BYTES];
+};
+
+/* What a source is told. Any may be NULL, and none may call the world. */
+struct source_events {
+    void (*class_added)(void *context, const struct throng_class *cls);
+    void (*destroyed)(void *context, uint64_t handle); /* by another source */
+    void (*joined)(void *context, const struct member *member);
+    void (*left)(void *context, const struct member *member, enum throng_disconnect_reason reason);
+    void *context;
+};
+
+/* Before it returns, the source is told of each class and each connected client. */
+struct source *world_attach(struct world *world, const struct source_events *events);
+
+/* Its actors stay. */
+void world_detach(struct world *world, struct source *source);
+
+/* Gives one of the world's classes the source's `number` for it, which must be the next. */
+bool world_declare(struct world *world, struct source *source, uint32_t number,
+                   const struct throng_class *cls, struct throng_error *error);
+
+struct spawned {
+    uint64_t handle;
+    uint64_t guid; /* 0: the world is full, and it was not spawned */
+};
+
+/* Valid until the next commit. */
+struct receipt {
+    uint64_t frame; /* the newest; a commit that changes nothing makes none */
+    const struct spawned *spawned;
+    uint32_t spawned_count;
+};
+
+/* Applies the operations of protocol/feed.h and publishes, or refuses them all. */
+bool world_commit(struct world *world, struct source *source, const uint8_t *operations,
+                  size_t size, uint64_t now_us, struct receipt *receipt,
+                  struct throng_error *error);
+
+/* For operators ------------------------------------------------------------------------------- */
+
+struct world_status {
+    uint64_t world_id;
+    uint64_t frame;
+    uint32_t classes, actors, connections;
+    uint64_t commits, commits_refused, joins, joins_denied;
+    size_t retired_bytes; /* waiting for a grace period */
+};
+
+struct world_status world_status(const struct world *world);
+const struct world_config *world_config(const struct world *world);
+
+struct actor_info {
+    const struct throng_class *cls;
+    uint64_t owner;
+    const uint8_t *state; /* as last written; valid until the next commit */
+};
+
+bool world_find_actor(const struct world *world, uint64_t guid, struct actor_info *info);
+
+bool world_is_connected(const struct world *world, uint64_t client_id);
+
+/* The client must be connected and the actor must exist. */
+struct explanation world_explain(const struct world *world, uint64_t client_id, uint64_t guid);
+
+/* Ends the client's connection. False if it has none. */
+bool world_kick(struct world *world, uint64_t client_id);

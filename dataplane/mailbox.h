@@ -1,0 +1,76 @@
+/* The two rings between control and one shard. Each has one writer and one reader. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "protocol/base/common.h"
+#include "protocol/netcode/token.h"
+
+enum mail_type {
+    /* To control. */
+    MAIL_ASK,  /* may this client connect? */
+    MAIL_LEFT, /* a connection that was granted has ended */
+    /* To a shard. */
+    MAIL_GRANT,
+    MAIL_DENY,
+    MAIL_KICK,
+};
+
+struct mail {
+    enum mail_type type;
+    enum throng_disconnect_reason reason; /* LEFT, KICK */
+    uint64_t connection_id;
+    uint64_t client_id;
+    uint64_t frame; /* GRANT: the first whose snapshot may serve the connection */
+    uint32_t view;  /* GRANT: the client's place in the snapshot's views */
+    struct {
+        uint64_t expire_unix_s;
+        uint8_t mac[MAC_BYTES];
+        uint8_t user_data[THRONG_USER_DATA_BYTES];
+    } token; /* ASK */
+};
+
+enum {
+    RING_MAILS = 1024
+};
+
+struct ring {
+    _Alignas(CACHE_LINE_BYTES) _Atomic uint32_t written; /* by the writer */
+    _Alignas(CACHE_LINE_BYTES) _Atomic uint32_t taken;   /* by the reader */
+    _Alignas(CACHE_LINE_BYTES) struct mail mails[RING_MAILS];
+};
+
+/* All zero is empty. When a ring is full its writer waits its turn; no mail is dropped. */
+struct mailbox {
+    struct ring to_control, to_shard;
+};
+
+/* For the writer. */
+static inline uint32_t ring_room(const struct ring *ring)
+{
+    return RING_MAILS - (atomic_load_explicit(&ring->written, memory_order_relaxed) -
+                         atomic_load_explicit(&ring->taken, memory_order_acquire));
+}
+
+static inline void ring_push(struct ring *ring, const struct mail *mail)
+{
+    assert(ring_room(ring));
+    uint32_t written = atomic_load_explicit(&ring->written, memory_order_relaxed);
+    ring->mails[written % RING_MAILS] = *mail;
+    atomic_store_explicit(&ring->written, written + 1, memory_order_release);
+}
+
+/* For the reader: the oldest mail or NULL, valid until ring_pop(). */
+static inline const struct mail *ring_peek(const struct ring *ring)
+{
+    uint32_t taken = atomic_load_explicit(&ring->taken, memory_order_relaxed);
+    if (taken == atomic_load_explicit(&ring->written, memory_order_acquire))
+        return NULL;
+    return &ring->mails[taken % RING_MAILS];
+}
+
+static inline void ring_pop(struct ring *ring)
+{
+    uint32_t taken = atomic_load_explicit(&ring->taken, memory_order_relaxed);
+    atomic_store_explicit(&ring->taken, taken + 1, memory_order_release);
+}

@@ -1,0 +1,4 @@
+dataplane = declare_dependency()
+
+subdir('net')
+subdir('port')

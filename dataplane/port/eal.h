@@ -1,0 +1,26 @@
+/* DPDK's environment: its memory, its one device, and an lcore for each shard. Once a process. */
+#pragma once
+
+#include "protocol/base/error.h"
+
+struct eal_options {
+    const char *run_dir; /* where EAL may make files; eal_stop() removes them */
+    /* A PCI address, or a virtual device with its arguments. NULL for none. No other is probed. */
+    const char *device;
+    bool hugepages;
+    uint32_t memory_mib; /* without hugepages; 0 is enough for the lcores' queues */
+    uint32_t lcore_count;
+    /*
+     * The CPU for each lcore; they may repeat. The calling thread and EAL's own then keep to the
+     * CPUs that are left, if any are. NULL pins nothing.
+     */
+    const uint32_t *cpus;
+};
+
+bool eal_start(const struct eal_options *options, struct throng_error *error);
+
+/* Runs `function` on lcore `index`, counting from 0, and waits for that to return. */
+void eal_launch(uint32_t index, int (*function)(void *), void *argument);
+void eal_join(uint32_t index);
+
+void eal_stop(void);

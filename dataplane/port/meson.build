@@ -1,0 +1,1 @@
+ports = declare_dependency()

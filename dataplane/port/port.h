@@ -1,0 +1,63 @@
+/*
+ * A port: where one shard's datagrams come from and go. Only that shard's thread calls it.
+ * There are two kinds, a DPDK queue pair and a kernel socket, and tests bring their own.
+ */
+#pragma once
+
+#include "dataplane/counters.h"
+#include "protocol/base/address.h"
+#include "protocol/bounds.h"
+
+enum {
+    PORT_BURST = 32,
+    /* A buffer from reserve() may be scribbled on this far beyond MAX_DATAGRAM_BYTES. */
+    PORT_SLACK_BYTES = 64,
+};
+
+/* The other end, and on Ethernet the next hop toward it. */
+struct peer {
+    struct address address;
+    uint8_t mac[6];
+};
+
+struct datagram {
+    uint8_t *data; /* writable, and valid until the next receive() */
+    size_t size;
+    struct peer from;
+};
+
+struct port;
+
+struct port_ops {
+    /* Takes up to PORT_BURST packets in, and returns how many of them are datagrams for us. */
+    size_t (*receive)(struct port *port, struct datagram datagrams[PORT_BURST]);
+
+    /*
+     * Lends room for one datagram: the same until send() takes it. NULL when there is none, because
+     * the device is behind.
+     */
+    uint8_t *(*reserve)(struct port *port);
+    void (*send)(struct port *port, const struct peer *to, size_t size);
+
+    /*
+     * Hands the device what is queued. False if some is left, and the shard should hold back. What
+     * the device keeps refusing is dropped and counted in the end.
+     */
+    bool (*flush)(struct port *port, uint64_t now_us);
+
+    /* Sleeps for an idle shard, and may return early when a packet comes. */
+    void (*wait)(struct port *port, uint64_t timeout_us);
+
+    void (*close)(struct port *port);
+};
+
+struct port {
+    const struct port_ops *ops;
+    struct counters counters; /* the shard counts here too */
+};
+
+/* What a datagram takes on the wire, with its Ethernet, IP and UDP headers. */
+static inline size_t wire_bytes(const struct address *address, size_t datagram_size)
+{
+    return datagram_size + 14 + (address->family == ADDRESS_IPV6 ? 40 : 20) + 8;
+}

@@ -1,0 +1,138 @@
+/*
+ * libthrong-client: a player's end of a connection, and its copy of the world.
+ *
+ * A `throng_client` does no I/O and reads no clock: it is given datagrams and the time, and is
+ * asked for datagrams. A `throng_socket` does that over UDP, for games that want it done. One
+ * thread at a time may use a client, and the library starts none of its own.
+ */
+#ifndef THRONG_CLIENT_H
+#define THRONG_CLIENT_H
+
+#include <throng/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct throng_client;
+
+/* The client's copy of an actor. It lives until its despawn callback returns. */
+struct throng_replica;
+
+/*
+ * Any of these may be NULL. They run after a whole packet has been applied, so every replica
+ * already has its new values. They may read the client, but not feed, poll or destroy it.
+ */
+struct throng_client_callbacks {
+    void (*connected)(void *user);
+    void (*spawned)(void *user, struct throng_replica *replica);
+    /* `properties` are the numbers of those whose value changed, in rising order. */
+    void (*updated)(void *user, struct throng_replica *replica, const uint16_t *properties,
+                    size_t count);
+    void (*despawned)(void *user, struct throng_replica *replica,
+                      enum throng_despawn_reason reason);
+    /* The last callback, also when connecting fails. The replicas stay readable. */
+    void (*disconnected)(void *user, enum throng_disconnect_reason reason);
+};
+
+struct throng_client_options {
+    struct throng_client_callbacks callbacks;
+    void *user;
+    bool without_aes; /* offer only ChaCha20-Poly1305 */
+    /* For tests that must replay: 32 bytes in place of the system's randomness. */
+    const uint8_t *seed;
+};
+
+enum throng_client_state {
+    THRONG_CLIENT_CONNECTING,
+    THRONG_CLIENT_CONNECTED,
+    THRONG_CLIENT_DISCONNECTED,
+};
+
+struct throng_client_stats {
+    uint64_t frame; /* the newest that state has come from */
+    uint64_t packets_sent;
+    uint64_t packets_received; /* and applied */
+    uint64_t packets_dropped;  /* late, repeated or not authentic */
+    uint64_t payload_bytes;    /* received, once decrypted */
+    uint64_t records;          /* spawns and updates received */
+};
+
+/* `token` is a netcode 1.02 connect token. Every `now_us` is from one monotonic clock. */
+THRONG_API struct throng_client *throng_client_create(const void *token, size_t token_size,
+                                                      const struct throng_client_options *options,
+                                                      struct throng_error *error);
+THRONG_API void throng_client_destroy(struct throng_client *client);
+
+/* Where datagrams go, as "192.0.2.1:40000". While connecting it moves along the token's list. */
+THRONG_API const char *throng_client_server_address(const struct throng_client *client);
+
+/* Gives the client a datagram from that address. */
+THRONG_API void throng_client_receive(struct throng_client *client, const void *data, size_t size,
+                                      uint64_t now_us);
+
+/*
+ * Runs the timers and writes the next datagram to send. Call it until it returns 0, each frame,
+ * and after every 16 datagrams received, so that no packet goes unacknowledged.
+ */
+THRONG_API size_t throng_client_send(struct throng_client *client,
+                                     uint8_t out[THRONG_MAX_DATAGRAM_BYTES], uint64_t now_us);
+
+/* Leaves. The goodbyes come out of throng_client_send(). */
+THRONG_API void throng_client_disconnect(struct throng_client *client);
+
+THRONG_API enum throng_client_state throng_client_state(const struct throng_client *client);
+THRONG_API enum throng_disconnect_reason throng_client_reason(const struct throng_client *client);
+THRONG_API struct throng_client_stats throng_client_stats(const struct throng_client *client);
+
+/* NetGUIDs are unique within this. It is 0 until connected. */
+THRONG_API uint64_t throng_client_world_id(const struct throng_client *client);
+
+/* Replicas ------------------------------------------------------------------------------------ */
+
+THRONG_API size_t throng_client_replica_count(const struct throng_client *client);
+
+/* The replica with this NetGUID, or NULL. */
+THRONG_API struct throng_replica *throng_client_find(const struct throng_client *client,
+                                                     uint64_t guid);
+
+/* Walks the replicas: pass NULL for the first, and get NULL after the last. */
+THRONG_API struct throng_replica *throng_client_next(const struct throng_client *client,
+                                                     const struct throng_replica *previous);
+
+THRONG_API uint64_t throng_replica_guid(const struct throng_replica *replica);
+THRONG_API const struct throng_class *throng_replica_class(const struct throng_replica *replica);
+
+/* The frame whose values it holds. */
+THRONG_API uint64_t throng_replica_frame(const struct throng_replica *replica);
+
+/*
+ * A property's value. Its kind is THRONG_KIND_NONE if the class has no such property, or if this
+ * client is not sent it. A string's bytes last until the next datagram.
+ */
+THRONG_API struct throng_value throng_replica_get(const struct throng_replica *replica,
+                                                  int property);
+
+/* A pointer of the game's own, NULL at first. */
+THRONG_API void throng_replica_set_user(struct throng_replica *replica, void *user);
+THRONG_API void *throng_replica_user(const struct throng_replica *replica);
+
+/* The socket layer ---------------------------------------------------------------------------- */
+
+struct throng_socket;
+
+/* Carries `client`'s datagrams, which must outlive it. */
+THRONG_API struct throng_socket *throng_socket_open(struct throng_client *client,
+                                                    struct throng_error *error);
+
+/* Sends what is due, waits up to `timeout_ms` for datagrams, applies them and answers. */
+THRONG_API enum throng_status throng_socket_poll(struct throng_socket *socket, int timeout_ms,
+                                                 struct throng_error *error);
+
+/* Says goodbye if the client is still connected. */
+THRONG_API void throng_socket_close(struct throng_socket *socket);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

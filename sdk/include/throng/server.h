@@ -1,0 +1,135 @@
+/*
+ * libthrong-server: a simulation's end of the feed.
+ *
+ * The simulation spawns, writes and destroys, and then commits. Clients see a commit whole or not
+ * at all. Only connecting and throng_server_sync() wait: while the feed is full, changes merge into
+ * the next commit. One thread at a time may use a server, and the library starts none of its own.
+ *
+ * A call that fails changes nothing, and throng_server_error() says why.
+ */
+#ifndef THRONG_SERVER_H
+#define THRONG_SERVER_H
+
+#include <throng/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct throng_server;
+
+/*
+ * A handle to an actor that this server spawned; 0 is none. It works at once, also as the value of
+ * a reference, and never comes to name another actor.
+ */
+typedef uint64_t throng_actor;
+
+/* Any of these may be NULL. They run inside poll, sync and receive, and may make changes. */
+struct throng_server_callbacks {
+    void (*joined)(void *user, uint64_t client_id, const uint8_t user_data[THRONG_USER_DATA_BYTES]);
+    void (*left)(void *user, uint64_t client_id, enum throng_disconnect_reason reason);
+    /*
+     * The actor is gone, not by this server's doing: an operator destroyed it (THRONG_NOT_FOUND),
+     * or the world had no room to spawn it (THRONG_LIMIT).
+     */
+    void (*lost)(void *user, throng_actor actor, enum throng_status why);
+    /* The appliance has applied one more commit that was sent, as this frame. */
+    void (*committed)(void *user, uint64_t frame);
+};
+
+struct throng_server_options {
+    struct throng_server_callbacks callbacks;
+    void *user;
+};
+
+struct throng_server_stats {
+    uint64_t commits_sent;
+    uint64_t commits_merged;  /* put off because the feed was full */
+    uint64_t commits_applied; /* of those sent */
+    uint64_t frame;           /* of the last one applied */
+};
+
+/*
+ * Connects to an appliance's feed socket, and waits up to `timeout_ms` for it to appear and
+ * answer. A NULL `path` is feed.sock in $THRONG_RUN_DIR, or else in /run/throng.
+ */
+THRONG_API struct throng_server *throng_server_connect(const char *path, int timeout_ms,
+                                                       const struct throng_server_options *options,
+                                                       struct throng_error *error);
+
+/* The actors stay in the world. Call throng_server_sync() first to be sure of the last commit. */
+THRONG_API void throng_server_destroy(struct throng_server *server);
+
+THRONG_API const char *throng_server_error(const struct throng_server *server);
+THRONG_API struct throng_server_stats throng_server_stats(const struct throng_server *server);
+
+/* NetGUIDs are unique within this. It is 0 until the appliance has answered. */
+THRONG_API uint64_t throng_server_world_id(const struct throng_server *server);
+
+/* Classes: these return NULL when they fail ---------------------------------------------------- */
+
+/* Adding a class that the appliance has already succeeds if the two agree. */
+THRONG_API const struct throng_class *throng_server_add_class(struct throng_server *server,
+                                                              const struct throng_class_spec *spec);
+
+/* A class from the appliance's schema, or one that any simulation has added. */
+THRONG_API const struct throng_class *throng_server_find_class(struct throng_server *server,
+                                                               const char *path);
+
+/* Changes ------------------------------------------------------------------------------------- */
+
+/* Returns 0 when it fails. `owner` is a client id, or THRONG_NO_CLIENT. */
+THRONG_API throng_actor throng_server_spawn(struct throng_server *server,
+                                            const struct throng_class *cls, uint64_t owner);
+
+THRONG_API enum throng_status throng_server_set(struct throng_server *server, throng_actor actor,
+                                                int property, struct throng_value value);
+
+THRONG_API enum throng_status throng_server_set_owner(struct throng_server *server,
+                                                      throng_actor actor, uint64_t owner);
+
+THRONG_API enum throng_status throng_server_destroy_actor(struct throng_server *server,
+                                                          throng_actor actor);
+
+/*
+ * Where a client looks from: an actor, or with 0 nowhere. A view belongs to the client id, and can
+ * be set before it connects. When the actor is destroyed, the view stays where it last was.
+ */
+THRONG_API enum throng_status throng_server_view_actor(struct throng_server *server,
+                                                       uint64_t client_id, throng_actor actor);
+THRONG_API enum throng_status throng_server_view_point(struct throng_server *server,
+                                                       uint64_t client_id, double x, double y,
+                                                       double z, double yaw_degrees);
+
+/* Ends a frame: everything since the last commit takes effect together. */
+THRONG_API enum throng_status throng_server_commit(struct throng_server *server);
+
+/* The last value written, as quantised, or one of THRONG_KIND_NONE. */
+THRONG_API struct throng_value throng_server_get(const struct throng_server *server,
+                                                 throng_actor actor, int property);
+
+/* The actor's NetGUID, or 0 until the appliance has applied its spawn. */
+THRONG_API uint64_t throng_server_guid(const struct throng_server *server, throng_actor actor);
+
+/* The feed ------------------------------------------------------------------------------------ */
+
+/* Sends and receives what it can without waiting, and runs callbacks. Call it once a frame. */
+THRONG_API enum throng_status throng_server_poll(struct throng_server *server);
+
+/* Polls until the appliance has applied every commit, for at most `timeout_ms`. */
+THRONG_API enum throng_status throng_server_sync(struct throng_server *server, int timeout_ms);
+
+/* A server without a socket, whose bytes the caller carries with the three calls after it. */
+THRONG_API struct throng_server *throng_server_create(const struct throng_server_options *options,
+                                                      struct throng_error *error);
+
+/* The bytes waiting to be sent. They last until the next call that changes the server. */
+THRONG_API const void *throng_server_output(const struct throng_server *server, size_t *size);
+THRONG_API void throng_server_sent(struct throng_server *server, size_t size);
+THRONG_API enum throng_status throng_server_receive(struct throng_server *server, const void *data,
+                                                    size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,1 @@
+server_sdk = declare_dependency()

@@ -1,0 +1,5 @@
+criterion = dependency('criterion', include_type: 'system')
+
+subdir('unit')
+subdir('sim')
+subdir('system')
