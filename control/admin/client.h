@@ -1,0 +1,23 @@
+/* The calling end of the admin socket: one request and its answer, blocking. */
+#pragma once
+
+#include <jansson.h>
+
+#include "protocol/base/error.h"
+
+/* $THRONG_RUN_DIR, or else /run/throng. */
+const char *admin_run_dir(void);
+
+/*
+ * Has the daemon in `run_dir` run a command, such as "status", and returns the result for the
+ * caller to json_decref(). `arguments` is a borrowed object, or NULL for none. If no daemon listens
+ * yet it keeps trying for `wait_ms`; a daemon that answers is ready for clients and feeds.
+ */
+json_t *admin_call(const char *run_dir, const char *command, json_t *arguments, int wait_ms,
+                   struct throng_error *error);
+
+/*
+ * Many JSON readers keep numbers in doubles, so an integer of 2^53 or more travels as a string of
+ * digits (RFC 7493 section 2.2). This reads either form, and returns false for anything else.
+ */
+bool admin_read_u64(const json_t *json, uint64_t *number);
