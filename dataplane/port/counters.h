@@ -1,9 +1,29 @@
-/* The ports' part of the table in dataplane/counters.h. */
+/*
+ * The ports' part of the table in dataplane/counters.h. Each of rx_packets ends as one drop, or as
+ * one of the counters whose name ends in "_handled".
+ */
 #pragma once
 
-#define PORT_COUNTERS(X)                                             \
-    X(RX_PACKETS, "rx_packets", "packets received")                  \
-    X(RX_BYTES, "rx_bytes", "their bytes, Ethernet header included") \
-    X(TX_PACKETS, "tx_packets", "packets sent")                      \
-    X(TX_BYTES, "tx_bytes", "their bytes, Ethernet header included") \
-    X(TX_ABANDONED, "tx_abandoned", "packets that the device would not take in time")
+#define PORT_COUNTERS(X)                                                                       \
+    X(RX_PACKETS, "rx_packets", "packets received")                                            \
+    X(RX_BYTES, "rx_bytes", "their bytes, Ethernet header included")                           \
+    X(TX_PACKETS, "tx_packets", "packets sent")                                                \
+    X(TX_BYTES, "tx_bytes", "their bytes, Ethernet header included")                           \
+    X(TX_ABANDONED, "tx_abandoned", "packets that the device would not take in time")          \
+    X(TX_UNSENDABLE, "tx_unsendable", "packets that the kernel refused for their destination") \
+    X(ARP_HANDLED, "arp_handled", "ARP requests that were answered")                           \
+    X(DROP_CHAINED, "drop_chained", "spread over several buffers")                             \
+    X(DROP_TRUNCATED, "drop_truncated", "shorter than its headers say")                        \
+    X(DROP_OTHER_MAC, "drop_other_mac", "for another MAC address")                             \
+    X(DROP_ETHERTYPE, "drop_ethertype", "neither IPv4 nor ARP, or tagged for a VLAN")          \
+    X(DROP_BAD_SOURCE, "drop_bad_source", "from an address or port that cannot be answered")   \
+    X(DROP_OTHER_ARP, "drop_other_arp", "ARP, but no request for our address")                 \
+    X(DROP_ARP_BUSY, "drop_arp_busy", "an ARP request while the device was behind")            \
+    X(DROP_BAD_HEADER, "drop_bad_header", "an impossible version or length in a header")       \
+    X(DROP_IP_CHECKSUM, "drop_ip_checksum", "a wrong IPv4 header checksum")                    \
+    X(DROP_OTHER_IP, "drop_other_ip", "for another IP address")                                \
+    X(DROP_FRAGMENT, "drop_fragment", "an IP fragment")                                        \
+    X(DROP_NOT_UDP, "drop_not_udp", "IP, but not UDP")                                         \
+    X(DROP_OTHER_PORT, "drop_other_port", "for another UDP port")                              \
+    X(DROP_OVERSIZE, "drop_oversize", "a datagram longer than any that a client may send")     \
+    X(DROP_UDP_CHECKSUM, "drop_udp_checksum", "a wrong UDP checksum")
