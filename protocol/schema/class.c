@@ -36,6 +36,7 @@ static void *own(struct throng_class *cls, const void *from, size_t size,
 
 static bool own_text(struct throng_class *cls, const char **text, struct throng_error *error)
 {
+    assert(*text);
     *text = own(cls, *text, strlen(*text) + 1, error);
     return *text;
 }
