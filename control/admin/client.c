@@ -1,0 +1,135 @@
+#include "control/admin/client.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "control/admin/json.h"
+#include "control/admin/protocol.h"
+#include "control/admin/words.h"
+#include "protocol/base/buffer.h"
+
+enum {
+    RETRY_MS = 10,
+    ANSWER_TIMEOUT_S = 10,
+    READ_BYTES = 4096,
+};
+
+const char *admin_run_dir(void)
+{
+    const char *run_dir = getenv("THRONG_RUN_DIR");
+    return run_dir && *run_dir ? run_dir : "/run/throng";
+}
+
+static int64_t clock_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool reach(int fd, const struct sockaddr_un *address, int wait_ms,
+                  struct throng_error *error)
+{
+    struct timeval timeout = {.tv_sec = ANSWER_TIMEOUT_S};
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+
+    int64_t deadline_ms = clock_ms() + wait_ms;
+    while (connect(fd, (const struct sockaddr *)address, sizeof *address) != 0) {
+        if (errno != ENOENT && errno != ECONNREFUSED && errno != EINTR)
+            return FAIL(error, THRONG_IO, "cannot connect to %s: %s%s", address->sun_path,
+                        strerror(errno),
+                        errno == EACCES ? "; it is for throngd's user and group only" : "");
+        if (clock_ms() >= deadline_ms)
+            return FAIL(error, THRONG_IO,
+                        "no throngd listens at %s; start one, or set THRONG_RUN_DIR as it has it",
+                        address->sun_path);
+        usleep(RETRY_MS * US_PER_MS);
+    }
+    return true;
+}
+
+static bool send_request(int fd, const char *command, json_t *arguments, struct throng_error *error)
+{
+    json_t *request = json_pack("{si ss}", "version", ADMIN_VERSION, "command", command);
+    if (arguments)
+        json_object_update_missing(request, arguments);
+    char *line = line_of_json(request);
+    json_decref(request);
+    if (!line)
+        return FAIL(error, THRONG_NO_MEMORY, "out of memory");
+
+    /* A daemon that hangs up early has said why, so a failure here is left for the reader. */
+    for (size_t at = 0, size = strlen(line); at < size;) {
+        ssize_t sent = send(fd, line + at, size - at, MSG_NOSIGNAL);
+        if (sent < 0 && errno != EINTR)
+            break;
+        at += sent > 0 ? (size_t)sent : 0;
+    }
+    free(line);
+    return true;
+}
+
+static bool receive_line(int fd, struct buffer *line, struct throng_error *error)
+{
+    while (!line->size || line->data[line->size - 1] != '\n') {
+        if (line->size > ADMIN_MAX_ANSWER_BYTES)
+            return FAIL(error, THRONG_LIMIT, "an answer has at most %d bytes",
+                        ADMIN_MAX_ANSWER_BYTES);
+        uint8_t *at = buffer_reserve(line, READ_BYTES);
+        if (!at)
+            return FAIL(error, THRONG_NO_MEMORY, "out of memory");
+        ssize_t size = recv(fd, at, READ_BYTES, 0);
+        if (size > 0)
+            buffer_advance(line, at + size);
+        else if (size < 0 && errno == EAGAIN)
+            return FAIL(error, THRONG_IO, "throngd did not answer in %d s", ANSWER_TIMEOUT_S);
+        else if (size == 0 || errno != EINTR)
+            return FAIL(error, THRONG_IO, "throngd hung up without an answer");
+    }
+    return true;
+}
+
+static json_t *receive_result(int fd, struct throng_error *error)
+{
+    struct buffer line = {0};
+    json_t *result = NULL;
+    if (receive_line(fd, &line, error)) {
+        json_t *answer = json_loadb((const char *)line.data, line.size, 0, NULL);
+        result = admin_open_answer(answer, error);
+        json_decref(answer);
+    }
+    buffer_free(&line);
+    return result;
+}
+
+json_t *admin_call(const char *run_dir, const char *command, json_t *arguments, int wait_ms,
+                   struct throng_error *error)
+{
+    struct sockaddr_un address;
+    if (!admin_socket_address(run_dir, ADMIN_SOCKET_NAME, &address, error))
+        return NULL;
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0) {
+        error_set(error, THRONG_IO, "cannot make a socket: %s", strerror(errno));
+        return NULL;
+    }
+    json_t *result = NULL;
+    if (reach(fd, &address, wait_ms, error) && send_request(fd, command, arguments, error))
+        result = receive_result(fd, error);
+    close(fd);
+    return result;
+}
+
+bool admin_read_u64(const json_t *json, uint64_t *number)
+{
+    if (json_is_string(json))
+        return word_to_uint(json_string_value(json), number, NULL);
+    if (!json_is_integer(json) || json_integer_value(json) < 0)
+        return false;
+    *number = (uint64_t)json_integer_value(json);
+    return true;
+}

@@ -1,0 +1,100 @@
+#include "control/admin/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "control/admin/words.h"
+#include "protocol/base/text.h"
+
+static const int64_t exact_integers = INT64_C(1) << 53;
+
+json_t *exact_uint(uint64_t number)
+{
+    if (number < (uint64_t)exact_integers)
+        return json_integer((json_int_t)number);
+    return json_sprintf("%" PRIu64, number);
+}
+
+json_t *exact_int(int64_t number)
+{
+    if (number > -exact_integers && number < exact_integers)
+        return json_integer(number);
+    return json_sprintf("%" PRId64, number);
+}
+
+json_t *exact_real(double number)
+{
+    if (isfinite(number))
+        return json_real(number);
+    return json_string(isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
+}
+
+/* jansson escapes the C0 controls, but the C1 controls only along with all that is not ASCII. */
+static void write_string(FILE *out, const json_t *string)
+{
+    bool printable = text_is_printable(json_string_value(string));
+    json_dumpf(string, out, JSON_ENCODE_ANY | (printable ? 0 : JSON_ENSURE_ASCII));
+}
+
+/* NOLINTBEGIN(misc-no-recursion): as deep as the answers that we build */
+static void write_object(FILE *out, json_t *object)
+{
+    const char *key, *comma = "";
+    json_t *value;
+    fputc('{', out);
+    json_object_foreach (object, key, value) {
+        json_t *name = json_string(key);
+        fputs(comma, out);
+        write_string(out, name);
+        fputc(':', out);
+        write_json(out, value);
+        json_decref(name);
+        comma = ",";
+    }
+    fputc('}', out);
+}
+
+static void write_array(FILE *out, json_t *array)
+{
+    fputc('[', out);
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        fputs(i ? "," : "", out);
+        write_json(out, json_array_get(array, i));
+    }
+    fputc(']', out);
+}
+
+/* jansson's own writer would give 0.1 as 0.10000000000000001, and 10 as 10.0. */
+void write_json(FILE *out, json_t *json)
+{
+    char word[NUMBER_WORD_BYTES];
+    if (json_is_object(json))
+        write_object(out, json);
+    else if (json_is_array(json))
+        write_array(out, json);
+    else if (json_is_string(json))
+        write_string(out, json);
+    else if (json_is_real(json))
+        fputs(word_of_real(json_real_value(json), word), out);
+    else
+        json_dumpf(json, out, JSON_ENCODE_ANY);
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+char *line_of_json(json_t *json)
+{
+    char *line = NULL;
+    size_t size;
+    FILE *out = json ? open_memstream(&line, &size) : NULL;
+    if (!out)
+        return NULL;
+    write_json(out, json);
+    fputc('\n', out);
+    if (fclose(out) == 0)
+        return line;
+    free(line);
+    return NULL;
+}
