@@ -1,0 +1,172 @@
+# shellcheck shell=bash
+# What system tests share. A test file sources this, defines functions named test_*, and ends with
+# `run_cases "$@"`, which speaks TAP. To run some cases by hand:
+#
+#   THRONG_BUILD_DIR=build tests/system/FILE.sh test_this test_that
+#
+# A case runs under `set -e` in an empty directory, with a THRONG_RUN_DIR of its own. Whatever it
+# started in the background is ended after it. (`! command` does not trip `set -e`: use `fails`.)
+
+source_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+build_dir=$(realpath "${THRONG_BUILD_DIR:-$source_dir/build}")
+PATH=$build_dir/control/daemon:$build_dir/control/cli:$PATH
+example_schema=$source_dir/docs/examples/schema.yaml
+patience_s=30 # a bound for a loaded machine; nothing waits this long and passes
+
+fail() {
+    echo "failed: $*" >&2
+    exit 1
+}
+
+skip() {
+    echo "$*" >"$case_dir/.skipped"
+    exit 0
+}
+
+# same ACTUAL EXPECTED
+same() {
+    [[ $1 == "$2" ]] || fail "expected '$2', got '$1'"
+}
+
+# contains TEXT PART
+contains() {
+    [[ $1 == *"$2"* ]] || fail "expected '$2' in '$1'"
+}
+
+# fails STATUS PART COMMAND...: it exits with STATUS, and says PART on standard error.
+fails() {
+    local expected=$1 part=$2 status=0 said
+    shift 2
+    said=$(timeout "$patience_s" "$@" 2>&1 >/dev/null) || status=$?
+    [[ $status == "$expected" ]] || fail "'$*' exited with $status, not $expected: $said"
+    contains "$said" "$part"
+}
+
+# eventually COMMAND...: waits until it succeeds.
+eventually() {
+    local deadline=$((SECONDS + patience_s))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "gave up waiting for: $*"
+        sleep 0.02
+    done
+}
+
+has_ended() {
+    ! kill -0 "$1" 2>/dev/null
+}
+
+# exits_with STATUS PID: waits for a background process.
+exits_with() {
+    local status=0
+    eventually has_ended "$2"
+    wait "$2" || status=$?
+    [[ $status == "$1" ]] || fail "process $2 exited with $status, not $1"
+}
+
+# The daemon ---------------------------------------------------------------------------------------
+
+daemon_is_ready() {
+    has_ended "$daemon" && fail "throngd has exited"
+    throngctl status >/dev/null 2>&1
+}
+
+# launch_daemon FLAG...: exactly these flags. Sets $daemon to its pid, and logs to daemon.log.
+launch_daemon() {
+    throngd "$@" 2>>daemon.log &
+    daemon=$!
+    eventually daemon_is_ready
+}
+
+# start_daemon [FLAG...]: a small one on a free port, with the example schema. Later flags win.
+# shellcheck disable=SC2120
+start_daemon() {
+    launch_daemon --dev --listen 127.0.0.1:0 --schema "$example_schema" \
+        --max-connections 64 --max-actors 1000 "$@"
+}
+
+# stop_daemon [SIGNAL]: it must exit with 0, and leave no file.
+# shellcheck disable=SC2120
+stop_daemon() {
+    kill -"${1:-TERM}" "$daemon"
+    exits_with 0 "$daemon"
+    daemon=
+    same "$(ls -A "$THRONG_RUN_DIR" 2>/dev/null)" ""
+}
+
+# status_of FILTER: a part of the status, by jq.
+status_of() {
+    throngctl status --json | jq -rc "$1"
+}
+
+# status_is CONDITION: for `eventually status_is '.connections == 2'`.
+status_is() {
+    [[ $(status_of "$1") == true ]]
+}
+
+# Clients ------------------------------------------------------------------------------------------
+
+# has_event NAME CONDITION: one of the events in NAME.events meets it.
+has_event() {
+    jq -se "any(.[]; $2)" "$1.events" >/dev/null 2>&1
+}
+
+await_event() {
+    eventually has_event "$@"
+}
+
+# start_watcher NAME CLIENT_ID: connects it. Sets $watcher to its pid, and writes NAME.events.
+start_watcher() {
+    throngctl token create --client-id "$2" --out "$1.token" >/dev/null
+    throngctl watch --token "$1.token" --json >"$1.events" 2>"$1.log" &
+    # shellcheck disable=SC2034
+    watcher=$!
+    await_event "$1" '.event == "connected"'
+}
+
+# Running cases ------------------------------------------------------------------------------------
+
+end_jobs() {
+    local pid
+    for pid in $(jobs -p); do
+        kill -KILL "$pid" 2>/dev/null || true
+    done
+    wait 2>/dev/null
+}
+
+run_case() {
+    trap end_jobs EXIT
+    trap 'exit 1' TERM
+    trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+    set -Eeuo pipefail
+    cd "$case_dir"
+    export THRONG_RUN_DIR=$case_dir/run
+    daemon=
+    "$1"
+    # So every case also holds that the daemon lived, and under ASan that it leaked nothing.
+    [[ -z $daemon ]] || stop_daemon
+}
+
+run_cases() {
+    local cases=("$@") number=0 failures=0 name title
+    (($#)) || mapfile -t cases < <(compgen -A function test_)
+    trap 'kill $! 2>/dev/null; wait; rm -rf "$case_dir"; exit 1' INT TERM
+    echo "1..${#cases[@]}"
+    for name in "${cases[@]}"; do
+        # Short, because a socket's path is.
+        case_dir=$(mktemp -d /tmp/throng-test.XXXXXX)
+        title="$((++number)) - $(tr _ ' ' <<<"${name#test_}")"
+        run_case "$name" >"$case_dir/case.log" 2>&1 &
+        if ! wait $!; then
+            echo "not ok $title"
+            find "$case_dir" -maxdepth 1 \( -name '*.log' -o -name '*.events' \) \
+                -exec tail -v -n 30 {} + | sed 's/^/# /'
+            failures=$((failures + 1))
+        elif [[ -e $case_dir/.skipped ]]; then
+            echo "ok $title # SKIP $(<"$case_dir/.skipped")"
+        else
+            echo "ok $title"
+        fi
+        rm -rf "$case_dir"
+    done
+    ((failures == 0))
+}
