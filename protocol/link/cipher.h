@@ -11,7 +11,7 @@ enum cipher_id {
 };
 
 enum {
-    CIPHER_NONCE_BYTES = 12,
+    CIPHER_NONCE_BYTES = NONCE_BYTES,
     CIPHER_HEADER_BYTES = 12,
     CIPHER_KEY_ALIGN = 64,
     CIPHER_KEY_MAX_BYTES = 1024,
@@ -34,3 +34,6 @@ struct cipher {
 
 /* libsodium's. NULL for AES-GCM on a CPU without the instructions. */
 const struct cipher *cipher_portable(enum cipher_id id);
+
+/* The set of those that this CPU has. */
+unsigned cipher_portable_set(void);

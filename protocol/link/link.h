@@ -54,7 +54,7 @@ static inline size_t link_seal(struct link *link, const void *key, uint8_t *pack
                                size_t payload_size)
 {
     uint8_t nonce[CIPHER_NONCE_BYTES];
-    put_u64(put_u32(nonce, 0), ++link->sent);
+    put_nonce(nonce, ++link->sent);
     put_u32(put_u64(packet, link->connection_id << 8 | LINK_PREFIX), (uint32_t)link->sent);
     link->cipher->seal(link->cipher, key, nonce, packet, payload_size);
     return payload_size + LINK_OVERHEAD_BYTES;
@@ -69,7 +69,7 @@ static inline bool link_open(struct link *link, const void *key, uint8_t *packet
 {
     uint64_t sequence = link_packet_sequence(link, packet);
     uint8_t nonce[CIPHER_NONCE_BYTES];
-    put_u64(put_u32(nonce, 0), sequence);
+    put_nonce(nonce, sequence);
     if (!link->cipher->open(link->cipher, key, nonce, packet, size - LINK_OVERHEAD_BYTES))
         return false;
     window_add(&link->received, sequence);

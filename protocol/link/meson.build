@@ -1,0 +1,1 @@
+protocol_sources += files('cipher.c', 'dialer.c', 'negotiation.c')

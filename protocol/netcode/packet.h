@@ -59,9 +59,12 @@ uint64_t netcode_first_sequence(struct random *random);
 size_t netcode_seal(const struct netcode_packet *packet, uint64_t protocol_id,
                     const uint8_t key[KEY_BYTES], uint8_t *out);
 
-/* Reads the type and the sequence, and checks the sizes that the type allows. */
+/* Reads all but the body, and checks the sizes that the type allows. False for a request. */
 bool netcode_peek(const uint8_t *data, size_t size, struct netcode_packet *packet);
 
-/* Decrypts, in place, a packet that netcode_peek() accepted, and points `packet->body` at it. */
+/*
+ * Decrypts, in place, a packet that netcode_peek() accepted, and points `packet->body` at it. A
+ * failure wipes the body, so try a second key on a copy.
+ */
 bool netcode_open(uint8_t *data, struct netcode_packet *packet, uint64_t protocol_id,
                   const uint8_t key[KEY_BYTES]);

@@ -2,9 +2,14 @@
 #pragma once
 
 #include "protocol/base/address.h"
+#include "protocol/base/bytes.h"
 #include "protocol/base/random.h"
 
+#define NETCODE_VERSION "NETCODE 1.02" /* on the wire with its terminator */
+
 enum {
+    NETCODE_VERSION_BYTES = sizeof NETCODE_VERSION,
+    NONCE_BYTES = 12,
     KEY_BYTES = 32,
     MAC_BYTES = 16,
     TOKEN_NONCE_BYTES = 24,
@@ -26,7 +31,7 @@ struct key_pair {
 
 /* What both the public and the private part of a token hold. */
 struct token_terms {
-    int32_t timeout_s; /* negative: none */
+    int32_t timeout_s; /* zero or negative: none */
     uint32_t address_count;
     struct address addresses[TOKEN_MAX_ADDRESSES];
     struct key_pair keys;
@@ -60,7 +65,31 @@ struct token_order {
 void token_issue(const struct realm *realm, const struct token_order *order, struct random *random,
                  uint8_t out[THRONG_TOKEN_BYTES]);
 
+void token_write(const struct token *token, uint8_t out[THRONG_TOKEN_BYTES]);
 bool token_read(const uint8_t *data, size_t size, struct token *token, struct throng_error *error);
+
+/* Fills in `token->sealed`, bound to the token's protocol id, expiry and nonce. */
+void token_seal(struct token *token, const struct token_secret *secret,
+                const uint8_t key[KEY_BYTES]);
+
+enum token_verdict {
+    TOKEN_GOOD,
+    TOKEN_FORGED,
+    TOKEN_MALFORMED, /* authentic, but its addresses or its client id are not allowed */
+};
+
+/* Reads only `sealed` and the three fields that it is bound to. */
+enum token_verdict token_open(const struct token *token, const uint8_t key[KEY_BYTES],
+                              struct token_secret *secret);
+
+/* The nonce of a challenge, a netcode packet or a link packet. */
+static inline void put_nonce(uint8_t nonce[NONCE_BYTES], uint64_t sequence)
+{
+    put_u64(put_u32(nonce, 0), sequence);
+}
+
+/* Takes NETCODE_VERSION off `in`, if that is what comes next. */
+bool read_netcode_version(struct reader *in);
 
 struct challenge {
     uint64_t sequence; /* the nonce: one key must never see it with other contents */
