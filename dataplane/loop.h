@@ -15,8 +15,8 @@ struct loop {
     atomic_bool stop; /* set by control: say goodbye to every client, and return */
 };
 
-/* Runs a `struct loop` in real time until it is told to stop. For eal_launch(). */
-int loop_run(void *loop);
+/* Runs `argument`, a `struct loop`, in real time until it is told to stop. For eal_launch(). */
+int loop_run(void *argument);
 
 /* The clocks that loop_run() reads. Control reads the same. */
 struct instant instant_now(void);

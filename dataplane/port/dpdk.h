@@ -2,9 +2,15 @@
 #pragma once
 
 #include "dataplane/port/port.h"
+#include "protocol/base/error.h"
+
+enum {
+    DPDK_BACKLOG_PACKETS = 256 /* the most that a port keeps for a device that is behind */
+};
 
 /* A started device. It outlives its ports. */
 struct dpdk_device;
+struct rte_mempool;
 
 /*
  * Configures and starts the device that EAL knows as `name` ("net_memif0", "0000:3b:00.0"; any
@@ -18,6 +24,6 @@ void dpdk_device_close(struct dpdk_device *device);
 uint16_t dpdk_device_id(const struct dpdk_device *device);
 struct rte_mempool *dpdk_device_pool(const struct dpdk_device *device, uint32_t queue);
 
-/* One queue pair as a port that answers at `address`. */
+/* One queue pair as a port that answers at `address`, an IPv4 address of its own. */
 struct port *dpdk_port_open(struct dpdk_device *device, uint32_t queue,
                             const struct address *address, struct throng_error *error);

@@ -1,10 +1,10 @@
 /* DPDK's environment: its memory, its one device, and an lcore for each shard. Once a process. */
 #pragma once
 
+#include "protocol/base/common.h"
 #include "protocol/base/error.h"
 
 struct eal_options {
-    const char *run_dir; /* where EAL may make files; eal_stop() removes them */
     /* A PCI address, or a virtual device with its arguments. NULL for none. No other is probed. */
     const char *device;
     bool hugepages;
@@ -17,10 +17,15 @@ struct eal_options {
     const uint32_t *cpus;
 };
 
+/*
+ * It makes no file and prints nothing. It fails if the device does not come up. No other thread
+ * may use the environment variables or `stderr` meanwhile.
+ */
 bool eal_start(const struct eal_options *options, struct throng_error *error);
 
 /* Runs `function` on lcore `index`, counting from 0, and waits for that to return. */
 void eal_launch(uint32_t index, int (*function)(void *), void *argument);
 void eal_join(uint32_t index);
 
+/* Join the lcores and close the devices first. */
 void eal_stop(void);

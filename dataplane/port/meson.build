@@ -1,1 +1,13 @@
-ports = declare_dependency()
+ports_dependencies = [dataplane, net, dpdk, urcu, threads]
+
+ports_lib = static_library('ports',
+  '../loop.c',
+  'dpdk_device.c',
+  'dpdk_log.c',
+  'dpdk_port.c',
+  'eal.c',
+  'lcores.c',
+  'socket.c',
+  dependencies: ports_dependencies,
+)
+ports = declare_dependency(link_with: ports_lib, dependencies: ports_dependencies)

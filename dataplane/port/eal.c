@@ -1,0 +1,157 @@
+#include "dataplane/port/eal.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <rte_eal.h>
+#include <rte_errno.h>
+#include <rte_ethdev.h>
+#include <rte_launch.h>
+
+#include "dataplane/port/dpdk_log.h"
+#include "dataplane/port/dpdk_name.h"
+#include "dataplane/port/lcores.h"
+
+enum {
+    BASE_MEMORY_MIB = 32,
+    LCORE_MEMORY_MIB = 48,
+    JOIN_POLL_US = 200,
+};
+
+struct arguments {
+    const char *values[16];
+    int count;
+    char memory_mib[16];
+};
+
+static void add(struct arguments *arguments, const char *value)
+{
+    assert(arguments->count + 1 < (int)COUNT_OF(arguments->values));
+    arguments->values[arguments->count++] = value;
+}
+
+/* In neither form does EAL share anything, so any number of processes can run at once. */
+static void add_memory(struct arguments *arguments, const struct eal_options *options)
+{
+    if (options->hugepages) {
+        add(arguments, "--in-memory");
+        return;
+    }
+    uint32_t enough_mib = BASE_MEMORY_MIB + LCORE_MEMORY_MIB * options->lcore_count;
+    snprintf(arguments->memory_mib, sizeof arguments->memory_mib, "-m%u",
+             options->memory_mib ? options->memory_mib : enough_mib);
+    add(arguments, arguments->memory_mib);
+    add(arguments, "--no-huge");
+    add(arguments, "--no-shconf");
+}
+
+/* Without --allow or --no-pci, EAL takes every PCI device that it has a driver for. */
+static void add_device(struct arguments *arguments, const char *device)
+{
+    bool pci = device && dpdk_name_of(device).pci;
+    if (!pci) {
+        add(arguments, "--no-pci");
+        add(arguments, "--iova-mode=va");
+    }
+    if (device) {
+        add(arguments, pci ? "--allow" : "--vdev");
+        add(arguments, device);
+    }
+}
+
+/*
+ * EAL makes a runtime directory even when it has nothing to put there, and never removes it. It
+ * carries on if it cannot, so it is pointed at a place where it cannot. It also prints a fatal
+ * error to `stderr`, past its own log.
+ */
+static bool init_without_trace(struct arguments *arguments, FILE *log)
+{
+    static const char variable[] = "RUNTIME_DIRECTORY";
+    const char *inherited = getenv(variable);
+    char *directory = inherited ? strdup(inherited) : NULL;
+    FILE *terminal = stderr;
+    setenv(variable, "/dev/null", true);
+    stderr = log;
+
+    bool started = rte_eal_init(arguments->count, (char **)arguments->values) >= 0;
+
+    stderr = terminal;
+    if (directory)
+        setenv(variable, directory, true);
+    else
+        unsetenv(variable);
+    free(directory);
+    return started;
+}
+
+static bool fail_for_device(const char *device, struct throng_error *error)
+{
+    struct dpdk_name name = dpdk_name_of(device);
+    error_set(error, THRONG_IO, "DPDK cannot use the device '%s': %s", name.text,
+              name.pci ? "bind it to vfio-pci, give this user access to /dev/vfio, and install its "
+                         "librte-net-* driver"
+                       : "check its name and arguments, this user's right to it, and that its "
+                         "librte-net-* driver is installed");
+    return dpdk_log_explain(error);
+}
+
+static bool fail_for_init(const struct eal_options *options, struct throng_error *error)
+{
+    if (options->device && rte_errno == ENODEV)
+        return fail_for_device(options->device, error);
+    if (options->hugepages && (rte_errno == EACCES || rte_errno == ENOMEM))
+        error_set(error, THRONG_NO_MEMORY,
+                  "DPDK found no hugepages: reserve some with sysctl vm.nr_hugepages, or run "
+                  "without them");
+    else
+        error_set(error, THRONG_IO, "DPDK cannot start: %s", rte_strerror(rte_errno));
+    return dpdk_log_explain(error);
+}
+
+bool eal_start(const struct eal_options *options, struct throng_error *error)
+{
+    FILE *log = dpdk_log_capture();
+    if (!log)
+        return FAIL(error, THRONG_NO_MEMORY, "out of memory");
+    char *lcores = lcores_place(options, error);
+    if (!lcores)
+        return false;
+
+    struct arguments arguments = {0};
+    add(&arguments, "throng");
+    add(&arguments, "--no-telemetry");
+    add(&arguments, lcores);
+    add_memory(&arguments, options);
+    add_device(&arguments, options->device);
+    bool started = init_without_trace(&arguments, log);
+    free(lcores);
+    if (!started)
+        return fail_for_init(options, error);
+
+    /* A device that fails its probe does not fail EAL. */
+    if (options->device && !rte_eth_dev_count_avail()) {
+        fail_for_device(options->device, error);
+        eal_stop();
+        return false;
+    }
+    return true;
+}
+
+void eal_launch(uint32_t index, int (*function)(void *), void *argument)
+{
+    assert(rte_lcore_is_enabled(index + 1) && rte_eal_get_lcore_state(index + 1) == WAIT);
+    rte_eal_remote_launch(function, argument, index + 1);
+}
+
+void eal_join(uint32_t index)
+{
+    /* rte_eal_wait_lcore() spins, perhaps on the very CPU that the lcore needs. */
+    while (rte_eal_get_lcore_state(index + 1) != WAIT)
+        usleep(JOIN_POLL_US);
+    rte_eal_wait_lcore(index + 1);
+}
+
+void eal_stop(void)
+{
+    rte_eal_cleanup();
+}
