@@ -5,17 +5,36 @@
 
 struct session;
 
-/* `on_output`, which may be NULL, is called when bytes begin to wait. It must not call back in. */
+/*
+ * `on_output`, which may be NULL, is called when bytes begin to wait and when the feed fails. It
+ * must not call back in. Out of memory, this returns NULL.
+ */
 struct session *session_create(struct world *world, void (*on_output)(void *context),
                                void *context);
 void session_destroy(struct session *session);
 
+/* The feed fails when more than this waits to be sent. It starts at 256 MiB. */
+void session_cap_output(struct session *session, size_t most_bytes);
+
 /* Applies each message that these bytes complete. */
 void session_receive(struct session *session, const uint8_t *data, size_t size, uint64_t now_us);
+
+/* The same without a copy: write up to `room` bytes there, and say how many. NULL: it failed. */
+uint8_t *session_room(struct session *session, size_t room);
+void session_filled(struct session *session, size_t size, uint64_t now_us);
 
 /* The bytes waiting to be sent, and how many of them were. */
 const uint8_t *session_output(const struct session *session, size_t *size);
 void session_sent(struct session *session, size_t size);
+
+/* Its HELLO was accepted. */
+bool session_is_attached(const struct session *session);
+
+/* No more bytes will come. The feed fails if that cuts a message short. */
+void session_hang_up(struct session *session);
+
+/* Fails the feed for a reason of the caller's, and tells the source. The first failure stays. */
+void session_fail(struct session *session, const struct throng_error *error);
 
 /* Why the feed must end, or NULL. Send what output is left, and close it. */
 const struct throng_error *session_failure(const struct session *session);
