@@ -1,1 +1,13 @@
-server_sdk = declare_dependency()
+server_libs = both_libraries('throng-server',
+  'cameras.c', 'catalogue.c', 'change.c', 'commit.c', 'core.c', 'receive.c', 'roster.c', 'socket.c',
+  objects: protocol_lib.extract_all_objects(recursive: false),
+  include_directories: [protocol_includes, sdk_includes],
+  dependencies: [sodium, libm],
+  version: meson.project_version(),
+  install: true,
+)
+server_sdk = declare_dependency(
+  link_with: server_libs.get_static_lib(),
+  include_directories: [protocol_includes, sdk_includes],
+  dependencies: [sodium, libm],
+)

@@ -5,7 +5,8 @@
  * at all. Only connecting and throng_server_sync() wait: while the feed is full, changes merge into
  * the next commit. One thread at a time may use a server, and the library starts none of its own.
  *
- * A call that fails changes nothing, and throng_server_error() says why.
+ * A call that fails changes nothing, and throng_server_error() says why. Once the feed has ended,
+ * commit, poll, sync and receive all fail with the reason that it did.
  */
 #ifndef THRONG_SERVER_H
 #define THRONG_SERVER_H
@@ -24,7 +25,10 @@ struct throng_server;
  */
 typedef uint64_t throng_actor;
 
-/* Any of these may be NULL. They run inside poll, sync and receive, and may make changes. */
+/*
+ * Any of these may be NULL. They run inside poll, sync and receive. They may make changes and
+ * commit, but not call those three or destroy the server.
+ */
 struct throng_server_callbacks {
     void (*joined)(void *user, uint64_t client_id, const uint8_t user_data[THRONG_USER_DATA_BYTES]);
     void (*left)(void *user, uint64_t client_id, enum throng_disconnect_reason reason);
@@ -78,10 +82,14 @@ THRONG_API const struct throng_class *throng_server_find_class(struct throng_ser
 
 /* Changes ------------------------------------------------------------------------------------- */
 
-/* Returns 0 when it fails. `owner` is a client id, or THRONG_NO_CLIENT. */
+/*
+ * Returns 0 when it fails. `owner` is a client id, or THRONG_NO_CLIENT. A destroyed actor counts
+ * against the appliance's limit until the commit that destroys it is sent.
+ */
 THRONG_API throng_actor throng_server_spawn(struct throng_server *server,
                                             const struct throng_class *cls, uint64_t owner);
 
+/* A value that quantises to the last one written is no change, and is not sent. */
 THRONG_API enum throng_status throng_server_set(struct throng_server *server, throng_actor actor,
                                                 int property, struct throng_value value);
 
@@ -101,7 +109,10 @@ THRONG_API enum throng_status throng_server_view_point(struct throng_server *ser
                                                        uint64_t client_id, double x, double y,
                                                        double z, double yaw_degrees);
 
-/* Ends a frame: everything since the last commit takes effect together. */
+/*
+ * Ends a frame: everything since the last commit takes effect together. Commit every frame, also
+ * with no change. Past the feed's limit on size it fails with THRONG_LIMIT, and the changes stay.
+ */
 THRONG_API enum throng_status throng_server_commit(struct throng_server *server);
 
 /* The last value written, as quantised, or one of THRONG_KIND_NONE. */
@@ -116,14 +127,17 @@ THRONG_API uint64_t throng_server_guid(const struct throng_server *server, thron
 /* Sends and receives what it can without waiting, and runs callbacks. Call it once a frame. */
 THRONG_API enum throng_status throng_server_poll(struct throng_server *server);
 
-/* Polls until the appliance has applied every commit, for at most `timeout_ms`. */
+/* Polls until the appliance has applied every commit. THRONG_LIMIT: `timeout_ms` was too short. */
 THRONG_API enum throng_status throng_server_sync(struct throng_server *server, int timeout_ms);
 
 /* A server without a socket, whose bytes the caller carries with the three calls after it. */
 THRONG_API struct throng_server *throng_server_create(const struct throng_server_options *options,
                                                       struct throng_error *error);
 
-/* The bytes waiting to be sent. They last until the next call that changes the server. */
+/*
+ * The bytes waiting to be sent. They last until the next call that changes the server. Sending and
+ * receiving can release a commit that was put off, so ask again after either.
+ */
 THRONG_API const void *throng_server_output(const struct throng_server *server, size_t *size);
 THRONG_API void throng_server_sent(struct throng_server *server, size_t size);
 THRONG_API enum throng_status throng_server_receive(struct throng_server *server, const void *data,

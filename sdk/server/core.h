@@ -1,0 +1,63 @@
+/* The inside of a server. Only socket.c does I/O. */
+#pragma once
+
+#include <throng/server.h>
+
+#include "protocol/base/queue.h"
+#include "sdk/server/cameras.h"
+#include "sdk/server/catalogue.h"
+#include "sdk/server/roster.h"
+
+/* What the core asks of the socket layer. */
+struct server_transport {
+    void (*send)(struct throng_server *server); /* what it can of the output, without waiting */
+    void (*close)(struct throng_server *server);
+};
+
+struct throng_server {
+    struct roster roster;
+    struct cameras cameras;
+    struct catalogue catalogue;
+
+    struct byte_queue input, output;
+    size_t unsent_commit_bytes; /* of the output, up to the end of its last commit */
+    size_t held_commit_bytes;   /* room kept in the output for a put-off commit; 0: there is none */
+
+    bool welcomed;
+    bool dispatching; /* callbacks may be running */
+    uint64_t world_id;
+    uint32_t actor_limit;
+
+    struct throng_server_options options;
+    struct throng_server_stats stats;
+    struct throng_error error;   /* of the last call that failed */
+    struct throng_error failure; /* what ended the feed; THRONG_OK while it works */
+
+    const struct server_transport *transport; /* or NULL */
+    int socket;
+};
+
+/* What a public call returns after a step that reports to `server->error`. */
+static inline enum throng_status server_status(const struct throng_server *server, bool succeeded)
+{
+    return succeeded ? THRONG_OK : server->error.status;
+}
+
+/* False, with the reason in `server->error`, once the feed has ended. */
+bool server_is_working(struct throng_server *server);
+
+/* Ends the feed because of `server->error`, unless it has ended. Returns false. */
+bool server_end_feed(struct throng_server *server);
+
+/* Queues a message that is not a commit. */
+bool server_queue(struct throng_server *server, enum feed_type type, const void *fields,
+                  size_t size);
+
+/* Queues the put-off commit, if there is one and the feed has room. */
+void server_release_commit(struct throng_server *server);
+
+/* Whether input may be added and dispatched: the feed works, and no callback is running. */
+bool server_may_receive(struct throng_server *server);
+
+/* Acts on the input's whole messages. With `greeting_only` it stops short of any callback. */
+bool server_dispatch(struct throng_server *server, bool greeting_only);

@@ -1,0 +1,174 @@
+/* What the appliance says, and the callbacks that follow from it. */
+#include "protocol/base/error.h"
+#include "protocol/schema/definition.h"
+#include "sdk/server/core.h"
+
+/* Each take_*() checks its message whole before it acts. */
+static bool malformed(struct throng_server *server, enum feed_type type)
+{
+    return FAIL(&server->error, THRONG_INVALID,
+                "the appliance sent a malformed or untimely message of type %u", type);
+}
+
+static bool take_welcome(struct throng_server *server, struct reader *in)
+{
+    unsigned version = read_u16(in);
+    if (!in->failed && version != FEED_VERSION)
+        return FAIL(&server->error, THRONG_CONFLICT, "the appliance speaks feed version %u, not %d",
+                    version, FEED_VERSION);
+    uint64_t world_id = read_u64(in);
+    uint32_t actor_limit = read_u32(in);
+    read_f64(in); /* the tick rate */
+    if (!reader_finished(in))
+        return malformed(server, FEED_WELCOME);
+    server->welcomed = true;
+    server->world_id = world_id;
+    server->actor_limit = (uint32_t)min_u64(actor_limit, MAX_HANDLES);
+    return true;
+}
+
+static bool take_class(struct throng_server *server, const struct reader *in)
+{
+    struct throng_class *cls = definition_read(in->at, reader_left(in), &server->error);
+    if (!cls)
+        return FAIL_WITHIN(&server->error, "the appliance sent a bad class");
+    if (!catalogue_find(&server->catalogue, cls->spec.path))
+        return catalogue_add(&server->catalogue, cls, &server->error);
+    /* The game may hold ours already. If the two disagree, the appliance refuses its DECLARE. */
+    class_destroy(cls);
+    return true;
+}
+
+static void lose_actor(struct throng_server *server, uint64_t handle, enum throng_status why)
+{
+    struct roster_actor *actor = roster_find(&server->roster, handle);
+    if (!actor)
+        return;
+    bool missed = !(roster_changes(actor) & CHANGE_DESTROY);
+    roster_remove(&server->roster, actor);
+    if (missed && server->options.callbacks.lost)
+        server->options.callbacks.lost(server->options.user, handle, why);
+}
+
+static bool take_committed(struct throng_server *server, struct reader *in)
+{
+    uint64_t frame = read_u64(in);
+    if (in->failed || reader_left(in) % 16 ||
+        server->stats.commits_applied == server->stats.commits_sent)
+        return malformed(server, FEED_COMMITTED);
+
+    while (reader_left(in)) {
+        uint64_t handle = read_u64(in);
+        uint64_t guid = read_u64(in);
+        struct roster_actor *actor = roster_find(&server->roster, handle);
+        if (!guid)
+            lose_actor(server, handle, THRONG_LIMIT);
+        else if (actor)
+            actor->guid = guid;
+    }
+    server->stats.commits_applied++;
+    server->stats.frame = frame;
+    if (server->options.callbacks.committed)
+        server->options.callbacks.committed(server->options.user, frame);
+    return true;
+}
+
+static bool take_destroyed(struct throng_server *server, struct reader *in)
+{
+    uint64_t handle = read_u64(in);
+    if (!reader_finished(in))
+        return malformed(server, FEED_DESTROYED);
+    lose_actor(server, handle, THRONG_NOT_FOUND);
+    return true;
+}
+
+static bool take_member(struct throng_server *server, enum feed_type type, struct reader *in)
+{
+    read_u64(in); /* the connection id */
+    uint64_t client_id = read_u64(in);
+    const uint8_t *rest = read_span(in, type == FEED_JOINED ? THRONG_USER_DATA_BYTES : 1);
+    if (!rest || !reader_finished(in))
+        return malformed(server, type);
+
+    const struct throng_server_callbacks *callbacks = &server->options.callbacks;
+    if (type == FEED_JOINED && callbacks->joined)
+        callbacks->joined(server->options.user, client_id, rest);
+    if (type == FEED_LEFT && callbacks->left)
+        callbacks->left(server->options.user, client_id, *rest);
+    return true;
+}
+
+static bool take_error(struct throng_server *server, struct reader *in)
+{
+    enum throng_status status = read_u8(in);
+    return FAIL(&server->error, status == THRONG_OK || status > THRONG_IO ? THRONG_IO : status,
+                "the appliance ended the feed: %.*s", (int)reader_left(in), (const char *)in->at);
+}
+
+static bool take_message(struct throng_server *server, enum feed_type type, struct reader *in)
+{
+    if (type == FEED_ERROR)
+        return take_error(server, in);
+    if (type == FEED_CLASS)
+        return take_class(server, in);
+    if (!server->welcomed)
+        return type == FEED_WELCOME ? take_welcome(server, in) : malformed(server, type);
+    switch (type) {
+    case FEED_COMMITTED:
+        return take_committed(server, in);
+    case FEED_DESTROYED:
+        return take_destroyed(server, in);
+    case FEED_JOINED:
+    case FEED_LEFT:
+        return take_member(server, type, in);
+    default:
+        return malformed(server, type);
+    }
+}
+
+static bool take_messages(struct throng_server *server, struct reader *stream, bool greeting_only)
+{
+    while (!greeting_only || !server->welcomed) {
+        enum feed_type type;
+        struct reader in;
+        enum feed_cut cut = feed_cut(stream, MAX_FEED_MESSAGE_BYTES, &type, &in);
+        if (cut == FEED_CUT_PARTIAL)
+            break;
+        if (cut == FEED_CUT_BAD_SIZE)
+            return FAIL(&server->error, THRONG_INVALID,
+                        "the other end does not speak Throng's feed: a message has a bad size");
+        if (!take_message(server, type, &in))
+            return false;
+    }
+    return true;
+}
+
+bool server_may_receive(struct throng_server *server)
+{
+    if (server->dispatching)
+        return FAIL(&server->error, THRONG_INVALID, "a callback cannot poll, sync or receive");
+    return server_is_working(server);
+}
+
+bool server_dispatch(struct throng_server *server, bool greeting_only)
+{
+    struct reader stream = byte_queue_reader(&server->input);
+    server->dispatching = true;
+    bool understood = take_messages(server, &stream, greeting_only);
+    server->dispatching = false;
+    byte_queue_take(&server->input, byte_queue_size(&server->input) - reader_left(&stream));
+    if (!understood)
+        return server_end_feed(server);
+    server_release_commit(server);
+    return true;
+}
+
+enum throng_status throng_server_receive(struct throng_server *server, const void *data,
+                                         size_t size)
+{
+    if (!server_may_receive(server))
+        return server->error.status;
+    if (!buffer_append(&server->input.buffer, data, size))
+        return server_status(server, FAIL(&server->error, THRONG_NO_MEMORY, "out of memory"));
+    return server_status(server, server_dispatch(server, false));
+}

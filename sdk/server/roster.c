@@ -1,0 +1,108 @@
+#include "sdk/server/roster.h"
+
+#include <stdlib.h>
+
+static bool grow(struct roster *roster)
+{
+    uint32_t count = roster->slot_count + 1;
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
+        struct roster_list *list = &roster->changed[stage];
+        struct roster_actor **actors =
+            array_grow(list->actors, &list->capacity, count, sizeof(struct roster_actor *));
+        if (!actors)
+            return false;
+        list->actors = actors;
+    }
+    struct roster_slot *slots =
+        array_grow(roster->slots, &roster->slot_capacity, count, sizeof *slots);
+    if (!slots)
+        return false;
+    roster->slots = slots;
+    roster->first_free = roster->slot_count++;
+    return true;
+}
+
+struct roster_actor *roster_spawn(struct roster *roster, const struct throng_class *cls,
+                                  uint16_t class_number, uint64_t owner)
+{
+    if (roster->population == roster->slot_count && !grow(roster))
+        return NULL;
+    struct roster_actor *actor = malloc(sizeof *actor + STAGE_COUNT * (size_t)cls->state_size);
+    if (!actor)
+        return NULL;
+
+    struct roster_slot *slot = &roster->slots[roster->first_free];
+    *actor = (struct roster_actor){
+        .handle = handle_make(roster->first_free, ++slot->generation),
+        .cls = cls,
+        .class_number = class_number,
+        .edits[STAGE_DRAFT].owner = owner,
+    };
+    for (enum roster_stage stage = 0; stage < STAGE_COUNT; stage++)
+        put_bytes(roster_state(actor, stage), cls->defaults, cls->state_size);
+    slot->actor = actor;
+    roster->first_free = slot->next_free;
+    roster->population++;
+    roster_mark(roster, actor, STAGE_DRAFT, CHANGE_SPAWN);
+    return actor;
+}
+
+void roster_remove(struct roster *roster, struct roster_actor *actor)
+{
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
+        if (!actor->edits[stage].changes)
+            continue;
+        struct roster_list *list = &roster->changed[stage];
+        struct roster_actor *last = list->actors[--list->count];
+        last->edits[stage].place = actor->edits[stage].place;
+        list->actors[last->edits[stage].place] = last;
+    }
+    struct roster_slot *slot = &roster->slots[handle_index(actor->handle)];
+    slot->actor = NULL;
+    slot->next_free = roster->first_free;
+    roster->first_free = handle_index(actor->handle);
+    roster->population--;
+    free(actor);
+}
+
+void roster_free(struct roster *roster)
+{
+    for (uint32_t i = 0; i < roster->slot_count; i++)
+        free(roster->slots[i].actor);
+    for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+        free(roster->changed[stage].actors);
+    free(roster->slots);
+}
+
+static void hold_actor(struct roster *roster, struct roster_actor *actor)
+{
+    struct roster_edit *draft = &actor->edits[STAGE_DRAFT], *held = &actor->edits[STAGE_HELD];
+    const struct property *properties = actor->cls->properties;
+    const uint8_t *from = roster_state(actor, STAGE_DRAFT);
+    uint8_t *to = roster_state(actor, STAGE_HELD);
+
+    for (size_t word = 0, words = roster_dirty_words(actor); word < words; word++) {
+        FOR_EACH_BIT (bit, draft->dirty[word]) {
+            const struct property *property = &properties[word * 64 + bit];
+            property_copy(property, to + property->offset, from + property->offset);
+        }
+        held->dirty[word] |= draft->dirty[word];
+        draft->dirty[word] = 0;
+    }
+    held->owner = draft->owner;
+    roster_mark(roster, actor, STAGE_HELD, draft->changes);
+    draft->changes = 0;
+}
+
+void roster_hold(struct roster *roster)
+{
+    struct roster_list *drafts = &roster->changed[STAGE_DRAFT];
+    for (uint32_t i = 0; i < drafts->count; i++) {
+        struct roster_actor *actor = drafts->actors[i];
+        hold_actor(roster, actor);
+        if (UNLIKELY(roster_is_fleeting(actor)))
+            roster_remove(roster, actor);
+    }
+    drafts->count = 0;
+    drafts->most_bytes = 0;
+}

@@ -1,0 +1,128 @@
+/*
+ * A server's actors, and what has changed in them.
+ *
+ * Each actor is kept twice. The game changes the *draft*. A commit folds the draft into the *held*
+ * copy, and only that is ever encoded. So commits that wait for the feed merge in bounded memory,
+ * and what is sent later has nothing in it from after the last commit.
+ */
+#pragma once
+
+#include "protocol/feed.h"
+#include "protocol/schema/class.h"
+
+enum roster_stage {
+    STAGE_DRAFT,
+    STAGE_HELD,
+    STAGE_COUNT,
+};
+
+enum roster_change {
+    CHANGE_SPAWN = 1,
+    CHANGE_WRITE = 2,
+    CHANGE_OWNER = 4,
+    CHANGE_DESTROY = 8,
+};
+
+enum {
+    DIRTY_WORDS = MAX_PROPERTIES / 64
+};
+
+/* How one copy of an actor differs from the next: the draft from the held, that from the sent. */
+struct roster_edit {
+    uint32_t changes; /* while there are any, the actor is in the stage's list */
+    uint32_t place;   /* in that list */
+    uint64_t owner;
+    uint64_t dirty[DIRTY_WORDS];
+};
+
+struct roster_actor {
+    uint64_t handle, guid;
+    const struct throng_class *cls;
+    uint16_t class_number;
+    bool viewed; /* a view outlives its actor, so this one's spawn must be sent */
+    struct roster_edit edits[STAGE_COUNT];
+    uint8_t states[]; /* one for each stage */
+};
+
+struct roster_slot {
+    struct roster_actor *actor; /* NULL: free */
+    uint64_t generation;
+    uint32_t next_free;
+};
+
+struct roster_list {
+    struct roster_actor **actors; /* with room for all, so that a change cannot fail */
+    uint32_t count, capacity;
+    size_t most_bytes; /* at least what their operations take */
+};
+
+/* All zero is an empty roster. */
+struct roster {
+    struct roster_slot *slots;
+    uint32_t slot_count, slot_capacity;
+    uint32_t first_free; /* if `population` is below `slot_count` */
+    uint32_t population; /* with those whose destruction is not sent yet */
+    struct roster_list changed[STAGE_COUNT];
+};
+
+/* NULL when out of memory. */
+struct roster_actor *roster_spawn(struct roster *roster, const struct throng_class *cls,
+                                  uint16_t class_number, uint64_t owner);
+
+/* Forgets the actor and its changes. Its index is free for another. */
+void roster_remove(struct roster *roster, struct roster_actor *actor);
+void roster_free(struct roster *roster);
+
+/* Folds the drafts into what is held. Fleeting actors go. */
+void roster_hold(struct roster *roster);
+
+static inline struct roster_actor *roster_find(const struct roster *roster, uint64_t handle)
+{
+    uint32_t index = handle_index(handle);
+    struct roster_actor *actor = index < roster->slot_count ? roster->slots[index].actor : NULL;
+    return actor && actor->handle == handle ? actor : NULL;
+}
+
+static inline uint32_t roster_changes(const struct roster_actor *actor)
+{
+    return actor->edits[STAGE_DRAFT].changes | actor->edits[STAGE_HELD].changes;
+}
+
+/* It came and went unsent, and the appliance need never hear of it. */
+static inline bool roster_is_fleeting(const struct roster_actor *actor)
+{
+    uint32_t changes = roster_changes(actor);
+    return changes & CHANGE_DESTROY && changes & CHANGE_SPAWN && !actor->viewed;
+}
+
+static inline uint8_t *roster_state(struct roster_actor *actor, enum roster_stage stage)
+{
+    return actor->states + stage * actor->cls->state_size;
+}
+
+static inline uint32_t roster_dirty_words(const struct roster_actor *actor)
+{
+    return (actor->cls->property_count + 63) / 64;
+}
+
+/* The sizes of the operations, a write's properties aside. */
+enum {
+    SPAWN_BYTES = 1 + 8 + 2 + 8,
+    WRITE_BYTES = 1 + 8 + 2 + 2,
+    SET_OWNER_BYTES = 1 + 8 + 8,
+    DESTROY_BYTES = 1 + 8,
+};
+
+static inline void roster_mark(struct roster *roster, struct roster_actor *actor,
+                               enum roster_stage stage, uint32_t changes)
+{
+    struct roster_edit *edit = &actor->edits[stage];
+    if (!edit->changes) {
+        struct roster_list *list = &roster->changed[stage];
+        edit->place = list->count;
+        list->actors[list->count++] = actor;
+        list->most_bytes += SPAWN_BYTES + WRITE_BYTES + DESTROY_BYTES + actor->cls->property_count +
+                            actor->cls->state_size;
+    }
+    edit->changes |= changes;
+}
