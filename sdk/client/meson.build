@@ -1,1 +1,14 @@
-client_sdk = declare_dependency()
+# Each library holds the protocol's code too, so that a game links just one, and libsodium.
+client_libs = both_libraries('throng-client',
+  'catalog.c', 'client.c', 'journal.c', 'replicas.c', 'scene.c', 'socket.c',
+  objects: protocol_lib.extract_all_objects(recursive: false),
+  include_directories: [protocol_includes, sdk_includes],
+  dependencies: [sodium, libm],
+  version: meson.project_version(),
+  install: true,
+)
+client_sdk = declare_dependency(
+  link_with: client_libs.get_static_lib(),
+  include_directories: [protocol_includes, sdk_includes],
+  dependencies: [sodium, libm],
+)

@@ -21,14 +21,20 @@ struct throng_replica;
 
 /*
  * Any of these may be NULL. They run after a whole packet has been applied, so every replica
- * already has its new values. They may read the client, but not feed, poll or destroy it.
+ * already has its new values. They may read or disconnect the client, but not feed, poll or
+ * destroy it.
  */
 struct throng_client_callbacks {
+    /* The first callback of a client that the appliance serves. */
     void (*connected)(void *user);
     void (*spawned)(void *user, struct throng_replica *replica);
-    /* `properties` are the numbers of those whose value changed, in rising order. */
+    /*
+     * `properties` are the numbers, in rising order, of those whose value changed, and of those
+     * that the client began or ceased to be sent. There is at least one.
+     */
     void (*updated)(void *user, struct throng_replica *replica, const uint16_t *properties,
                     size_t count);
+    /* The replica is still readable, but the client no longer finds it. */
     void (*despawned)(void *user, struct throng_replica *replica,
                       enum throng_despawn_reason reason);
     /* The last callback, also when connecting fails. The replicas stay readable. */
@@ -53,18 +59,26 @@ struct throng_client_stats {
     uint64_t frame; /* the newest that state has come from */
     uint64_t packets_sent;
     uint64_t packets_received; /* and applied */
-    uint64_t packets_dropped;  /* late, repeated or not authentic */
+    uint64_t packets_dropped;  /* late, repeated, malformed or not authentic */
     uint64_t payload_bytes;    /* received, once decrypted */
     uint64_t records;          /* spawns and updates received */
 };
 
-/* `token` is a netcode 1.02 connect token. Every `now_us` is from one monotonic clock. */
+/*
+ * `token` is a netcode 1.02 connect token. It and `options`, which may be NULL, are copied.
+ * Connecting starts at the first throng_client_send(). Every `now_us` is from one monotonic clock.
+ */
 THRONG_API struct throng_client *throng_client_create(const void *token, size_t token_size,
                                                       const struct throng_client_options *options,
                                                       struct throng_error *error);
+
+/* Frees it with its replicas and classes. No callback runs, and no goodbye is sent. */
 THRONG_API void throng_client_destroy(struct throng_client *client);
 
-/* Where datagrams go, as "192.0.2.1:40000". While connecting it moves along the token's list. */
+/*
+ * Where datagrams go, as "192.0.2.1:40000". While connecting it moves along the token's list, so
+ * read it after each throng_client_send().
+ */
 THRONG_API const char *throng_client_server_address(const struct throng_client *client);
 
 /* Gives the client a datagram from that address. */
@@ -78,7 +92,7 @@ THRONG_API void throng_client_receive(struct throng_client *client, const void *
 THRONG_API size_t throng_client_send(struct throng_client *client,
                                      uint8_t out[THRONG_MAX_DATAGRAM_BYTES], uint64_t now_us);
 
-/* Leaves. The goodbyes come out of throng_client_send(). */
+/* Leaves, with the `disconnected` callback. The goodbyes come out of throng_client_send(). */
 THRONG_API void throng_client_disconnect(struct throng_client *client);
 
 THRONG_API enum throng_client_state throng_client_state(const struct throng_client *client);
@@ -125,12 +139,16 @@ struct throng_socket;
 THRONG_API struct throng_socket *throng_socket_open(struct throng_client *client,
                                                     struct throng_error *error);
 
-/* Sends what is due, waits up to `timeout_ms` for datagrams, applies them and answers. */
-THRONG_API enum throng_status throng_socket_poll(struct throng_socket *socket, int timeout_ms,
+/*
+ * Sends what is due, waits up to `timeout_ms` (negative: without limit) for datagrams, applies them
+ * and answers. A signal or the connection's end cuts the wait short, and neither is a failure. Nor
+ * is an appliance that cannot be reached: the token's timeout decides when to give up.
+ */
+THRONG_API enum throng_status throng_socket_poll(struct throng_socket *udp, int timeout_ms,
                                                  struct throng_error *error);
 
-/* Says goodbye if the client is still connected. */
-THRONG_API void throng_socket_close(struct throng_socket *socket);
+/* Disconnects the client, if it has not ended already, and sends its goodbyes. */
+THRONG_API void throng_socket_close(struct throng_socket *udp);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,94 @@
+#include "sdk/client/catalog.h"
+
+#include <stdlib.h>
+
+#include "protocol/bounds.h"
+#include "protocol/payload.h"
+#include "protocol/schema/definition.h"
+
+static_assert(MAX_DEFINITION_BYTES <= 64 * CLASS_PART_BYTES, "one word has a bit for each part");
+
+struct catalog_entry {
+    struct throng_class *cls; /* once no part is missing */
+    uint8_t *layout;          /* until then */
+    size_t layout_size;
+    uint64_t missing_parts;
+};
+
+static struct catalog_entry *find_entry(const struct catalog *catalog, uint64_t guid)
+{
+    uint32_t index = map_get(&catalog->by_guid, guid);
+    return index == MAP_NONE ? NULL : &catalog->entries[index];
+}
+
+static struct catalog_entry *add_entry(struct catalog *catalog, uint64_t guid, size_t layout_size)
+{
+    uint32_t index = catalog->by_guid.count;
+    struct catalog_entry *entries =
+        array_grow(catalog->entries, &catalog->capacity, index + 1, sizeof *entries);
+    if (!entries)
+        return NULL;
+    catalog->entries = entries;
+    if (!map_put(&catalog->by_guid, guid, index))
+        return NULL;
+    entries[index] = (struct catalog_entry){
+        .layout = malloc(layout_size),
+        .layout_size = layout_size,
+        .missing_parts = low_bits((unsigned)class_part_count(layout_size)),
+    };
+    return entries[index].layout ? &entries[index] : NULL;
+}
+
+static enum throng_disconnect_reason finish_entry(struct catalog_entry *entry)
+{
+    struct throng_error error;
+    entry->cls = layout_read(entry->layout, entry->layout_size, &error);
+    free(entry->layout);
+    entry->layout = NULL;
+    if (entry->cls)
+        return THRONG_DISCONNECT_NONE;
+    return error.status == THRONG_NO_MEMORY ? THRONG_DISCONNECT_NO_MEMORY
+                                            : THRONG_DISCONNECT_PROTOCOL_ERROR;
+}
+
+enum throng_disconnect_reason catalog_read_part(struct catalog *catalog, uint64_t guid,
+                                                struct reader *in)
+{
+    uint64_t layout_size = read_varint(in);
+    uint64_t part = read_varint(in);
+    if (layout_size > MAX_DEFINITION_BYTES || part >= class_part_count(layout_size))
+        return THRONG_DISCONNECT_PROTOCOL_ERROR;
+    size_t part_size = class_part_size(layout_size, part);
+    const uint8_t *bytes = read_span(in, part_size);
+
+    struct catalog_entry *entry = find_entry(catalog, guid);
+    bool fits = entry ? entry->layout_size == layout_size : catalog->by_guid.count < MAX_CLASSES;
+    if (!bytes || !fits)
+        return THRONG_DISCONNECT_PROTOCOL_ERROR;
+    if (!entry)
+        entry = add_entry(catalog, guid, layout_size);
+    if (!entry)
+        return THRONG_DISCONNECT_NO_MEMORY;
+
+    if (!(entry->missing_parts & bit_at(part)))
+        return THRONG_DISCONNECT_NONE;
+    memcpy(entry->layout + part * CLASS_PART_BYTES, bytes, part_size);
+    entry->missing_parts &= ~bit_at(part);
+    return entry->missing_parts ? THRONG_DISCONNECT_NONE : finish_entry(entry);
+}
+
+const struct throng_class *catalog_find(const struct catalog *catalog, uint64_t guid)
+{
+    const struct catalog_entry *entry = find_entry(catalog, guid);
+    return entry ? entry->cls : NULL;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    for (uint32_t i = 0; i < catalog->by_guid.count; i++) {
+        class_destroy(catalog->entries[i].cls);
+        free(catalog->entries[i].layout);
+    }
+    free(catalog->entries);
+    map_free(&catalog->by_guid);
+}

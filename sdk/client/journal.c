@@ -1,0 +1,146 @@
+#include "sdk/client/journal.h"
+
+#include <stdlib.h>
+
+#include "protocol/bounds.h"
+
+enum change_kind {
+    CHANGE_SPAWN,
+    CHANGE_UPDATE,
+    CHANGE_DESPAWN,
+};
+
+struct change {
+    struct throng_replica *replica;
+    uint64_t old_frame;
+    uint32_t old_state; /* an offset in `states` */
+    uint8_t old_sections;
+    uint8_t kind;
+    uint8_t reason;
+};
+
+/* Recording ----------------------------------------------------------------------------------- */
+
+static bool make_room(struct journal *journal)
+{
+    return buffer_reserve(&journal->changes, sizeof(struct change));
+}
+
+static void append(struct journal *journal, struct change change)
+{
+    *(struct change *)(journal->changes.data + journal->changes.size) = change;
+    journal->changes.size += sizeof change;
+}
+
+bool journal_spawn(struct journal *journal, struct replicas *replicas,
+                   struct throng_replica *replica)
+{
+    if (!make_room(journal) || !replicas_insert(replicas, replica))
+        return false;
+    append(journal, (struct change){.kind = CHANGE_SPAWN, .replica = replica});
+    return true;
+}
+
+bool journal_update(struct journal *journal, struct throng_replica *replica)
+{
+    struct change change = {
+        .kind = CHANGE_UPDATE,
+        .replica = replica,
+        .old_frame = replica->frame,
+        .old_state = (uint32_t)journal->states.size,
+        .old_sections = replica->sections,
+    };
+    if (!make_room(journal) ||
+        !buffer_append(&journal->states, replica->state, replica->cls->state_size))
+        return false;
+    append(journal, change);
+    return true;
+}
+
+bool journal_despawn(struct journal *journal, struct replicas *replicas,
+                     struct throng_replica *replica, uint8_t reason)
+{
+    if (!make_room(journal))
+        return false;
+    replicas_remove(replicas, replica);
+    append(journal, (struct change){.kind = CHANGE_DESPAWN, .replica = replica, .reason = reason});
+    return true;
+}
+
+/* Settling ------------------------------------------------------------------------------------ */
+
+static size_t change_count(const struct journal *journal)
+{
+    return journal->changes.size / sizeof(struct change);
+}
+
+static const struct change *change_at(const struct journal *journal, size_t index)
+{
+    return (const struct change *)journal->changes.data + index;
+}
+
+/* A record may repeat what the replica held already, so only the values can tell. */
+static size_t list_differences(const struct journal *journal, const struct change *change,
+                               uint16_t numbers[MAX_PROPERTIES])
+{
+    const struct throng_replica *replica = change->replica;
+    const uint8_t *old_state = journal->states.data + change->old_state;
+    unsigned gained_or_lost = replica->sections ^ change->old_sections;
+    size_t count = 0;
+    for (uint32_t i = 0; i < replica->cls->property_count; i++) {
+        const struct property *property = &replica->cls->properties[i];
+        numbers[count] = (uint16_t)i;
+        count += (gained_or_lost && sections_have(gained_or_lost, property)) ||
+                 !property_equal(property, old_state + property->offset,
+                                 replica->state + property->offset);
+    }
+    return count;
+}
+
+void journal_report(struct journal *journal, const struct throng_client_callbacks *callbacks,
+                    void *user)
+{
+    uint16_t numbers[MAX_PROPERTIES];
+    for (size_t i = 0; i < change_count(journal); i++) {
+        const struct change *change = change_at(journal, i);
+        if (change->kind == CHANGE_UPDATE) {
+            size_t count = callbacks->updated ? list_differences(journal, change, numbers) : 0;
+            if (count)
+                callbacks->updated(user, change->replica, numbers, count);
+        } else if (change->kind == CHANGE_SPAWN) {
+            if (callbacks->spawned)
+                callbacks->spawned(user, change->replica);
+        } else {
+            if (callbacks->despawned)
+                callbacks->despawned(user, change->replica, change->reason);
+            free(change->replica);
+        }
+    }
+    journal->changes.size = journal->states.size = 0;
+}
+
+void journal_undo(struct journal *journal, struct replicas *replicas)
+{
+    for (size_t i = change_count(journal); i-- > 0;) {
+        const struct change *change = change_at(journal, i);
+        struct throng_replica *replica = change->replica;
+        if (change->kind == CHANGE_UPDATE) {
+            replica->frame = change->old_frame;
+            replica->sections = change->old_sections;
+            put_bytes(replica->state, journal->states.data + change->old_state,
+                      replica->cls->state_size);
+        } else if (change->kind == CHANGE_SPAWN) {
+            replicas_remove(replicas, replica);
+            free(replica);
+        } else if (!replicas_insert(replicas, replica)) {
+            assert(!"the table had room for it a moment ago");
+        }
+    }
+    journal->changes.size = journal->states.size = 0;
+}
+
+void journal_free(struct journal *journal)
+{
+    buffer_free(&journal->changes);
+    buffer_free(&journal->states);
+}

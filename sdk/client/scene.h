@@ -1,0 +1,29 @@
+/* What a client knows of the world, and how a payload changes it. */
+#pragma once
+
+#include "sdk/client/catalog.h"
+#include "sdk/client/journal.h"
+
+/* All zero is empty. */
+struct scene {
+    struct catalog catalog;
+    struct replicas replicas;
+    struct journal journal;
+    uint64_t frame;    /* the newest that a payload has named */
+    uint64_t records;  /* spawns and updates applied */
+    uint64_t payloads; /* begun */
+};
+
+/* Why a payload ends the connection. All zero: it does not. */
+struct ending {
+    enum throng_disconnect_reason reason;
+    bool by_appliance; /* it said goodbye, and needs none back */
+};
+
+/*
+ * Applies a payload whole, and leaves its changes in the journal for the caller to report. One
+ * that ends the connection leaves every replica as it was.
+ */
+struct ending scene_apply(struct scene *scene, struct reader payload);
+
+void scene_free(struct scene *scene);
