@@ -165,10 +165,6 @@ static void dpdk_send(struct port *port, const struct peer *to, size_t size)
     enqueue(dpdk, dpdk->blank[--dpdk->blank_count], frame_size);
     if (dpdk->backlog_count % PORT_BURST == 0)
         transmit(dpdk);
-
-    /* A buffer that has been round a ring is cold, and the next packet is likely as long. */
-    for (size_t at = 0; dpdk->blank_count && at < frame_size; at += CACHE_LINE_BYTES)
-        __builtin_prefetch(next_frame(dpdk) + at, 1);
 }
 
 static bool dpdk_flush(struct port *port, uint64_t now_us)

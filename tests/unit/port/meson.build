@@ -1,0 +1,13 @@
+test('port',
+  executable('port_test',
+    'checksum_test.c',
+    'dpdk_device_test.c',
+    'dpdk_port_test.c',
+    'eal_test.c',
+    'frame_test.c',
+    'socket_test.c',
+    dependencies: [criterion, ports, cc.find_library('rte_net_ring')],
+  ),
+  suite: 'unit',
+  timeout: 300,
+)
