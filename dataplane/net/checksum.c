@@ -17,6 +17,8 @@ uint64_t checksum_sum_scalar(const uint8_t *data, size_t size)
 #ifdef __x86_64__
 #include <immintrin.h>
 
+#define AVX2 __attribute__((target("avx2")))
+
 enum {
     VECTOR_BYTES = 32
 };
@@ -26,13 +28,20 @@ struct lanes {
     __m256i whole, upper;
 };
 
-__attribute__((target("avx2"))) static inline void lanes_add(struct lanes *lanes, __m256i words)
+/* Tuned for the baseline CPU, GCC would split _mm256_loadu_si256() in two. */
+AVX2 static inline __m256i load(const uint8_t *at)
 {
-    lanes->whole = _mm256_add_epi32(lanes->whole, words);
-    lanes->upper = _mm256_add_epi32(lanes->upper, _mm256_srli_epi32(words, 16));
+    return _mm256_lddqu_si256((const void *)at);
 }
 
-__attribute__((target("avx2"))) static inline uint32_t lanes_total(const struct lanes *lanes)
+AVX2 static inline void lanes_add(struct lanes *lanes, __m256i a, __m256i b)
+{
+    __m256i upper = _mm256_add_epi32(_mm256_srli_epi32(a, 16), _mm256_srli_epi32(b, 16));
+    lanes->whole = _mm256_add_epi32(lanes->whole, _mm256_add_epi32(a, b));
+    lanes->upper = _mm256_add_epi32(lanes->upper, upper);
+}
+
+AVX2 static inline uint32_t lanes_total(const struct lanes *lanes)
 {
     __m256i lower = _mm256_sub_epi32(lanes->whole, _mm256_slli_epi32(lanes->upper, 16));
     __m256i eight = _mm256_add_epi32(lower, lanes->upper);
@@ -42,18 +51,23 @@ __attribute__((target("avx2"))) static inline uint32_t lanes_total(const struct 
 }
 
 /* `size` is at least one vector. */
-__attribute__((target("avx2"))) static uint64_t checksum_sum_avx2(const uint8_t *data, size_t size)
+AVX2 static uint64_t checksum_sum_avx2(const uint8_t *data, size_t size)
 {
     struct lanes lanes = {_mm256_setzero_si256(), _mm256_setzero_si256()};
     size_t last = (size & ~(size_t)1) - VECTOR_BYTES;
     size_t at = 0;
-    for (; at < last; at += VECTOR_BYTES)
-        lanes_add(&lanes, _mm256_loadu_si256((const void *)(data + at)));
+    for (; at + VECTOR_BYTES < last; at += 2 * VECTOR_BYTES)
+        lanes_add(&lanes, load(data + at), load(data + at + VECTOR_BYTES));
+    __m256i odd_one = _mm256_setzero_si256();
+    if (at < last) {
+        odd_one = load(data + at);
+        at += VECTOR_BYTES;
+    }
 
     /* The last vector ends with the data, and leaves out the words that are in already. */
     __m256i offsets = _mm256_setr_epi16(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
     __m256i summed = _mm256_cmpgt_epi16(_mm256_set1_epi16((int16_t)(at - last)), offsets);
-    lanes_add(&lanes, _mm256_andnot_si256(summed, _mm256_loadu_si256((const void *)(data + last))));
+    lanes_add(&lanes, odd_one, _mm256_andnot_si256(summed, load(data + last)));
     return (uint64_t)lanes_total(&lanes) + data[size - 1] * (size & 1);
 }
 #endif

@@ -73,11 +73,10 @@ static void discard_backlog(struct dpdk_port *dpdk)
     stall_end(&dpdk->stall);
 }
 
-/* `packet` is a copy, so that the caller's can stay in registers. */
-__attribute__((cold)) static enum counter answer_arp(struct dpdk_port *dpdk, struct inbound packet)
+static enum counter answer_arp(struct dpdk_port *dpdk, const struct inbound *packet)
 {
     struct arp reply;
-    enum counter drop = arp_answer(&packet, &dpdk->self, &reply);
+    enum counter drop = arp_answer(packet, &dpdk->self, &reply);
     if (drop != NET_PASS)
         return drop;
     /* The last place may be promised to a datagram that is reserved. */
@@ -104,8 +103,13 @@ static enum counter unwrap(struct dpdk_port *dpdk, const struct rte_mbuf *mbuf,
     if (UNLIKELY(drop != NET_PASS))
         return drop;
     if (UNLIKELY(packet.ethertype == ETHERNET_TYPE_ARP))
-        return answer_arp(dpdk, packet);
-    *datagram = (struct datagram){packet.data, packet.size, packet.from};
+        return answer_arp(dpdk, &packet);
+
+    /* Field by field: one wide load of what the steps have just stored in pieces would stall. */
+    *datagram = (struct datagram){.data = packet.data, .size = packet.size};
+    datagram->from.address.port = packet.from.address.port;
+    ipv4_note(&datagram->from, packet.from.address.ip);
+    memcpy(datagram->from.mac, packet.from.mac, sizeof packet.from.mac);
     return NET_PASS;
 }
 
