@@ -1,4 +1,9 @@
-/* Any DPDK device as ports, one for each queue pair, with our own Ethernet, ARP, IPv4 and UDP. */
+/*
+ * Any DPDK device as ports, one for each queue pair, with our own Ethernet, ARP, IPv4 and UDP.
+ *
+ * When its peer leaves, net_memif unmaps the shared rings without waiting for a burst that is under
+ * way. So stop polling at both ends before either closes.
+ */
 #pragma once
 
 #include "dataplane/port/port.h"

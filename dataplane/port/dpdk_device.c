@@ -7,6 +7,7 @@
 
 #include "dataplane/port/dpdk_log.h"
 #include "dataplane/port/dpdk_name.h"
+#include "dataplane/port/eal.h"
 
 enum {
     RX_DESCRIPTORS = 2048,
@@ -136,8 +137,7 @@ void dpdk_device_close(struct dpdk_device *device)
 {
     if (!device)
         return;
-    rte_eth_dev_stop(device->id);
-    rte_eth_dev_close(device->id);
+    eal_close_device(device->id);
     for (size_t queue = 0; queue < COUNT_OF(device->pools); queue++)
         rte_mempool_free(device->pools[queue]);
     free(device);

@@ -7,7 +7,7 @@
 #include "protocol/base/common.h"
 
 static FILE *stream;   /* never closed, since DPDK's interrupt thread never ends */
-static char said[200]; /* guarded by the lock of `stream` */
+static char said[160]; /* guarded by the lock of `stream` */
 
 /* One repeats an error that is logged too, and one is what eal_start() asks for. */
 static bool is_noise(const char *line)

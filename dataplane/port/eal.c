@@ -1,8 +1,10 @@
 #include "dataplane/port/eal.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include <rte_alarm.h>
 #include <rte_eal.h>
 #include <rte_errno.h>
 #include <rte_ethdev.h>
@@ -15,7 +17,7 @@
 enum {
     BASE_MEMORY_MIB = 32,
     LCORE_MEMORY_MIB = 48,
-    JOIN_POLL_US = 200,
+    POLL_US = 200,
 };
 
 struct arguments {
@@ -90,7 +92,7 @@ static bool fail_for_device(const char *device, struct throng_error *error)
     error_set(error, THRONG_IO, "DPDK cannot use the device '%s': %s", name.text,
               name.pci ? "bind it to vfio-pci, give this user access to /dev/vfio, and install its "
                          "librte-net-* driver"
-                       : "check its name and arguments, this user's right to it, and that its "
+                       : "check its name and arguments, this user's rights, and that its "
                          "librte-net-* driver is installed");
     return dpdk_log_explain(error);
 }
@@ -129,11 +131,8 @@ bool eal_start(const struct eal_options *options, struct throng_error *error)
         return fail_for_init(options, error);
 
     /* A device that fails its probe does not fail EAL. */
-    if (options->device && !rte_eth_dev_count_avail()) {
-        fail_for_device(options->device, error);
-        eal_stop();
-        return false;
-    }
+    if (options->device && !rte_eth_dev_count_avail())
+        return fail_for_device(options->device, error);
     return true;
 }
 
@@ -147,11 +146,46 @@ void eal_join(uint32_t index)
 {
     /* rte_eal_wait_lcore() spins, perhaps on the very CPU that the lcore needs. */
     while (rte_eal_get_lcore_state(index + 1) != WAIT)
-        usleep(JOIN_POLL_US);
+        usleep(POLL_US);
     rte_eal_wait_lcore(index + 1);
 }
 
+struct closing {
+    uint16_t id;
+    atomic_bool done;
+};
+
+static void close_device(void *argument)
+{
+    struct closing *closing = argument;
+    rte_eth_dev_stop(closing->id);
+    rte_eth_dev_close(closing->id);
+    closing->done = true;
+}
+
+void eal_close_device(uint16_t id)
+{
+    /*
+     * memif handles its peer's leaving on EAL's interrupt thread, and takes no lock against a
+     * close. An alarm runs on that thread too. A NIC's driver may need that thread to be free.
+     */
+    struct closing closing = {.id = id};
+    struct rte_eth_dev_info info;
+    bool memif = rte_eth_dev_info_get(id, &info) == 0 && strcmp(info.driver_name, "net_memif") == 0;
+    if (!memif || rte_eal_alarm_set(1, close_device, &closing) != 0)
+        close_device(&closing);
+    while (!closing.done)
+        usleep(POLL_US);
+}
+
+/*
+ * Not rte_eal_cleanup(), which unmaps memory that the interrupt thread goes on using. All that EAL
+ * holds besides its devices ends with the process.
+ */
 void eal_stop(void)
 {
-    rte_eal_cleanup();
+    for (uint16_t id = 0; id < RTE_MAX_ETHPORTS; id++) {
+        if (rte_eth_dev_is_valid_port(id))
+            eal_close_device(id);
+    }
 }

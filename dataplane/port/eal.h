@@ -27,5 +27,8 @@ bool eal_start(const struct eal_options *options, struct throng_error *error);
 void eal_launch(uint32_t index, int (*function)(void *), void *argument);
 void eal_join(uint32_t index);
 
-/* Join the lcores and close the devices first. */
+/* Stops and closes the device with this port id, for good. No lcore may be polling it. */
+void eal_close_device(uint16_t id);
+
+/* Closes the devices that are left. Join the lcores first. */
 void eal_stop(void);

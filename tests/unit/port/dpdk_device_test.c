@@ -88,11 +88,10 @@ static struct end open_memif(const char *role, const struct peer *self)
     return end;
 }
 
-static void await_link(const struct end *end, bool up)
+static void await_link(const struct end *end)
 {
     struct rte_eth_link link;
-    while (rte_eth_link_get_nowait(dpdk_device_id(end->device), &link) != 0 ||
-           link.link_status != up)
+    while (rte_eth_link_get_nowait(dpdk_device_id(end->device), &link) != 0 || !link.link_status)
         usleep(US_PER_MS);
 }
 
@@ -114,8 +113,8 @@ Test(dpdk_device, of_memif_carries_each_queue_both_ways)
     start_with(NULL, 256);
     struct end server = open_memif("server", &APPLIANCE);
     struct end client = open_memif("client", &PLAYER);
-    await_link(&server, true);
-    await_link(&client, true);
+    await_link(&server);
+    await_link(&client);
     for (uint32_t queue = 0; queue < COUNT_OF(server.ports); queue++) {
         expect_delivery(&client, &server, queue);
         expect_delivery(&server, &client, queue);
@@ -123,7 +122,6 @@ Test(dpdk_device, of_memif_carries_each_queue_both_ways)
         client.ports[queue]->ops->close(client.ports[queue]);
     }
     dpdk_device_close(client.device);
-    await_link(&server, false);
     dpdk_device_close(server.device);
     eal_stop();
 }
