@@ -4,7 +4,33 @@
 #include <stdatomic.h>
 
 #include "protocol/base/common.h"
+#include "protocol/bounds.h"
 #include "protocol/netcode/token.h"
+
+/*
+ * A connection's id says where it lives: a slot of a shard. The slot's generation makes it one that
+ * is never used again.
+ */
+enum {
+    ID_SLOT_BITS = 17,
+    ID_SHARD_BITS = 7,
+};
+static_assert(MAX_CONNECTIONS <= 1 << ID_SLOT_BITS && MAX_SHARDS <= 1 << ID_SHARD_BITS, "ids fit");
+
+static inline uint64_t connection_id_make(uint32_t generation, uint32_t shard, uint32_t slot)
+{
+    return ((uint64_t)generation << ID_SHARD_BITS | shard) << ID_SLOT_BITS | slot;
+}
+
+static inline uint32_t connection_id_shard(uint64_t id)
+{
+    return (uint32_t)(id >> ID_SLOT_BITS & low_bits(ID_SHARD_BITS));
+}
+
+static inline uint32_t connection_id_slot(uint64_t id)
+{
+    return (uint32_t)(id & low_bits(ID_SLOT_BITS));
+}
 
 enum mail_type {
     /* To control. */
@@ -21,8 +47,7 @@ struct mail {
     enum throng_disconnect_reason reason; /* LEFT, KICK */
     uint64_t connection_id;
     uint64_t client_id;
-    uint64_t frame; /* GRANT: the first whose snapshot may serve the connection */
-    uint32_t view;  /* GRANT: the client's place in the snapshot's views */
+    uint32_t view; /* GRANT: the client's place in the snapshot's views */
     struct {
         uint64_t expire_unix_s;
         uint8_t mac[MAC_BYTES];
@@ -43,6 +68,7 @@ struct ring {
 /* All zero is empty. When a ring is full its writer waits its turn; no mail is dropped. */
 struct mailbox {
     struct ring to_control, to_shard;
+    _Atomic uint32_t all_connections; /* of the whole appliance; control writes it */
 };
 
 /* For the writer. */

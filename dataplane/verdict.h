@@ -31,5 +31,5 @@ struct explanation {
 };
 
 /* `view` and `actor` are places in the snapshot's tables, and the actor is alive. */
-struct explanation relevancy_explain(const struct snapshot *snapshot, uint32_t view,
-                                     uint32_t actor);
+struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t client_id,
+                                     uint32_t view, uint32_t actor);

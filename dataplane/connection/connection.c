@@ -1,0 +1,203 @@
+#include "dataplane/connection/connection.h"
+
+#include <sodium.h>
+
+enum {
+    /* Slots beyond the limit: for those who will be denied, and those who replace a connection. */
+    SPARE_SLOTS = 64,
+    LONGEST_ASK_US = 10 * US_PER_S,
+};
+
+/* Clients fall on the shards by a hash, so each has room for more than its share. */
+static uint32_t slots_for(const struct capacity *capacity)
+{
+    uint64_t share = capacity->connections / capacity->shards;
+    uint64_t slots = min_u64(share + share / 4 + SPARE_SLOTS, capacity->connections);
+    return (uint32_t)min_u64(slots + SPARE_SLOTS, MAX_CONNECTIONS);
+}
+
+void connections_init(struct connections *table, const struct shard_config *config,
+                      struct fast_ciphers *ciphers, struct arena *arena)
+{
+    uint32_t capacity = slots_for(&config->capacity);
+    *table = (struct connections){
+        .capacity = capacity,
+        .config = config,
+        .port = config->port,
+        .ciphers = ciphers,
+        .random = config->random,
+    };
+    table->slots = arena_take(arena, capacity, sizeof *table->slots);
+    table->preludes = arena_take(arena, capacity, sizeof *table->preludes);
+    table->keys = arena_take(arena, capacity, sizeof *table->keys);
+    table->free_slots = arena_take(arena, capacity, sizeof *table->free_slots);
+    table->by_address = map_fixed(arena_take(arena, 1, map_fixed_bytes(capacity)), capacity);
+    random_fill(&table->random, table->hash_key, sizeof table->hash_key);
+    table->unconnected_sequence = netcode_first_sequence(&table->random) | bit_at(63);
+}
+
+uint64_t connections_hash(const struct connections *table, const struct address *address)
+{
+    uint8_t hash[crypto_shorthash_BYTES];
+    crypto_shorthash(hash, (const uint8_t *)address, sizeof *address, table->hash_key);
+    return load_uint(hash, sizeof hash);
+}
+
+struct connection *connection_at(const struct connections *table, const struct address *address)
+{
+    uint32_t slot = map_get(&table->by_address, connections_hash(table, address));
+    bool found = slot != MAP_NONE && address_equal(&table->slots[slot].peer.address, address);
+    return found ? &table->slots[slot] : NULL;
+}
+
+/* Life ---------------------------------------------------------------------------------------- */
+
+struct connection *connection_create(struct connections *table, const struct peer *peer,
+                                     const struct credentials *credentials, uint64_t now_us)
+{
+    if (!table->free_count && table->slots_touched == table->capacity)
+        return NULL;
+    uint32_t slot =
+        table->free_count ? table->free_slots[--table->free_count] : table->slots_touched++;
+
+    struct prelude *prelude = &table->preludes[slot];
+    *prelude = (struct prelude){
+        .token_keys = credentials->keys,
+        .next_sequence = netcode_first_sequence(&table->random),
+        .generation = prelude->generation + 1,
+    };
+    memcpy(prelude->token_mac, credentials->mac, MAC_BYTES);
+
+    int64_t timeout_s = credentials->timeout_s;
+    table->slots[slot] = (struct connection){
+        .link.connection_id = connection_id_make(prelude->generation, table->config->index, slot),
+        .peer = *peer,
+        .state = CONNECTION_ASKING,
+        .heard_us = now_us,
+        .timeout_us = timeout_s < 0 ? UINT64_MAX : (uint64_t)timeout_s * US_PER_S,
+        .client_id = credentials->client_id,
+    };
+    bool mapped = map_put(&table->by_address, connections_hash(table, &peer->address), slot);
+    assert(mapped);
+    return &table->slots[slot];
+}
+
+void connection_accept(struct connections *table, struct connection *connection, uint64_t now_us)
+{
+    connection->state = CONNECTION_ACCEPTED;
+    connection->heard_us = now_us;
+    connection_keep_alive(table, connection, now_us);
+}
+
+void connection_end(struct connection *connection, enum throng_disconnect_reason reason)
+{
+    if (connection->state >= CONNECTION_ENDING)
+        return;
+    /* Whoever never sent a link packet may not have the link's keys. */
+    if (connection->state != CONNECTION_LINKED)
+        connection->link.cipher = NULL;
+    connection->state = CONNECTION_ENDING;
+    connection->reason = (uint8_t)reason;
+    connection->goodbyes_left = reason == THRONG_DISCONNECT_LEFT ? 0 : GOODBYE_COPIES;
+}
+
+static void say_goodbye(struct connections *table, struct connection *connection, uint8_t *packet,
+                        uint64_t now_us)
+{
+    if (connection->link.cipher) {
+        uint8_t *payload = packet + LINK_HEADER_BYTES;
+        size_t size = (size_t)(put_tag(payload, MESSAGE_BYE, connection->reason) - payload);
+        connection_send(table, connection, packet, size, now_us);
+    } else if (connection->reason == THRONG_DISCONNECT_DENIED) {
+        const struct prelude *prelude = &table->preludes[connection_slot(connection)];
+        connections_send_unconnected(table, &connection->peer, prelude->token_keys.to_client,
+                                     (struct netcode_packet){.type = NETCODE_DENIED});
+    } else {
+        connection_send_netcode(table, connection, NETCODE_DISCONNECT, NULL, 0);
+    }
+}
+
+bool connection_tend(struct connections *table, struct connection *connection, uint64_t now_us)
+{
+    bool asking = connection->state == CONNECTION_ASKING;
+    if (UNLIKELY(now_us - connection->heard_us >
+                 (asking ? LONGEST_ASK_US : connection->timeout_us)))
+        connection_end(connection, THRONG_DISCONNECT_TIMED_OUT);
+    if (LIKELY(connection->state < CONNECTION_ENDING))
+        return true;
+
+    for (; connection->goodbyes_left; connection->goodbyes_left--) {
+        uint8_t *packet = table->port->ops->reserve(table->port);
+        if (!packet)
+            return false;
+        say_goodbye(table, connection, packet, now_us);
+    }
+    connection->state = CONNECTION_ENDED;
+    return false;
+}
+
+bool connection_free(struct connections *table, struct connection *connection)
+{
+    struct ring *ring = &table->config->mailbox->to_control;
+    if (!ring_room(ring))
+        return false;
+    ring_push(ring, &(struct mail){MAIL_LEFT, connection->reason, connection->link.connection_id,
+                                   .client_id = connection->client_id});
+
+    uint32_t slot = connection_slot(connection);
+    uint64_t hash = connections_hash(table, &connection->peer.address);
+    if (map_get(&table->by_address, hash) == slot)
+        map_remove(&table->by_address, hash);
+    sodium_memzero(&table->keys[slot], sizeof table->keys[slot]);
+    sodium_memzero(&table->preludes[slot].token_keys, sizeof(struct key_pair));
+    connection->state = CONNECTION_FREE;
+    if (table->preludes[slot].generation != UINT32_MAX) /* else its ids are used up */
+        table->free_slots[table->free_count++] = slot;
+    return true;
+}
+
+/* Sending ------------------------------------------------------------------------------------- */
+
+static void send_netcode(struct connections *table, const struct peer *to, const uint8_t *key,
+                         const struct netcode_packet *packet)
+{
+    struct port *port = table->port;
+    uint8_t *out = port->ops->reserve(port);
+    if (out)
+        port->ops->send(port, to, netcode_seal(packet, table->config->realm.protocol_id, key, out));
+    else
+        counter_add(&port->counters, COUNTER_POOL_EMPTY, 1);
+}
+
+void connections_send_unconnected(struct connections *table, const struct peer *to,
+                                  const uint8_t key[KEY_BYTES], struct netcode_packet packet)
+{
+    packet.sequence = table->unconnected_sequence++;
+    send_netcode(table, to, key, &packet);
+}
+
+void connection_send_netcode(struct connections *table, struct connection *connection,
+                             enum netcode_type type, const uint8_t *body, size_t body_size)
+{
+    struct prelude *prelude = &table->preludes[connection_slot(connection)];
+    send_netcode(table, &connection->peer, prelude->token_keys.to_client,
+                 &(struct netcode_packet){type, prelude->next_sequence++, body, body_size});
+}
+
+void connection_keep_alive(struct connections *table, struct connection *connection,
+                           uint64_t now_us)
+{
+    if (connection->state == CONNECTION_LINKED) {
+        uint8_t *packet = table->port->ops->reserve(table->port);
+        if (packet)
+            connection_send(table, connection, packet, 0, now_us);
+        return;
+    }
+    /* netcode's "client index" and "max clients", which only a stock client reads. */
+    const struct shard_config *config = table->config;
+    uint8_t body[NETCODE_KEEP_ALIVE_BYTES];
+    put_u32(put_u32(body, config->index * table->capacity + connection_slot(connection)),
+            config->capacity.shards * table->capacity);
+    connection_send_netcode(table, connection, NETCODE_KEEP_ALIVE, body, sizeof body);
+    connection->spoke_us = now_us;
+}

@@ -1,0 +1,141 @@
+/*
+ * A shard's connections, from a valid response to the end.
+ *
+ *     ASKING -- control grants --> ACCEPTED -- the first link packet --> LINKED
+ *     any of these --> ENDING -- the goodbyes are sent --> ENDED -- control is told --> FREE
+ *
+ * A stock netcode client never sends a link packet, and is kept alive as ACCEPTED.
+ */
+#pragma once
+
+#include "dataplane/connection/arena.h"
+#include "dataplane/connection/fast_cipher.h"
+#include "dataplane/shard.h"
+#include "protocol/base/map.h"
+#include "protocol/link/link.h"
+#include "protocol/link/negotiation.h"
+#include "protocol/netcode/packet.h"
+
+enum connection_state {
+    CONNECTION_FREE,
+    CONNECTION_ASKING,
+    CONNECTION_ACCEPTED,
+    CONNECTION_LINKED,
+    CONNECTION_ENDING,
+    CONNECTION_ENDED,
+};
+
+/* What every packet touches: two cache lines. */
+struct connection {
+    _Alignas(CACHE_LINE_BYTES) struct link link; /* its cipher is NULL until negotiated */
+    struct window acked;                         /* what the client has applied */
+    uint64_t acked_us;                           /* when the newest of that was first acked */
+    struct peer peer;
+    uint8_t state;  /* enum connection_state */
+    uint8_t reason; /* enum throng_disconnect_reason, from ENDING on */
+    uint8_t goodbyes_left;
+    uint64_t heard_us, spoke_us, timeout_us;
+    uint64_t client_id;
+};
+
+/* What only the netcode packets at the start need. */
+struct prelude {
+    struct key_pair token_keys;
+    uint8_t token_mac[MAC_BYTES];
+    uint64_t next_sequence;
+    struct window received;
+    uint8_t welcome[WELCOME_BYTES];
+    uint32_t generation; /* of the slot */
+};
+
+struct link_keys {
+    _Alignas(CIPHER_KEY_ALIGN) uint8_t to_client[CIPHER_KEY_MAX_BYTES];
+    uint8_t to_server[CIPHER_KEY_MAX_BYTES];
+};
+
+/* The three arrays go by slot. */
+struct connections {
+    struct connection *slots;
+    struct prelude *preludes;
+    struct link_keys *keys;
+    uint32_t capacity;
+    uint32_t *free_slots;
+    uint32_t free_count, slots_touched;
+    struct map by_address; /* for netcode packets; a link packet names its connection */
+    uint8_t hash_key[16];
+
+    const struct shard_config *config;
+    struct port *port;
+    struct fast_ciphers *ciphers;
+    struct random random;
+    uint64_t unconnected_sequence; /* for challenges and denials */
+};
+
+static inline uint32_t connection_slot(const struct connection *connection)
+{
+    return connection_id_slot(connection->link.connection_id);
+}
+
+void connections_init(struct connections *table, const struct shard_config *config,
+                      struct fast_ciphers *ciphers, struct arena *arena);
+
+/* A map's key for an address, which a peer cannot steer. */
+uint64_t connections_hash(const struct connections *table, const struct address *address);
+
+/* NULL if there is none. */
+struct connection *connection_at(const struct connections *table, const struct address *address);
+
+static inline struct connection *connection_by_id(const struct connections *table, uint64_t id)
+{
+    if (connection_id_slot(id) >= table->capacity)
+        return NULL;
+    struct connection *connection = &table->slots[connection_id_slot(id)];
+    return connection->link.connection_id == id && connection->state ? connection : NULL;
+}
+
+/* What a token gives its connection. */
+struct credentials {
+    uint64_t client_id;
+    uint64_t expire_unix_s;
+    int32_t timeout_s;
+    struct key_pair keys;
+    uint8_t mac[MAC_BYTES];
+};
+
+/* A connection that is ASKING, or NULL when every slot is taken. */
+struct connection *connection_create(struct connections *table, const struct peer *peer,
+                                     const struct credentials *credentials, uint64_t now_us);
+
+/* Control has granted it. */
+void connection_accept(struct connections *table, struct connection *connection, uint64_t now_us);
+
+/* It has no effect on a connection that is ending already. */
+void connection_end(struct connection *connection, enum throng_disconnect_reason reason);
+
+/* Once a pass: times it out, and sends its goodbyes. Returns whether it is still up. */
+bool connection_tend(struct connections *table, struct connection *connection, uint64_t now_us);
+
+/* Tells control of a connection that has ENDED and frees its slot, unless the ring is full. */
+bool connection_free(struct connections *table, struct connection *connection);
+
+/* Sending. Each does nothing when the port has no room, as if the packet were lost. */
+
+void connection_keep_alive(struct connections *table, struct connection *connection,
+                           uint64_t now_us);
+void connection_send_netcode(struct connections *table, struct connection *connection,
+                             enum netcode_type type, const uint8_t *body, size_t body_size);
+
+/* A challenge or a denial, which has no connection's sequence to use. */
+void connections_send_unconnected(struct connections *table, const struct peer *to,
+                                  const uint8_t key[KEY_BYTES], struct netcode_packet packet);
+
+/* Seals and sends the port's reserved `packet`, whose payload is in place. */
+static inline void connection_send(struct connections *table, struct connection *connection,
+                                   uint8_t *packet, size_t payload_size, uint64_t now_us)
+{
+    const void *key = table->keys[connection_slot(connection)].to_client;
+    size_t size = link_seal(&connection->link, key, packet, payload_size);
+    table->port->ops->send(table->port, &connection->peer, size);
+    counter_add(&table->port->counters, COUNTER_PAYLOAD_BYTES, payload_size);
+    connection->spoke_us = now_us;
+}

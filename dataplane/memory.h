@@ -1,0 +1,20 @@
+/* Large regions for pools and tables, and the marks that let ASan see inside them. */
+#pragma once
+
+#include <stddef.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define POISON(address, size) ASAN_POISON_MEMORY_REGION(address, size)
+#define UNPOISON(address, size) ASAN_UNPOISON_MEMORY_REGION(address, size)
+#else
+#define POISON(address, size) ((void)(address), (void)(size))
+#define UNPOISON(address, size) ((void)(address), (void)(size))
+#endif
+
+/*
+ * Zeroed pages, huge ones where the kernel will, or NULL. They are backed when first touched, which
+ * also puts them on the NUMA node of the thread that uses them.
+ */
+void *memory_reserve(size_t size);
+void memory_release(void *region, size_t size);

@@ -1,0 +1,100 @@
+#include "dataplane/replication/channels.h"
+
+uint32_t channels_room(const struct channels *channels, const struct pool *blocks)
+{
+    uint32_t free_lanes = 0, missing_blocks = MAX_BLOCKS;
+    for (uint32_t number = 0; number < channels->block_count; number++) {
+        if (!channels->block_ids[number])
+            continue;
+        free_lanes += count_bits(~pool_block(blocks, channels->block_ids[number])->used);
+        missing_blocks--;
+    }
+    return free_lanes + (uint32_t)min_u64(missing_blocks, blocks->available) * BLOCK_SLOTS;
+}
+
+struct block *channels_find_room(struct channels *channels, struct pool *blocks, uint32_t from)
+{
+    for (uint32_t number = from;; number++) {
+        assert(number < MAX_BLOCKS);
+        uint32_t *id = &channels->block_ids[number];
+        if (number == channels->block_count) {
+            channels->block_count++;
+            *id = 0;
+        }
+        if (!*id && blocks->available) {
+            *id = pool_take(blocks);
+            struct block *fresh =
+                memset(pool_block(blocks, *id), 0, offsetof(struct block, actors));
+            fresh->id = *id;
+            fresh->number = (uint16_t)number;
+        }
+        if (*id && ~pool_block(blocks, *id)->used)
+            return pool_block(blocks, *id);
+    }
+}
+
+unsigned channel_open(struct block *block, uint32_t actor, uint64_t frame, uint32_t sent_ms)
+{
+    unsigned lane = (unsigned)__builtin_ctzll(~block->used);
+    block->used |= bit_at(lane);
+    block->opening |= bit_at(lane);
+    block->pending |= bit_at(lane);
+    block->actors[lane] = actor;
+    shared_set_one(&block->acked, block->own_acked, lane, (uint32_t)frame);
+    shared_set_one(&block->sent_ms, block->own_sent_ms, lane, sent_ms);
+    return lane;
+}
+
+/* Clears all that only a channel in use has. */
+static void retire(struct block *block, uint64_t lanes)
+{
+    block->opening &= ~lanes;
+    block->owners &= ~lanes;
+    block->near &= ~lanes;
+    block->lingering &= ~lanes;
+    block->resting &= ~lanes;
+    block->asleep &= ~lanes;
+}
+
+void channel_close(struct block *block, uint64_t lane, bool destroyed)
+{
+    if (!(block->announced >> lane & 1)) {
+        channels_free(block, bit_at(lane));
+        return;
+    }
+    retire(block, bit_at(lane));
+    block->closing |= bit_at(lane);
+    block->pending |= bit_at(lane);
+    block->destroyed |= (uint64_t)destroyed << lane;
+}
+
+void channels_free(struct block *block, uint64_t lanes)
+{
+    retire(block, lanes);
+    block->used &= ~lanes;
+    block->announced &= ~lanes;
+    block->closing &= ~lanes;
+    block->destroyed &= ~lanes;
+    block->pending &= ~lanes;
+}
+
+void channels_trim(struct channels *channels, struct pool *blocks)
+{
+    for (uint32_t number = 0; number < channels->block_count; number++) {
+        uint32_t *id = &channels->block_ids[number];
+        if (*id && !pool_block(blocks, *id)->used) {
+            pool_give(blocks, *id);
+            *id = 0;
+        }
+    }
+    while (channels->block_count && !channels->block_ids[channels->block_count - 1])
+        channels->block_count--;
+}
+
+void channels_clear(struct channels *channels, struct pool *blocks)
+{
+    for (uint32_t number = 0; number < channels->block_count; number++)
+        if (channels->block_ids[number])
+            pool_give(blocks, channels->block_ids[number]);
+    channels->block_count = 0;
+}

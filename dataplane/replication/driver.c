@@ -1,0 +1,102 @@
+#include "dataplane/replication/driver.h"
+
+#include "dataplane/replication/stages.h"
+
+enum {
+    PREFETCHED_BLOCKS = 6
+};
+
+static void take_model(struct driver *driver, const struct model *model)
+{
+    static const struct address widest = {.family = ADDRESS_IPV6};
+    double saved = model->rate_bytes_per_s * model->idle_credit_ticks / model->tick_hz;
+    double teleport = model->teleport_m * model->units_per_metre;
+    uint64_t tick_us = model_tick_us(model);
+
+    driver->allowance = (struct allowance){
+        .rate_bytes_per_s = (uint64_t)model->rate_bytes_per_s,
+        .most_bytes = max_u64((uint64_t)saved, wire_bytes(&widest, MAX_DATAGRAM_BYTES)),
+    };
+    driver->weights = weights_of(model);
+    driver->silence_us = (uint64_t)llround(model->silence_s * US_PER_S);
+    driver->notice_us = (uint64_t)llround(model->notice_s * US_PER_S);
+    driver->passes_per_scan = (uint32_t)max_u64(driver->notice_us / tick_us, 1);
+    /* Keep-alives leave with a pass: the one nearest to their time. */
+    driver->keep_alive_us = KEEP_ALIVE_US - min_u64(tick_us / 2, KEEP_ALIVE_US / 2);
+    driver->spawn_wait_ms = (uint32_t)lround(model->spawn_wait_s * 1000);
+    driver->teleport_squared = (float)(teleport * teleport);
+}
+
+void driver_init(struct driver *driver, struct connections *connections, struct arena *arena)
+{
+    const struct capacity *capacity = &connections->config->capacity;
+    uint32_t slots = connections->capacity;
+    /* However few the connections, one of them can have all the channels that it may. */
+    uint64_t channels = (uint64_t)slots * capacity->channels_per_connection + MAX_CHANNELS;
+
+    *driver = (struct driver){.connections = connections, .counters = &connections->port->counters};
+    take_model(driver, &connections->config->model);
+    sieve_init(&driver->sieve);
+    driver->recipients = arena_take(arena, slots, sizeof *driver->recipients);
+    driver->blocks = pool_in(arena, (uint32_t)(channels / BLOCK_SLOTS), sizeof(struct block));
+    driver->slips =
+        pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
+    driver->found = arena_take(arena, capacity->actors + SPOTS_SLACK, sizeof *driver->found);
+    driver->marks = arena_take(arena, capacity->actors, sizeof *driver->marks);
+    driver->deltas = arena_take(arena, MAX_CHANNELS + 1, sizeof(struct short_delta));
+    driver->runs = arena_take(arena, MAX_BLOCKS, sizeof *driver->runs);
+    driver->items = arena_take(arena, MAX_CHANNELS, sizeof *driver->items);
+    driver->ranked = arena_take(arena, MAX_CHANNELS, sizeof *driver->ranked);
+}
+
+void driver_add(struct driver *driver, uint32_t slot, uint32_t view, uint64_t now_us)
+{
+    driver->recipients[slot] = (struct recipient){
+        .budget = budget_full(&driver->allowance, now_us),
+        .flight = flight_empty(),
+        .view = view,
+        .must_scan = true,
+    };
+}
+
+void driver_remove(struct driver *driver, uint32_t slot)
+{
+    channels_clear(&driver->recipients[slot].channels, &driver->blocks);
+    flight_clear(&driver->recipients[slot].flight, &driver->slips);
+}
+
+void driver_prefetch_first(const struct driver *driver, uint32_t slot)
+{
+    prefetch_bytes(&driver->connections->slots[slot], sizeof(struct connection));
+    prefetch_bytes(&driver->recipients[slot], 2UL * CACHE_LINE_BYTES);
+}
+
+void driver_prefetch_second(const struct driver *driver, const struct snapshot *snapshot,
+                            uint32_t slot)
+{
+    const struct recipient *recipient = &driver->recipients[slot];
+    const struct channels *channels = &recipient->channels;
+    __builtin_prefetch(snapshot_view(snapshot, recipient->view));
+    __builtin_prefetch(pool_slip(&driver->slips, recipient->flight.oldest));
+    __builtin_prefetch(pool_slip(&driver->slips, recipient->flight.newest));
+    for (size_t i = 0; i < min_u64(channels->block_count, PREFETCHED_BLOCKS); i++)
+        prefetch_bytes(pool_block(&driver->blocks, channels->block_ids[i]),
+                       offsetof(struct block, own_acked));
+    prefetch_bytes(driver->connections->keys[slot].to_client, CIPHER_KEY_MAX_BYTES);
+}
+
+void driver_keep_alive(struct driver *driver, struct connection *connection, uint64_t now_us)
+{
+    if (LIKELY(now_us - connection->spoke_us < driver->keep_alive_us))
+        return;
+    struct budget *budget = &driver->recipients[connection_slot(connection)].budget;
+    size_t size = connection->state == CONNECTION_LINKED
+                      ? LINK_OVERHEAD_BYTES
+                      : NETCODE_OVERHEAD_BYTES + NETCODE_KEEP_ALIVE_BYTES;
+    size = wire_bytes(&connection->peer.address, size);
+    budget_refill(budget, &driver->allowance, now_us);
+    if (budget_bytes(budget) < size)
+        return;
+    budget_spend(budget, size);
+    connection_keep_alive(driver->connections, connection, now_us);
+}

@@ -1,0 +1,92 @@
+/* Replication on one shard: its state for each connection, and the call that serves one. */
+#pragma once
+
+#include "dataplane/connection/connection.h"
+#include "dataplane/replication/budget.h"
+#include "dataplane/replication/channels.h"
+#include "dataplane/replication/nearby.h"
+#include "dataplane/replication/package_map.h"
+#include "dataplane/replication/parcel.h"
+
+/* A connection, as replication knows it. What each tick needs comes first. */
+struct recipient {
+    _Alignas(CACHE_LINE_BYTES) uint64_t served_frame; /* each later change is still to be noticed */
+    uint64_t scanned_frame, scanned_us;
+    uint64_t view_version; /* at the last scan */
+    struct place scanned_from;
+    struct budget budget;
+    struct flight flight;
+    uint32_t view;
+    bool must_scan;
+    struct channels channels;
+    struct package_map package_map;
+};
+
+/* The priority table, in the game's units, with distances squared. */
+struct weights {
+    float target;
+    float behind_far, behind_far_beyond;
+    float behind_near, behind_near_beyond;
+    float sight, sight_within, sight_cosine_squared;
+    float ahead_far, ahead_far_beyond;
+};
+
+/* A block's short deltas, copied in a row. */
+struct run {
+    struct block *block;
+    uint64_t lanes;
+    const uint8_t *deltas;
+    uint32_t size;
+};
+
+/* Any other message that a channel is due. */
+struct item {
+    struct block *block;
+    uint16_t size; /* of the message */
+    uint16_t rank; /* the higher, the more urgent */
+    uint8_t lane;
+    uint8_t type; /* enum message_type */
+};
+
+struct driver {
+    struct connections *connections;
+    struct counters *counters;
+    struct recipient *recipients; /* by slot */
+    struct pool blocks, slips;
+
+    /* From the model. */
+    struct allowance allowance;
+    struct weights weights;
+    uint64_t silence_us, notice_us, keep_alive_us;
+    uint32_t passes_per_scan, spawn_wait_ms;
+    float teleport_squared;
+
+    /* Scratch, for one connection at a time. */
+    uint32_t *found; /* actors */
+    uint8_t *marks;  /* by actor; all zero between scans */
+    uint8_t *deltas;
+    struct run *runs;
+    struct item *items, *ranked;
+    struct parcel parcel;
+    struct sieve sieve;
+};
+
+void driver_init(struct driver *driver, struct connections *connections, struct arena *arena);
+
+/* `view` is the client's place in the snapshot's views. */
+void driver_add(struct driver *driver, uint32_t slot, uint32_t view, uint64_t now_us);
+
+/* Harmless for a slot that was never added. */
+void driver_remove(struct driver *driver, uint32_t slot);
+
+/* Each starts to load what serving a slot will need, and reads what the one before loaded. */
+void driver_prefetch_first(const struct driver *driver, uint32_t slot);
+void driver_prefetch_second(const struct driver *driver, const struct snapshot *snapshot,
+                            uint32_t slot);
+
+/* One tick for one LINKED connection. `pass` counts the shard's passes. */
+void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
+                             struct connection *connection, uint64_t pass, uint64_t now_us);
+
+/* Sends a keep-alive if the connection has had nothing lately, within its budget. */
+void driver_keep_alive(struct driver *driver, struct connection *connection, uint64_t now_us);

@@ -1,0 +1,130 @@
+#include "dataplane/replication/flight.h"
+
+#include "dataplane/replication/stages.h"
+
+enum {
+    FIRST_TIMEOUT_US = 500 * US_PER_MS,
+    LEAST_MARGIN_US = 50 * US_PER_MS, /* a client acks on its own frames, not at once */
+    LONGEST_TIMEOUT_US = 3 * US_PER_S,
+};
+
+struct flight flight_empty(void)
+{
+    return (struct flight){.timeout_us = FIRST_TIMEOUT_US};
+}
+
+static void drop_oldest(struct flight *flight, struct pool *slips)
+{
+    uint32_t id = flight->oldest;
+    flight->oldest = pool_slip(slips, id)->next;
+    flight->slip_count--;
+    pool_give(slips, id);
+}
+
+void flight_clear(struct flight *flight, struct pool *slips)
+{
+    while (flight->oldest)
+        drop_oldest(flight, slips);
+}
+
+void flight_add(struct tick *tick, const struct note *notes, uint32_t count)
+{
+    struct flight *flight = &tick->recipient->flight;
+    struct pool *slips = &tick->driver->slips;
+
+    for (uint32_t first = 0; first < count; first += NOTES_PER_SLIP) {
+        uint32_t id = pool_take(slips);
+        struct slip *slip = pool_slip(slips, id);
+        *slip = (struct slip){
+            .sequence = (uint32_t)tick->connection->link.sent,
+            .frame = (uint32_t)tick->snapshot->frame,
+            .sent_us = (uint32_t)tick->now_us,
+        };
+        for (uint32_t i = 0; i < NOTES_PER_SLIP && first + i < count; i++) {
+            slip->abouts[i] = notes[first + i].about;
+            slip->masks[i] = notes[first + i].mask;
+        }
+        *(flight->oldest ? &pool_slip(slips, flight->newest)->next : &flight->oldest) = id;
+        flight->newest = id;
+        flight->slip_count++;
+    }
+}
+
+void flight_disregard(struct tick *tick, uint32_t about, uint64_t lanes)
+{
+    for (uint32_t id = tick->recipient->flight.oldest; id;) {
+        struct slip *slip = pool_slip(&tick->driver->slips, id);
+        for (size_t i = 0; i < NOTES_PER_SLIP; i++)
+            if (slip->abouts[i] == about)
+                slip->masks[i] &= ~lanes;
+        id = slip->next;
+    }
+}
+
+/*
+ * Packets are settled in order, and a slot is free only once its close is acked. So a note is never
+ * about a slot's former actor, nor about a block that has been given back.
+ */
+static inline void settle_note(struct tick *tick, uint32_t about, uint64_t mask, uint32_t frame,
+                               bool acked)
+{
+    enum subject subject = about & 3;
+    if (UNLIKELY(subject == SUBJECT_CLASS)) {
+        package_map_settle(&tick->recipient->package_map, about >> 2, mask, acked);
+        return;
+    }
+    struct block *block = pool_block(&tick->driver->blocks, about >> 2);
+    if (subject == SUBJECT_STATE)
+        mask &= ~block->closing;
+
+    if (UNLIKELY(!acked)) {
+        block->pending |= mask;
+    } else if (subject == SUBJECT_STATE) {
+        shared_set(&block->acked, block->own_acked, mask, frame);
+        block->opening &= ~mask;
+    } else {
+        channels_free(block, mask);
+    }
+}
+
+static void sample_rtt(struct flight *flight, uint32_t rtt_us)
+{
+    rtt_us = (uint32_t)min_u64(rtt_us + 1UL, LONGEST_TIMEOUT_US);
+    uint32_t miss_us = rtt_us > flight->rtt_us ? rtt_us - flight->rtt_us : flight->rtt_us - rtt_us;
+    flight->rtt_spread_us = flight->rtt_us ? (3 * flight->rtt_spread_us + miss_us) / 4 : rtt_us / 2;
+    flight->rtt_us = flight->rtt_us ? (7 * flight->rtt_us + rtt_us) / 8 : rtt_us;
+    flight->timeout_us = flight->rtt_us + 4 * flight->rtt_spread_us + LEAST_MARGIN_US;
+}
+
+void flight_settle(struct tick *tick)
+{
+    const struct connection *connection = tick->connection;
+    struct flight *flight = &tick->recipient->flight;
+    struct pool *slips = &tick->driver->slips;
+    uint64_t last_lost = 0;
+    bool timed_out = false;
+
+    while (flight->oldest) {
+        const struct slip *slip = pool_slip(slips, flight->oldest);
+        uint64_t sequence = widen_u32(slip->sequence, connection->link.sent);
+        bool answered = sequence <= connection->acked.newest;
+        if (!answered && (uint32_t)tick->now_us - slip->sent_us < flight->timeout_us)
+            break;
+
+        bool acked = window_has(&connection->acked, sequence);
+        for (size_t i = 0; i < NOTES_PER_SLIP; i++)
+            if (slip->masks[i])
+                settle_note(tick, slip->abouts[i], slip->masks[i], slip->frame, acked);
+        if (sequence == connection->acked.newest)
+            sample_rtt(flight, (uint32_t)connection->acked_us - slip->sent_us);
+        if (UNLIKELY(!acked) && sequence != last_lost) {
+            counter_add(tick->driver->counters, COUNTER_PACKETS_LOST, 1);
+            last_lost = sequence;
+        }
+        timed_out |= !answered;
+        drop_oldest(flight, slips);
+    }
+    /* An ack that comes too late gives no sample, so the timeout itself must find a slower path. */
+    if (UNLIKELY(timed_out))
+        flight->timeout_us = (uint32_t)min_u64(2UL * flight->timeout_us, LONGEST_TIMEOUT_US);
+}

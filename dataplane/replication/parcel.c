@@ -1,0 +1,57 @@
+#include "dataplane/replication/parcel.h"
+
+#include "dataplane/replication/stages.h"
+
+size_t parcel_overhead(const struct tick *tick)
+{
+    return wire_bytes(&tick->connection->peer.address, LINK_OVERHEAD_BYTES);
+}
+
+static bool begin(struct tick *tick, size_t size)
+{
+    struct driver *driver = tick->driver;
+    struct parcel *parcel = &driver->parcel;
+    size_t credit = budget_bytes(&tick->recipient->budget), overhead = parcel_overhead(tick);
+    if (credit < overhead + tag_size(tick->snapshot->frame) + size ||
+        parcel->sent_in_tick == MOST_PARCELS)
+        return false;
+
+    struct port *port = driver->connections->port;
+    uint32_t slips = flight_room(&tick->recipient->flight, &driver->slips);
+    parcel->packet = slips ? port->ops->reserve(port) : NULL;
+    if (UNLIKELY(!parcel->packet)) {
+        counter_add(driver->counters, COUNTER_POOL_EMPTY, 1);
+        return false;
+    }
+    uint8_t *payload = parcel->packet + LINK_HEADER_BYTES;
+    parcel->at = put_tag(payload, MESSAGE_FRAME, tick->snapshot->frame);
+    parcel->end = payload + min_u64(credit - overhead, MAX_PAYLOAD_BYTES);
+    parcel->note_limit = (uint32_t)min_u64((uint64_t)slips * NOTES_PER_SLIP, PARCEL_NOTES);
+    return true;
+}
+
+bool parcel_make_room(struct tick *tick, size_t size)
+{
+    assert(size <= PARCEL_BYTES);
+    if (LIKELY(parcel_has_room(&tick->driver->parcel, size)))
+        return true;
+    parcel_send(tick);
+    return begin(tick, size);
+}
+
+void parcel_send(struct tick *tick)
+{
+    struct parcel *parcel = &tick->driver->parcel;
+    if (!parcel->packet)
+        return;
+    assert(parcel->note_count && parcel->at <= parcel->end);
+    size_t size = (size_t)(parcel->at - parcel->packet) - LINK_HEADER_BYTES;
+    connection_send(tick->driver->connections, tick->connection, parcel->packet, size,
+                    tick->now_us);
+    budget_spend(&tick->recipient->budget, size + parcel_overhead(tick));
+    flight_add(tick, parcel->notes, parcel->note_count);
+
+    parcel->packet = parcel->at = parcel->end = NULL;
+    parcel->note_count = parcel->note_limit = 0;
+    parcel->sent_in_tick++;
+}

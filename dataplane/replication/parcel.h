@@ -1,0 +1,57 @@
+/* The packet that is being filled for a connection. The budget is checked before each message. */
+#pragma once
+
+#include "dataplane/replication/flight.h"
+#include "protocol/link/link.h"
+
+enum {
+    PARCEL_BYTES = MAX_PAYLOAD_BYTES - MAX_VARINT_BYTES, /* after the frame */
+    PARCEL_NOTES = 256,
+    NOTES_PER_MESSAGE = 2, /* an open and its class */
+    /* In one tick. More would outrun what an ack can speak of. */
+    MOST_PARCELS = ACK_SEQUENCES - 1,
+};
+
+struct parcel {
+    uint8_t *packet; /* the port's; NULL between parcels */
+    uint8_t *at, *end;
+    uint32_t note_count, note_limit;
+    uint32_t sent_in_tick;
+    struct note notes[PARCEL_NOTES];
+};
+
+static inline bool parcel_has_room(const struct parcel *parcel, size_t size)
+{
+    return size <= (size_t)(parcel->end - parcel->at) &&
+           parcel->note_count + NOTES_PER_MESSAGE <= parcel->note_limit;
+}
+
+/*
+ * Makes room for a message at `parcel->at`, in a new packet if it must. False when the budget, the
+ * port or the pool does not allow it.
+ */
+bool parcel_make_room(struct tick *tick, size_t size);
+
+/* Sends what has been written, if anything has. */
+void parcel_send(struct tick *tick);
+
+/* What a packet with no messages takes of the budget. */
+size_t parcel_overhead(const struct tick *tick);
+
+static inline struct note *parcel_find(struct parcel *parcel, uint32_t about)
+{
+    for (uint32_t i = 0; i < parcel->note_count; i++)
+        if (parcel->notes[i].about == about)
+            return &parcel->notes[i];
+    return NULL;
+}
+
+static inline void parcel_note(struct parcel *parcel, uint32_t about, uint64_t mask)
+{
+    struct note *note = parcel_find(parcel, about);
+    if (!note) {
+        note = &parcel->notes[parcel->note_count++];
+        *note = (struct note){.about = about};
+    }
+    note->mask |= mask;
+}

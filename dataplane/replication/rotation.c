@@ -1,0 +1,60 @@
+#include "dataplane/replication/rotation.h"
+
+void rotation_init(struct rotation *rotation, uint32_t capacity, uint64_t tick_us,
+                   struct arena *arena)
+{
+    *rotation = (struct rotation){.slots = arena_take(arena, capacity, sizeof *rotation->slots),
+                                  .tick_us = tick_us};
+}
+
+bool rotation_is_due(struct rotation *rotation, uint64_t frame, uint64_t now_us)
+{
+    uint64_t tick_us = rotation->tick_us;
+    if (frame == rotation->frame) {
+        if (now_us < rotation->timer_us)
+            return false;
+        rotation->timer_us = now_us + tick_us;
+        return true;
+    }
+
+    /* Commits jitter, so a pass may take its turn up to half a tick early. */
+    if (now_us + tick_us / 2 < rotation->turn_us)
+        return false;
+    /*
+     * After one late commit from a source at exactly our rate, every later frame would wait for its
+     * turn. So while no frame is skipped, turns come a little sooner, until the wait is gone.
+     */
+    uint64_t slack_us = frame == rotation->frame + 1 ? tick_us / 64 : 0;
+    rotation->turn_us = max_u64(rotation->turn_us, now_us) + tick_us - slack_us;
+    rotation->timer_us = now_us + 2 * tick_us;
+    rotation->frame = frame;
+    return true;
+}
+
+void rotation_begin(struct rotation *rotation, uint32_t quota)
+{
+    rotation->pass++;
+    rotation->length = rotation->count;
+    rotation->visited = 0;
+    rotation->quota = quota;
+}
+
+void rotation_finish(struct rotation *rotation)
+{
+    if (rotation->length)
+        rotation->first = (rotation->first + rotation->quota) % rotation->length;
+}
+
+void rotation_prune(struct rotation *rotation, bool (*leaves)(void *context, uint32_t slot),
+                    void *context)
+{
+    uint32_t kept = 0, first = 0;
+    for (uint32_t at = 0; at < rotation->count; at++) {
+        if (at == rotation->first)
+            first = kept;
+        if (!leaves(context, rotation->slots[at]))
+            rotation->slots[kept++] = rotation->slots[at];
+    }
+    rotation->count = kept;
+    rotation->first = first < kept ? first : 0;
+}

@@ -1,0 +1,27 @@
+/*
+ * ServerReplicateActors: one tick of one connection.
+ *
+ * BuildConsiderList and CompareProperties have run already, once for all, on the control thread.
+ */
+#include "dataplane/replication/stages.h"
+
+void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
+                             struct connection *connection, uint64_t pass, uint64_t now_us)
+{
+    struct tick tick = {
+        .driver = driver,
+        .snapshot = snapshot,
+        .connection = connection,
+        .recipient = &driver->recipients[connection_slot(connection)],
+        .now_us = now_us,
+        .now_ms = (uint32_t)(now_us / US_PER_MS),
+    };
+
+    flight_settle(&tick);
+    if (!prep_connection(&tick))
+        return;
+    scan_if_due(&tick, pass);
+    prioritize_actors(&tick);
+    process_prioritized_actors(&tick);
+    counter_add(driver->counters, COUNTER_CLIENT_TICKS, 1);
+}

@@ -1,0 +1,129 @@
+/* The stages of one connection's tick. server_replicate_actors.c calls them in order. */
+#pragma once
+
+#include "dataplane/replication/driver.h"
+#include "dataplane/verdict.h"
+
+/* Who is looking, and from where. */
+struct viewer {
+    const struct view *view;
+    uint64_t client_id;
+    uint32_t target;    /* or NO_ACTOR */
+    struct place place; /* which may have no location */
+};
+
+struct tick {
+    struct driver *driver;
+    const struct snapshot *snapshot;
+    struct connection *connection;
+    struct recipient *recipient;
+    uint64_t now_us;
+    uint32_t now_ms; /* cut short */
+    struct viewer viewer;
+
+    /* What is due, in the driver's scratch. */
+    uint32_t run_count, item_count;
+    size_t due_bytes;
+};
+
+static inline struct block *tick_block(const struct tick *tick, uint32_t number)
+{
+    return pool_block(&tick->driver->blocks, tick->recipient->channels.block_ids[number]);
+}
+
+/* The actor of a channel, or NULL if it has been destroyed, whoever has its index now. */
+static inline const struct actor *channel_actor(const struct tick *tick, const struct block *block,
+                                                uint64_t lane)
+{
+    const struct actor *actor = snapshot_brief(tick->snapshot, block->actors[lane])->actor;
+    bool same = actor && actor->born <= channel_acked_frame(block, lane, tick->snapshot->frame);
+    return same ? actor : NULL;
+}
+
+/* prep_connections.c */
+
+struct viewer viewer_of(const struct snapshot *snapshot, uint64_t client_id, uint32_t view);
+
+/* False if the connection is to get no state. */
+bool prep_connection(struct tick *tick);
+
+/* relevancy.c */
+
+/* The rules before distance. VERDICT_IN_RANGE here means that distance decides. */
+enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct viewer *viewer,
+                                   uint32_t index);
+bool verdict_is_relevant(enum verdict verdict);
+
+/* scan.c */
+
+/* Opens a channel for each actor that has become relevant, and closes those that are no longer. */
+void scan_if_due(struct tick *tick, uint64_t pass);
+
+/* priority.c */
+
+struct weights weights_of(const struct model *model);
+
+/* What priority_of() needs of a viewer, worked out once. */
+struct gaze {
+    const struct weights *weights;
+    const struct viewer *viewer;
+    float ahead_x, ahead_y;
+};
+struct gaze gaze_of(const struct weights *weights, const struct viewer *viewer);
+float priority_of(const struct gaze *gaze, const struct snapshot *snapshot, uint32_t index,
+                  uint32_t waited_ms);
+
+/* A priority's top 16 bits, which order as it does, to within 1%. */
+static inline uint16_t priority_rank(float priority)
+{
+    uint32_t bits;
+    memcpy(&bits, &priority, sizeof bits);
+    return (uint16_t)(bits >> 16);
+}
+
+/* Moves the `wanted` most urgent of `count` actors that have no channel yet to the front. */
+void priority_select(const struct tick *tick, uint32_t *actors, uint32_t count, uint32_t wanted);
+
+/* prioritize_actors.c */
+
+/* Finds what is due. If it may not all fit, it is left as items alone, the most urgent first. */
+void prioritize_actors(struct tick *tick);
+
+/* process_prioritized_actors.c */
+
+void process_prioritized_actors(struct tick *tick);
+
+/* replicate_actor.c */
+
+/* Judges one channel afresh, and says what it is due, if anything. */
+bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lane,
+                            struct item *item);
+
+/* False when there is no room. */
+bool replicate_actor(struct tick *tick, const struct item *item);
+
+/* replicate_properties.c */
+
+/*
+ * Copies to `out` the short delta of each of these open channels that has changed and can take it.
+ * Returns the lanes that have changed and cannot.
+ */
+uint64_t replicate_properties(const struct tick *tick, struct block *block, uint64_t lanes,
+                              uint8_t *out, struct run *run);
+
+/* False when there is no room. */
+bool send_properties(struct tick *tick, const struct run *run);
+
+/* The most that send_properties() writes besides the deltas. */
+enum {
+    RUN_HEADER_BYTES = 2 + sizeof(uint64_t)
+};
+
+/* Notes that the parcel carries these channels' state. */
+static inline void tick_note_sent(struct tick *tick, struct block *block, uint64_t lanes)
+{
+    parcel_note(&tick->driver->parcel, note_about(SUBJECT_STATE, block->id), lanes);
+    shared_set(&block->sent_ms, block->own_sent_ms, lanes, tick->now_ms);
+    block->pending &= ~lanes;
+    counter_add(tick->driver->counters, COUNTER_UPDATES, count_bits(lanes));
+}

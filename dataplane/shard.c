@@ -1,0 +1,260 @@
+#include "dataplane/shard.h"
+
+#include <sodium.h>
+#include <stdlib.h>
+
+#include "dataplane/connection/handshake.h"
+#include "dataplane/connection/receive.h"
+#include "dataplane/replication/driver.h"
+#include "dataplane/replication/prep_connections.h"
+#include "dataplane/replication/rotation.h"
+#include "protocol/base/error.h"
+
+enum {
+    /* Connections served between bursts: no more than can answer in one. */
+    SLICE = PORT_BURST,
+    /* How many connections ahead the two prefetches run. */
+    FIRST_PREFETCH = 3,
+    SECOND_PREFETCH = 1,
+};
+
+struct shard {
+    struct shard_config config;
+    struct arena arena;
+    struct fast_ciphers *ciphers;
+    struct connections connections;
+    struct handshakes handshakes;
+    struct rotation rotation;
+    struct throttle throttle;
+    struct driver driver;
+    bool some_ended;
+    bool shutting_down;
+    _Atomic uint32_t connection_count;
+};
+
+/* Creation ------------------------------------------------------------------------------------ */
+
+static void share_out(struct shard *shard, uint8_t *region)
+{
+    struct arena *arena = &shard->arena;
+    *arena = (struct arena){.region = region};
+    connections_init(&shard->connections, &shard->config, shard->ciphers, arena);
+    handshakes_init(&shard->handshakes, &shard->connections, arena);
+    rotation_init(&shard->rotation, shard->connections.capacity,
+                  model_tick_us(&shard->config.model), arena);
+    driver_init(&shard->driver, &shard->connections, arena);
+}
+
+struct shard *shard_create(const struct shard_config *config, struct throng_error *error)
+{
+    struct shard *shard = calloc(1, sizeof *shard);
+    if (!shard) {
+        error_set(error, THRONG_NO_MEMORY, "out of memory");
+        return NULL;
+    }
+    shard->config = *config;
+    shard->ciphers = fast_ciphers_create();
+    share_out(shard, NULL);
+    share_out(shard, memory_reserve(shard->arena.used));
+    if (shard->ciphers && shard->arena.region)
+        return shard;
+
+    error_set(error, THRONG_NO_MEMORY,
+              "shard %u cannot reserve its %zu MiB; lower max_connections or "
+              "channels_per_connection",
+              config->index, shard->arena.used >> 20);
+    shard_destroy(shard);
+    return NULL;
+}
+
+void shard_destroy(struct shard *shard)
+{
+    if (!shard)
+        return;
+    memory_release(shard->arena.region, shard->arena.used);
+    if (shard->ciphers)
+        fast_ciphers_destroy(shard->ciphers);
+    sodium_memzero(shard, sizeof *shard);
+    free(shard);
+}
+
+/* Mail ---------------------------------------------------------------------------------------- */
+
+static void obey(struct shard *shard, const struct mail *mail, uint64_t now_us)
+{
+    struct connection *connection = connection_by_id(&shard->connections, mail->connection_id);
+    if (!connection)
+        return;
+    if (mail->type != MAIL_GRANT) {
+        connection_end(connection,
+                       mail->type == MAIL_KICK ? mail->reason : THRONG_DISCONNECT_DENIED);
+    } else if (connection->state == CONNECTION_ASKING) {
+        driver_add(&shard->driver, connection_slot(connection), mail->view, now_us);
+        connection_accept(&shard->connections, connection, now_us);
+    }
+}
+
+/* All of it, so that a connection that control has ended sees nothing of a later snapshot. */
+static bool read_mail(struct shard *shard, uint64_t now_us)
+{
+    struct ring *ring = &shard->config.mailbox->to_shard;
+    uint32_t count = 0;
+    for (const struct mail *mail; count < RING_MAILS && (mail = ring_peek(ring)); count++) {
+        obey(shard, mail, now_us);
+        ring_pop(ring);
+    }
+    return count;
+}
+
+/* Packets in ---------------------------------------------------------------------------------- */
+
+static enum counter dispatch(struct shard *shard, const struct snapshot *snapshot,
+                             const struct datagram *datagram, struct instant now)
+{
+    if (LIKELY(is_link_packet(datagram->data, datagram->size)))
+        return receive_link(&shard->connections, datagram, now.us);
+    if (shard->shutting_down)
+        return COUNTER_DROP_OUT_OF_TURN;
+    if (datagram->size && datagram->data[0] == NETCODE_REQUEST)
+        return handshake_request(&shard->handshakes, datagram, now);
+
+    struct netcode_packet packet;
+    if (!netcode_peek(datagram->data, datagram->size, &packet) || packet.type < NETCODE_RESPONSE)
+        return COUNTER_DROP_MALFORMED;
+    if (packet.type == NETCODE_RESPONSE) {
+        struct connection *created = NULL;
+        enum counter outcome =
+            handshake_response(&shard->handshakes, datagram, &packet, now.us, &created);
+        if (created)
+            rotation_add(&shard->rotation, connection_slot(created));
+        if (outcome != COUNTER_DROP_STRANGER)
+            return outcome;
+    }
+    return receive_netcode(&shard->connections, datagram, &packet, snapshot->world_id, now.us);
+}
+
+static bool receive_burst(struct shard *shard, const struct snapshot *snapshot, struct instant now)
+{
+    struct port *port = shard->config.port;
+    struct datagram datagrams[PORT_BURST];
+    size_t count = port->ops->receive(port, datagrams);
+    for (size_t i = 0; i < count; i++)
+        receive_prefetch(&shard->connections, &datagrams[i]);
+    for (size_t i = 0; i < count; i++)
+        counter_add(&port->counters, dispatch(shard, snapshot, &datagrams[i], now), 1);
+    return count;
+}
+
+/* The pass ------------------------------------------------------------------------------------ */
+
+static void visit(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
+{
+    struct rotation *rotation = &shard->rotation;
+    if (rotation_left(rotation) > FIRST_PREFETCH) {
+        driver_prefetch_first(&shard->driver, rotation_peek(rotation, FIRST_PREFETCH));
+        driver_prefetch_second(&shard->driver, snapshot, rotation_peek(rotation, SECOND_PREFETCH));
+    }
+    struct connection *connection = &shard->connections.slots[rotation_peek(rotation, 0)];
+    bool has_turn = rotation_step(rotation);
+
+    if (UNLIKELY(!connection_tend(&shard->connections, connection, now_us))) {
+        shard->some_ended = true;
+        return;
+    }
+    if (LIKELY(has_turn && connection->state == CONNECTION_LINKED))
+        server_replicate_actors(&shard->driver, snapshot, connection, rotation->pass, now_us);
+    if (connection->state != CONNECTION_ASKING)
+        driver_keep_alive(&shard->driver, connection, now_us);
+}
+
+static bool reap(void *context, uint32_t slot)
+{
+    struct shard *shard = context;
+    struct connection *connection = &shard->connections.slots[slot];
+    if (connection->state != CONNECTION_ENDED)
+        return false;
+    driver_remove(&shard->driver, slot);
+    /* While shutting down, control may no longer be reading its mail. */
+    return connection_free(&shard->connections, connection) || shard->shutting_down;
+}
+
+static bool begin_pass(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
+{
+    struct rotation *rotation = &shard->rotation;
+    if (!rotation_is_due(rotation, snapshot->frame, now_us) &&
+        !(shard->shutting_down && rotation->count))
+        return false;
+    uint32_t all =
+        atomic_load_explicit(&shard->config.mailbox->all_connections, memory_order_relaxed);
+    rotation_begin(rotation, prep_connections(&shard->throttle, &shard->config.model,
+                                              rotation->count, all, now_us));
+    counter_add(&shard->config.port->counters, COUNTER_PASSES, 1);
+    return true;
+}
+
+static void finish_pass(struct shard *shard)
+{
+    rotation_finish(&shard->rotation);
+    if (shard->some_ended)
+        rotation_prune(&shard->rotation, reap, shard);
+    shard->some_ended = false;
+}
+
+static bool serve_slice(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
+{
+    struct rotation *rotation = &shard->rotation;
+    struct port *port = shard->config.port;
+    if (!rotation_left(rotation) && !begin_pass(shard, snapshot, now_us))
+        return false;
+
+    /* While the port is full the pass waits, so that the same connections do not always miss out.
+     */
+    for (uint32_t left = (uint32_t)min_u64(rotation_left(rotation), SLICE); left; left--) {
+        if (UNLIKELY(!port->ops->reserve(port)))
+            return true;
+        visit(shard, snapshot, now_us);
+    }
+    if (!rotation_left(rotation))
+        finish_pass(shard);
+    return true;
+}
+
+bool shard_poll(struct shard *shard, const struct snapshot *snapshot, struct instant now)
+{
+    struct port *port = shard->config.port;
+    bool busy = read_mail(shard, now.us);
+    busy |= receive_burst(shard, snapshot, now);
+    busy |= serve_slice(shard, snapshot, now.us);
+    handshakes_sweep(&shard->handshakes, now.us);
+    busy |= !port->ops->flush(port, now.us);
+    atomic_store_explicit(&shard->connection_count, shard->rotation.count, memory_order_relaxed);
+    return busy;
+}
+
+void shard_shut_down(struct shard *shard)
+{
+    shard->shutting_down = true;
+    for (uint32_t i = 0; i < shard->rotation.count; i++)
+        connection_end(&shard->connections.slots[shard->rotation.slots[i]],
+                       THRONG_DISCONNECT_SHUTDOWN);
+}
+
+struct port *shard_port(const struct shard *shard)
+{
+    return shard->config.port;
+}
+
+uint32_t shard_connection_count(const struct shard *shard)
+{
+    return atomic_load_explicit(&shard->connection_count, memory_order_relaxed);
+}
+
+const struct counters *shard_counters(const struct shard *shard)
+{
+    return &shard->config.port->counters;
+}
+
+size_t shard_reserved_bytes(const struct shard *shard)
+{
+    return sizeof *shard + shard->arena.used;
+}

@@ -1,0 +1,259 @@
+/*
+ * A snapshot: the world after one frame, as shards read it.
+ *
+ * The control thread writes it, and nothing changes once it is published. Successive snapshots
+ * share all that did not change. A shard may follow these pointers until its next quiescent state;
+ * across one it keeps only indices, and frames to tell whether they still mean the same.
+ */
+#pragma once
+
+#include <math.h>
+
+#include "protocol/bounds.h"
+#include "protocol/schema/class.h"
+
+#define NO_ACTOR UINT32_MAX
+
+/* Tables -------------------------------------------------------------------------------------- */
+
+enum {
+    PAGE_ENTRIES = 64,
+    BRANCH_PAGES = 256,
+    TABLE_BRANCHES = 128,
+    TABLE_ENTRIES = TABLE_BRANCHES * BRANCH_PAGES * PAGE_ENTRIES,
+};
+
+struct branch {
+    const void *pages[BRANCH_PAGES];
+};
+
+/* An array in pages, so that a change copies one page. What was never written reads as zero. */
+struct table {
+    const struct branch *branches[TABLE_BRANCHES];
+};
+
+static inline const void *table_page(const struct table *table, uint32_t index)
+{
+    uint32_t page = index / PAGE_ENTRIES;
+    return table->branches[page / BRANCH_PAGES]->pages[page % BRANCH_PAGES];
+}
+
+/* Actors -------------------------------------------------------------------------------------- */
+
+/* A class with the model's defaults filled in. It lasts as long as the world. */
+struct actor_class {
+    struct throng_class *layout;
+    uint64_t guid;
+    uint32_t index;
+    uint32_t linger_ms;
+    float cull_distance;
+    float priority;
+    uint8_t level; /* of the spatial index */
+    bool always_relevant, only_relevant_to_owner;
+};
+
+/* One section of an actor, encoded. A *version* is the frame of a change. */
+struct encoded {
+    uint64_t version;
+    uint64_t since; /* the delta suits a copy from this frame or a later one */
+    uint16_t at;    /* in `bytes`: the full record, and after it the delta */
+    uint16_t full_size, delta_size;
+};
+
+struct actor {
+    uint64_t guid;
+    uint64_t owner;
+    uint64_t born;  /* a frame: what a shard knew of this index before it is of another actor */
+    uint64_t ruled; /* the last frame that changed who is entitled to what */
+    const struct actor_class *cls;
+    struct encoded sections[CONDITION_COUNT];
+    uint8_t bytes[];
+};
+
+/* It is copied whole, and what follows then overwrites the excess. */
+struct short_delta {
+    uint8_t bytes[15];
+    uint8_t size;
+};
+
+/*
+ * All that the common update needs, in half a cache line: a bystander's delta, when it is short.
+ *
+ * A channel may take it without another look if it has acked `since`. That is never before `ruled`,
+ * so such a channel was judged under the rules as they stand. When there is no delta to take, or no
+ * actor, `since` is `version`, which a channel that is behind cannot have acked.
+ */
+struct brief {
+    uint32_t version, since; /* frames, cut short */
+    struct short_delta delta;
+    const struct actor *actor; /* NULL when the index is free */
+};
+
+struct place {
+    float x, y, z; /* x is NaN without a location */
+    float yaw;     /* in radians */
+};
+
+static inline bool place_is_located(const struct place *place)
+{
+    return !isnan(place->x);
+}
+
+static inline float place_distance_squared(const struct place *a, const struct place *b)
+{
+    float dx = a->x - b->x, dy = a->y - b->y, dz = a->z - b->z;
+    return dx * dx + dy * dy + dz * dz;
+}
+
+struct actor_page {
+    struct brief briefs[PAGE_ENTRIES];
+    struct place places[PAGE_ENTRIES];
+};
+
+/* Views --------------------------------------------------------------------------------------- */
+
+struct actor_list {
+    uint64_t made_in; /* a frame */
+    uint32_t count, capacity;
+    uint32_t actors[];
+};
+
+enum view_kind {
+    VIEW_NONE,
+    VIEW_POINT,
+    VIEW_ACTOR,
+};
+
+/* What the world says about one client id. */
+struct view {
+    uint64_t client_id;
+    uint64_t version;
+    const struct actor_list *owned; /* or NULL */
+    enum view_kind kind;
+    uint32_t target; /* VIEW_ACTOR: alive in this snapshot */
+    struct place point;
+};
+
+/* The spatial index --------------------------------------------------------------------------- */
+
+/*
+ * Level n holds the actors whose cull distance is at most 2^n. Each of its grids is a torus: far
+ * cells share a place, and the exact test of distance tells them apart.
+ */
+enum {
+    LEVEL_EVERYWHERE = 31, /* the always relevant, at the origin and with endless reach */
+    LEVEL_COUNT = 32,
+    LEVEL_NOWHERE = 32, /* not in the index */
+    RESTING_SIDE = 256,
+    ALERT_SIDE = 64,
+    SPOTS_SLACK = 8, /* a vector may be read from any spot */
+};
+
+enum spot_column {
+    SPOT_X,
+    SPOT_Y,
+    SPOT_Z,
+    SPOT_REACH_SQUARED,
+    SPOT_ACTOR,
+    SPOT_COLUMNS,
+};
+
+union spot_field {
+    float real;
+    uint32_t actor;
+};
+
+/* Actors' positions, a column at a time. */
+struct spots {
+    uint64_t made_in; /* a frame */
+    uint32_t count, capacity;
+    union spot_field fields[];
+};
+
+static inline const union spot_field *spots_column(const struct spots *spots,
+                                                   enum spot_column column)
+{
+    return spots->fields + (size_t)column * spots->capacity;
+}
+
+/* The actors that changed lately, sorted by cell, row after row. */
+struct grid {
+    const struct spots *spots;
+    float cells_per_unit;
+    uint32_t side;     /* a power of two */
+    uint32_t starts[]; /* each cell's first spot, and then the count */
+};
+
+/*
+ * For each cell, the last frame in which something happened nearby that cannot wait for the next
+ * scan: a spawn, a teleport, or any change to a resting actor.
+ */
+struct alerts {
+    uint32_t frames[ALERT_SIDE][ALERT_SIDE];
+};
+
+struct level {
+    float reach;          /* the longest cull distance in it */
+    float cells_per_unit; /* of resting cells and alerts, which are at least `reach` wide */
+    uint32_t resting_count;
+    uint64_t alerted; /* the frame of the newest alert */
+    const struct alerts *alerts;
+    const struct grid *moving; /* or NULL */
+};
+
+static inline int32_t cell_of(float coordinate, float cells_per_unit)
+{
+    float cell = coordinate * cells_per_unit;
+    return (int32_t)floorf(cell < -1e9F ? -1e9F : cell > 1e9F ? 1e9F : cell);
+}
+
+static inline uint32_t resting_cell_index(uint32_t level, int32_t x, int32_t y)
+{
+    return (level * RESTING_SIDE + (uint32_t)y % RESTING_SIDE) * RESTING_SIDE +
+           (uint32_t)x % RESTING_SIDE;
+}
+
+/* The whole ----------------------------------------------------------------------------------- */
+
+struct snapshot {
+    uint64_t frame;
+    uint64_t world_id;
+    uint32_t level_set;         /* those in use */
+    struct table actors;        /* of struct actor_page */
+    struct table views;         /* of struct view */
+    struct table resting_cells; /* of pointers to struct spots, or NULL */
+    struct level levels[LEVEL_COUNT];
+};
+
+static_assert(MAX_ACTORS <= (int)TABLE_ENTRIES && MAX_CLIENTS <= (int)TABLE_ENTRIES, "tables fit");
+static_assert(LEVEL_COUNT * RESTING_SIDE * RESTING_SIDE <= TABLE_ENTRIES, "cells fit");
+
+static inline const struct brief *snapshot_brief(const struct snapshot *snapshot, uint32_t actor)
+{
+    const struct actor_page *page = table_page(&snapshot->actors, actor);
+    return &page->briefs[actor % PAGE_ENTRIES];
+}
+
+static inline const struct place *snapshot_place(const struct snapshot *snapshot, uint32_t actor)
+{
+    const struct actor_page *page = table_page(&snapshot->actors, actor);
+    return &page->places[actor % PAGE_ENTRIES];
+}
+
+static inline const struct view *snapshot_view(const struct snapshot *snapshot, uint32_t view)
+{
+    const struct view *page = table_page(&snapshot->views, view);
+    return &page[view % PAGE_ENTRIES];
+}
+
+static inline const struct spots *snapshot_cell(const struct snapshot *snapshot, uint32_t cell)
+{
+    const struct spots *const *page = table_page(&snapshot->resting_cells, cell);
+    return page[cell % PAGE_ENTRIES];
+}
+
+/* Whether a frame that was cut short lies after `then`, and not after `now`. */
+static inline bool frame_is_after(uint32_t frame, uint64_t then, uint64_t now)
+{
+    return (uint32_t)now - frame < (uint32_t)(now - then);
+}
