@@ -1,1 +1,22 @@
-world = declare_dependency()
+world_lib = static_library('world',
+  files(
+    'admission.c',
+    'builder/builder.c',
+    'builder/changelist.c',
+    'builder/draft.c',
+    'builder/space.c',
+    'builder/spots.c',
+    'builder/views.c',
+    'heap.c',
+    'publisher.c',
+    'sequencer/apply_commit.c',
+    'sequencer/build_consider_list.c',
+    'sequencer/compare_properties.c',
+    'sequencer/sequencer.c',
+    'sequencer/validate_commit.c',
+    'spent_tokens.c',
+    'world.c',
+  ),
+  dependencies: [dataplane, urcu],
+)
+world = declare_dependency(link_with: world_lib, dependencies: [dataplane, urcu])

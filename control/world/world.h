@@ -36,6 +36,7 @@ struct world_config {
     struct model model;
     struct world_hooks hooks;
     struct random random;
+    uint64_t first_frame; /* the number of the empty snapshot */
 };
 
 /* It publishes an empty snapshot before it returns. */

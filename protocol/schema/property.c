@@ -243,6 +243,7 @@ bool property_init(struct property *property, struct throng_property_spec *spec,
 
     unsigned bits = bit_length(property->span | 1);
     bool packed = spec->type == THRONG_TYPE_NORMAL || spec->type == THRONG_TYPE_QUAT;
+    property->section = (uint8_t)spec->condition;
     property->lane_bits = (uint8_t)bits;
     property->lane_bytes = bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
     property->size = property->lanes ? property->lanes * property->lane_bytes

@@ -22,6 +22,7 @@ struct property {
     uint32_t offset; /* of its stored form, in an actor's state */
     uint32_t size;   /* of the stored form; for a string, at its longest */
     uint16_t gauge;  /* its first, within its section: see record.h */
+    uint8_t section; /* its condition */
     uint8_t lanes;   /* 0 for a string, whose length `lane_bytes` and `span` then describe */
     uint8_t lane_bytes;
     uint8_t lane_bits;

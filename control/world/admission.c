@@ -1,0 +1,131 @@
+#include "control/world/admission.h"
+
+#include <stdlib.h>
+
+#include "dataplane/memory.h"
+
+void admission_init(struct admission *admission, const struct capacity *capacity,
+                    struct views *views, struct source_events events)
+{
+    admission->capacity = capacity;
+    admission->views = views;
+    admission->events = events;
+    admission->mailboxes = must_have(memory_reserve(capacity->shards * sizeof(struct mailbox)));
+}
+
+void admission_destroy(struct admission *admission)
+{
+    memory_release(admission->mailboxes, admission->capacity->shards * sizeof(struct mailbox));
+    buffer_free(&admission->overflow);
+    spent_tokens_destroy(&admission->spent);
+    free(admission->members);
+    map_free(&admission->members_by_client);
+}
+
+static bool try_post(struct admission *admission, const struct mail *mail)
+{
+    struct ring *ring = &admission->mailboxes[connection_id_shard(mail->connection_id)].to_shard;
+    if (!ring_room(ring))
+        return false;
+    ring_push(ring, mail);
+    return true;
+}
+
+static void post(struct admission *admission, const struct mail *mail)
+{
+    if (admission->overflow.size || !try_post(admission, mail))
+        must(buffer_append(&admission->overflow, mail, sizeof *mail));
+}
+
+static void post_overflow(struct admission *admission)
+{
+    struct buffer *overflow = &admission->overflow;
+    size_t posted = 0;
+    while (posted < overflow->size && try_post(admission, (struct mail *)(overflow->data + posted)))
+        posted += sizeof(struct mail);
+    buffer_consume(overflow, posted);
+}
+
+const struct member *admission_find(const struct admission *admission, uint64_t client_id)
+{
+    uint32_t index = map_get(&admission->members_by_client, client_id);
+    return index == MAP_NONE ? NULL : &admission->members[index];
+}
+
+static void remove_member(struct admission *admission, const struct member *member,
+                          enum throng_disconnect_reason reason)
+{
+    uint32_t index = (uint32_t)(member - admission->members);
+    uint64_t client_id = member->client_id;
+    admission->events.left(admission->events.context, member, reason);
+    admission->members[index] = admission->members[--admission->member_count];
+    must(map_put(&admission->members_by_client, admission->members[index].client_id, index));
+    map_remove(&admission->members_by_client, client_id);
+    views_disconnect(admission->views, client_id);
+}
+
+void admission_expel(struct admission *admission, const struct member *member,
+                     enum throng_disconnect_reason reason)
+{
+    post(admission,
+         &(struct mail){MAIL_KICK, .reason = reason, .connection_id = member->connection_id});
+    remove_member(admission, member, reason);
+}
+
+static void add_member(struct admission *admission, const struct mail *ask)
+{
+    uint32_t index = admission->member_count++;
+    MUST_GROW(admission->members, admission->member_capacity, index + 1);
+    struct member *member = &admission->members[index];
+    *member = (struct member){.connection_id = ask->connection_id, .client_id = ask->client_id};
+    memcpy(member->user_data, ask->token.user_data, sizeof member->user_data);
+    must(map_put(&admission->members_by_client, ask->client_id, index));
+    admission->events.joined(admission->events.context, member);
+}
+
+static void answer(struct admission *admission, const struct mail *ask, uint64_t now_unix_s)
+{
+    const struct member *former = admission_find(admission, ask->client_id);
+    bool has_room = former || admission->member_count < admission->capacity->connections;
+    if (!has_room || !spent_tokens_add(&admission->spent, ask->token.mac, ask->token.expire_unix_s,
+                                       now_unix_s)) {
+        admission->joins_denied++;
+        post(admission, &(struct mail){MAIL_DENY, .connection_id = ask->connection_id});
+        return;
+    }
+    if (former)
+        admission_expel(admission, former, THRONG_DISCONNECT_REPLACED);
+    admission->joins++;
+    add_member(admission, ask);
+    post(admission, &(struct mail){MAIL_GRANT, .connection_id = ask->connection_id,
+                                   .view = views_connect(admission->views, ask->client_id)});
+}
+
+static void note_leave(struct admission *admission, const struct mail *left)
+{
+    const struct member *member = admission_find(admission, left->client_id);
+    if (member && member->connection_id == left->connection_id)
+        remove_member(admission, member, left->reason);
+}
+
+void admission_poll(struct admission *admission, uint64_t now_unix_s)
+{
+    spent_tokens_sweep(&admission->spent, now_unix_s);
+    post_overflow(admission);
+    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++) {
+        struct ring *ring = &admission->mailboxes[shard].to_control;
+        for (uint32_t taken = 0; taken < RING_MAILS && !admission->overflow.size; taken++) {
+            const struct mail *mail = ring_peek(ring);
+            if (!mail)
+                break;
+            if (mail->type == MAIL_ASK)
+                answer(admission, mail, now_unix_s);
+            else
+                note_leave(admission, mail);
+            ring_pop(ring);
+        }
+    }
+    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++)
+        atomic_store_explicit(&admission->mailboxes[shard].all_connections, admission->member_count,
+                              memory_order_relaxed);
+}

@@ -1,0 +1,35 @@
+/*
+ * Admission: who is connected. Shards ask, and only control can answer, since a token is good for
+ * one connection and a client id has one, whichever shard they reach.
+ */
+#pragma once
+
+#include "control/world/builder/views.h"
+#include "control/world/spent_tokens.h"
+
+struct admission {
+    const struct capacity *capacity;
+    struct views *views;
+    struct source_events events; /* joined and left */
+    struct mailbox *mailboxes;
+    struct buffer overflow; /* mail for a ring that was full; no more is read until it has gone */
+    struct spent_tokens spent;
+    struct member *members;
+    uint32_t member_count, member_capacity;
+    struct map members_by_client;
+    uint64_t joins, joins_denied;
+};
+
+/* `admission` starts zeroed. */
+void admission_init(struct admission *admission, const struct capacity *capacity,
+                    struct views *views, struct source_events events);
+void admission_destroy(struct admission *admission);
+
+void admission_poll(struct admission *admission, uint64_t now_unix_s);
+
+/* NULL if the client is not connected. */
+const struct member *admission_find(const struct admission *admission, uint64_t client_id);
+
+/* The member is gone at once, and its shard is told to end the connection. */
+void admission_expel(struct admission *admission, const struct member *member,
+                     enum throng_disconnect_reason reason);

@@ -1,0 +1,43 @@
+/*
+ * UpdateChangelistMgr: an actor's recent changes, encoded once for every client.
+ *
+ * A changelist exists only while its actor is changing. A resting actor is just its records in the
+ * snapshot, from which a new changelist can start.
+ */
+#pragma once
+
+#include "control/world/builder/draft.h"
+
+/* A delta reaches this many changes back. A channel further behind gets the full record. */
+enum {
+    DELTA_CHANGES = 8
+};
+
+struct history {
+    uint8_t *readings; /* a ring: each a u64 version, and the gauges as they stood after it */
+    uint16_t reading_size;
+    uint8_t newest, count;
+};
+
+struct changelist {
+    struct history histories[CONDITION_COUNT];
+    uint8_t *state;
+};
+
+struct changelist *changelist_create(struct heap *heap, const struct actor *actor);
+void changelist_destroy(struct heap *heap, struct changelist *changelist,
+                        const struct actor_class *cls);
+
+/* Each of these gives `brief` a new `struct actor`, or none, and retires the one that it had. */
+
+/* `identity` has the NetGUID, the owner and the class. */
+void encode_spawn(struct draft *draft, struct brief *brief, const struct actor *identity,
+                  const uint8_t *state);
+
+/* Takes the count and the values of an ENTRY_CHANGE from `in`. */
+void encode_change(struct draft *draft, struct brief *brief, struct changelist *changelist,
+                   struct reader *in);
+
+/* Has every channel judged again, under this owner. */
+void encode_ruling(struct draft *draft, struct brief *brief, uint64_t owner);
+void encode_destroy(struct draft *draft, struct brief *brief);

@@ -1,0 +1,93 @@
+#include "control/world/builder/draft.h"
+
+/* What every table begins as, so that a reader never meets a null pointer. */
+static const union {
+    struct actor_page actors;
+    struct view views[PAGE_ENTRIES];
+    struct spots *cells[PAGE_ENTRIES];
+} empty_page;
+static const struct branch empty_branch = {.pages = {[0 ... BRANCH_PAGES - 1] = &empty_page}};
+static const struct table empty_table = {.branches = {[0 ... TABLE_BRANCHES - 1] = &empty_branch}};
+
+void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
+                const struct world_config *config)
+{
+    struct snapshot *first = heap_alloc(heap, sizeof *first);
+    *first = (struct snapshot){
+        .frame = config->first_frame,
+        .world_id = world_id,
+        .actors = empty_table,
+        .views = empty_table,
+        .resting_cells = empty_table,
+    };
+    *draft = (struct draft){.heap = heap, .published = first};
+    config->hooks.publish(config->hooks.context, first);
+}
+
+static void *replace(struct draft *draft, const void *old, size_t size)
+{
+    if (old != &empty_page && old != &empty_branch)
+        heap_retire(draft->heap, old, size);
+    return memcpy(heap_alloc(draft->heap, size), old, size);
+}
+
+void draft_begin(struct draft *draft, uint64_t frame)
+{
+    assert(frame == draft->published->frame + 1);
+    heap_collect(draft->heap);
+    draft->next = replace(draft, draft->published, sizeof *draft->next);
+    draft->next->frame = frame;
+}
+
+void draft_publish(struct draft *draft, const struct world_hooks *hooks)
+{
+    draft->published = draft->next;
+    draft->next = NULL;
+    hooks->publish(hooks->context, draft->published);
+    hooks->retire(hooks->context, heap_take_garbage(draft->heap));
+}
+
+/* A branch or a page is the draft's own as soon as it is not the published one. */
+static inline void *edit_page(struct draft *draft, struct table *table,
+                              const struct table *published, uint32_t index, size_t page_size)
+{
+    uint32_t page = index / PAGE_ENTRIES % BRANCH_PAGES;
+    const struct branch **branch = &table->branches[index / PAGE_ENTRIES / BRANCH_PAGES];
+    const struct branch *shared = published->branches[branch - table->branches];
+
+    if (UNLIKELY(*branch == shared))
+        *branch = replace(draft, shared, sizeof *shared);
+    struct branch *own = (struct branch *)*branch;
+    if (UNLIKELY(own->pages[page] == shared->pages[page]))
+        own->pages[page] = replace(draft, shared->pages[page], page_size);
+    return (void *)own->pages[page];
+}
+
+struct actor_page *draft_actor_page(struct draft *draft, uint32_t actor)
+{
+    return edit_page(draft, &draft->next->actors, &draft->published->actors, actor,
+                     sizeof empty_page.actors);
+}
+
+struct view *draft_view(struct draft *draft, uint32_t view)
+{
+    struct view *page = edit_page(draft, &draft->next->views, &draft->published->views, view,
+                                  sizeof empty_page.views);
+    return &page[view % PAGE_ENTRIES];
+}
+
+struct spots **draft_cell(struct draft *draft, uint32_t cell)
+{
+    struct spots **page =
+        edit_page(draft, &draft->next->resting_cells, &draft->published->resting_cells, cell,
+                  sizeof empty_page.cells);
+    return &page[cell % PAGE_ENTRIES];
+}
+
+void draft_drop(struct draft *draft, const void *block, size_t size, uint64_t made_in)
+{
+    if (made_in == draft->next->frame)
+        heap_free(draft->heap, (void *)block, size);
+    else
+        heap_retire(draft->heap, block, size);
+}

@@ -1,0 +1,25 @@
+/* The next snapshot, while it is written. Whatever is edited is first copied, once a frame. */
+#pragma once
+
+#include "control/world/heap.h"
+#include "dataplane/snapshot.h"
+
+struct draft {
+    struct heap *heap;
+    const struct snapshot *published;
+    struct snapshot *next; /* between draft_begin() and draft_publish() */
+};
+
+/* Makes and publishes an empty snapshot. */
+void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
+                const struct world_config *config);
+void draft_begin(struct draft *draft, uint64_t frame);
+void draft_publish(struct draft *draft, const struct world_hooks *hooks);
+
+/* The page of this actor, which stays put until the draft is published. */
+struct actor_page *draft_actor_page(struct draft *draft, uint32_t actor);
+struct view *draft_view(struct draft *draft, uint32_t view);
+struct spots **draft_cell(struct draft *draft, uint32_t cell);
+
+/* Lets go of a block that says in which frame it was made. */
+void draft_drop(struct draft *draft, const void *block, size_t size, uint64_t made_in);

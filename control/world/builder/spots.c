@@ -1,0 +1,124 @@
+#include "control/world/builder/spots.h"
+
+enum {
+    /* Finer than the resting cells: a row of the grid is one run, however many cells it spans. */
+    GRID_CELLS_PER_CELL = 4,
+    MOVERS_PER_GRID_CELL = 4,
+};
+
+static size_t spots_size(uint32_t capacity)
+{
+    return sizeof(struct spots) +
+           ((size_t)SPOT_COLUMNS * capacity + SPOTS_SLACK) * sizeof(union spot_field);
+}
+
+static struct spots *spots_create(struct draft *draft, uint32_t count, uint32_t capacity)
+{
+    struct spots *spots = heap_alloc(draft->heap, spots_size(capacity));
+    *spots = (struct spots){.made_in = draft->next->frame, .count = count, .capacity = capacity};
+    return spots;
+}
+
+static void spots_drop(struct draft *draft, const struct spots *spots)
+{
+    draft_drop(draft, spots, spots_size(spots->capacity), spots->made_in);
+}
+
+static inline void spots_set(struct spots *spots, uint32_t spot, const struct mover *mover)
+{
+    union spot_field *field = spots->fields + spot;
+    size_t stride = spots->capacity;
+    field[SPOT_X * stride].real = mover->x;
+    field[SPOT_Y * stride].real = mover->y;
+    field[SPOT_Z * stride].real = mover->z;
+    field[SPOT_REACH_SQUARED * stride].real = mover->reach_squared;
+    field[SPOT_ACTOR * stride].actor = mover->actor;
+}
+
+/* Resting cells ------------------------------------------------------------------------------- */
+
+/* The draft's own copy of a cell, with room for `extra` more. */
+static struct spots *cell_edit(struct draft *draft, struct spots **cell, uint32_t extra)
+{
+    struct spots *old = *cell;
+    uint32_t count = old ? old->count : 0;
+    if (old && old->made_in == draft->next->frame && count + extra <= old->capacity)
+        return old;
+
+    *cell = spots_create(draft, count, count + extra * (4 + count / 4));
+    if (old) {
+        for (size_t column = 0; column < SPOT_COLUMNS; column++)
+            memcpy((*cell)->fields + column * (*cell)->capacity, spots_column(old, column),
+                   count * sizeof *old->fields);
+        spots_drop(draft, old);
+    }
+    return *cell;
+}
+
+uint32_t cell_add(struct draft *draft, uint32_t cell, const struct mover *mover)
+{
+    struct spots *spots = cell_edit(draft, draft_cell(draft, cell), 1);
+    spots_set(spots, spots->count, mover);
+    return spots->count++;
+}
+
+uint32_t cell_remove(struct draft *draft, uint32_t cell, uint32_t spot)
+{
+    struct spots **entry = draft_cell(draft, cell);
+    struct spots *spots = cell_edit(draft, entry, 0);
+    spots->count--;
+    for (size_t column = 0; column < SPOT_COLUMNS; column++)
+        spots->fields[column * spots->capacity + spot] = spots_column(spots, column)[spots->count];
+
+    uint32_t moved = spots_column(spots, SPOT_ACTOR)[spot].actor;
+    if (!spots->count) {
+        spots_drop(draft, spots);
+        *entry = NULL;
+    }
+    return moved;
+}
+
+/* The movers' grid ---------------------------------------------------------------------------- */
+
+static size_t grid_size(uint32_t side)
+{
+    return sizeof(struct grid) + ((size_t)side * side + 1) * sizeof(uint32_t);
+}
+
+/* A counting sort: each start is first a count, then its cell's end, and is wound back from there.
+ */
+static void sort_by_cell(struct grid *grid, struct spots *spots, struct movers *movers)
+{
+    uint32_t side = grid->side, *starts = grid->starts;
+    memset(starts, 0, ((size_t)side * side + 1) * sizeof *starts);
+    for (struct mover *mover = movers->items, *end = mover + movers->count; mover < end; mover++) {
+        uint32_t x = (uint32_t)cell_of(mover->x, grid->cells_per_unit) & (side - 1);
+        uint32_t y = (uint32_t)cell_of(mover->y, grid->cells_per_unit) & (side - 1);
+        mover->cell = y * side + x;
+        starts[mover->cell]++;
+    }
+    for (uint32_t cell = 1; cell <= side * side; cell++)
+        starts[cell] += starts[cell - 1];
+    for (struct mover *mover = movers->items, *end = mover + movers->count; mover < end; mover++)
+        spots_set(spots, --starts[mover->cell], mover);
+}
+
+void grid_rebuild(struct draft *draft, struct level *level, struct movers *movers)
+{
+    if (level->moving) {
+        spots_drop(draft, level->moving->spots);
+        heap_retire(draft->heap, level->moving, grid_size(level->moving->side));
+        level->moving = NULL;
+    }
+    if (!movers->count)
+        return;
+
+    uint32_t side = 1;
+    while (side * side * MOVERS_PER_GRID_CELL < movers->count)
+        side *= 2;
+    struct spots *spots = spots_create(draft, movers->count, movers->count);
+    struct grid *grid = heap_alloc(draft->heap, grid_size(side));
+    *grid = (struct grid){spots, level->cells_per_unit * GRID_CELLS_PER_CELL, side};
+    sort_by_cell(grid, spots, movers);
+    level->moving = grid;
+}

@@ -1,0 +1,62 @@
+/*
+ * The snapshot's views, as they are written: for each client id, where it looks from and what it
+ * owns. An id keeps its index while it is connected, owns an actor, or has a view.
+ */
+#pragma once
+
+#include "control/world/builder/draft.h"
+#include "protocol/base/map.h"
+
+struct client {
+    uint64_t id;
+    uint32_t next_watcher, previous_watcher; /* of the same view target; indices plus one */
+    uint32_t owned_count;
+    bool connected;
+    bool has_view; /* that a source set; one left behind by a destroyed target does not count */
+};
+
+/* An actor's part in views. */
+struct ties {
+    uint32_t first_watcher; /* an index plus one */
+    uint32_t owned_at;      /* in its owner's list */
+};
+
+struct views {
+    struct draft *draft;
+    struct client *clients;
+    uint32_t client_end, client_capacity;
+    struct indices free_clients;
+    struct map clients_by_id;
+    struct ties *ties; /* by actor */
+    uint32_t tie_capacity;
+};
+
+void views_destroy(struct views *views);
+
+/* A client's index, or MAP_NONE. */
+static inline uint32_t views_find(const struct views *views, uint64_t client_id)
+{
+    return map_get(&views->clients_by_id, client_id);
+}
+
+static inline uint32_t views_count(const struct views *views)
+{
+    return views->clients_by_id.count;
+}
+
+/*
+ * These two are called between frames, and leave the snapshot as it is. So the entry at a new index
+ * can still be another client's, which its `client_id` shows.
+ */
+uint32_t views_connect(struct views *views, uint64_t client_id);
+void views_disconnect(struct views *views, uint64_t client_id);
+
+/* `actor` may be NO_ACTOR, for no view. */
+void views_set_target(struct views *views, uint64_t client_id, uint32_t actor);
+void views_set_point(struct views *views, uint64_t client_id, struct place point);
+
+/* Either owner may be THRONG_NO_CLIENT. */
+void views_change_owner(struct views *views, uint32_t actor, uint64_t from, uint64_t to);
+
+/* Those who viewed from a destroyed actor stay where it was. */
+void views_lose_target(struct views *views, uint32_t actor, struct place last);

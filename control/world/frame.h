@@ -1,0 +1,31 @@
+/*
+ * A frame: one step of the world, as bytes. The sequencer writes it, and the builder needs nothing
+ * else to make the next snapshot.
+ *
+ *     u16 FRAME_VERSION | u64 number | u64 time in microseconds | entries, to the end
+ *
+ * An entry is a u8 and its fields. Entries name actors and classes by index. An actor's index
+ * returns no sooner than the frame after its DESTROY.
+ */
+#pragma once
+
+#include "protocol/base/bytes.h"
+
+enum {
+    FRAME_VERSION = 1,
+    FRAME_HEADER_BYTES = 18,
+};
+
+enum entry_type {
+    ENTRY_CLASS = 1,      /* u64 NetGUID, u32 size, its definition; it takes the next index */
+    ENTRY_SPAWN = 2,      /* u32 actor, u64 NetGUID, u16 class, u64 owner, every stored form */
+    ENTRY_CHANGE = 3,     /* u32 actor, u16 count; each u8 property, its stored form */
+    ENTRY_OWNER = 4,      /* u32 actor, u64 client id */
+    ENTRY_VIEW_ACTOR = 5, /* u64 client id, u32 actor or NO_ACTOR */
+    ENTRY_VIEW_POINT = 6, /* u64 client id, f64 x, y, z, f64 yaw in degrees */
+    ENTRY_DESTROY = 7,    /* u32 actor */
+};
+
+enum {
+    MAX_ENTRY_HEAD_BYTES = 48 /* any entry, without its values or its definition */
+};

@@ -1,0 +1,146 @@
+/* Carries out a validated commit: NetGUIDs are issued here, and handles resolved. */
+#include "control/world/frame.h"
+#include "control/world/sequencer/operation.h"
+#include "control/world/sequencer/sequencer.h"
+
+/* Notes that the actor may now differ from its shadow. NULL if it is gone. */
+static struct tracked *touch(struct sequencer *sequencer, uint32_t index)
+{
+    if (index == NO_ACTOR || sequencer->actors[index].destroyed)
+        return NULL;
+    struct tracked *actor = &sequencer->actors[index];
+    if (!actor->listed)
+        indices_push(&sequencer->written, index);
+    actor->listed = true;
+    return actor;
+}
+
+static uint32_t take_index(struct sequencer *sequencer)
+{
+    sequencer->actor_count++;
+    if (sequencer->free_actors.count)
+        return sequencer->free_actors.items[--sequencer->free_actors.count];
+    MUST_GROW(sequencer->actors, sequencer->actor_capacity, sequencer->actor_end + 1);
+    return sequencer->actor_end++;
+}
+
+/* Returns the NetGUID, or 0 when the world is full. */
+static uint64_t spawn(struct sequencer *sequencer, struct source *source,
+                      const struct operation *operation)
+{
+    struct binding *binding = source_binding(source, operation->actor);
+    if (sequencer->actor_count == sequencer->config->capacity.actors) {
+        binding->handle = 0;
+        return 0;
+    }
+    const struct throng_class *layout = sequencer->classes[binding->cls].layout;
+    binding->actor = take_index(sequencer);
+    struct tracked *actor = &sequencer->actors[binding->actor];
+    *actor = (struct tracked){
+        .guid = 2 * ++sequencer->guids_issued, /* dynamic NetGUIDs are even */
+        .owner = operation->client_id,
+        .state = heap_alloc(sequencer->heap, 2UL * layout->state_size),
+        .source = source,
+        .handle_index = handle_index(operation->actor),
+        .cls = binding->cls,
+        .is_new = true,
+    };
+    put_bytes(actor->state, layout->defaults, layout->state_size);
+    must(map_put(&sequencer->actors_by_guid, actor->guid, binding->actor));
+    touch(sequencer, binding->actor);
+    return actor->guid;
+}
+
+static void resolve_reference(const struct sequencer *sequencer, const struct source *source,
+                              uint8_t *stored)
+{
+    uint64_t name = load_uint(stored, sizeof name);
+    if (!is_handle(name))
+        return;
+    uint32_t target = sequencer_find_actor(sequencer, source, name);
+    put_u64(stored, target == NO_ACTOR ? 0 : sequencer->actors[target].guid);
+}
+
+static void write_values(struct sequencer *sequencer, const struct source *source,
+                         const struct operation *operation, struct reader *in)
+{
+    uint32_t cls = source->classes.items[operation->class_number];
+    const struct property *properties = sequencer->classes[cls].layout->properties;
+    struct tracked *actor =
+        touch(sequencer, sequencer_find_actor(sequencer, source, operation->actor));
+
+    for (uint32_t i = 0; i < operation->value_count; i++) {
+        const struct property *property = &properties[*in->at++];
+        if (LIKELY(actor)) {
+            property_copy(property, actor->state + property->offset, in->at);
+            if (property->reference)
+                resolve_reference(sequencer, source, actor->state + property->offset);
+        }
+        in->at += property_size(property, in->at);
+    }
+}
+
+static void set_owner(struct tracked *actor, uint64_t owner)
+{
+    if (!actor || actor->owner == owner)
+        return;
+    actor->owner = owner;
+    actor->owner_changed = true;
+}
+
+static void destroy(struct tracked *actor, const struct source *destroyer)
+{
+    if (!actor)
+        return;
+    actor->destroyed = true;
+    const struct source *spawner = actor->source;
+    if (spawner && spawner != destroyer && spawner->events.destroyed)
+        spawner->events.destroyed(spawner->events.context,
+                                  spawner->bindings[actor->handle_index].handle);
+}
+
+static void set_view(struct sequencer *sequencer, const struct source *source,
+                     const struct operation *operation)
+{
+    uint8_t *at = must_have(buffer_reserve(&sequencer->view_entries, MAX_ENTRY_HEAD_BYTES));
+    if (operation->type == OPERATION_VIEW_POINT) {
+        at = put_u64(put_u8(at, ENTRY_VIEW_POINT), operation->client_id);
+        at = put_bytes(at, operation->point, sizeof operation->point);
+    } else {
+        uint32_t target = sequencer_find_actor(sequencer, source, operation->actor);
+        if (target == NO_ACTOR && operation->actor)
+            return;
+        at = put_u32(put_u64(put_u8(at, ENTRY_VIEW_ACTOR), operation->client_id), target);
+    }
+    buffer_advance(&sequencer->view_entries, at);
+}
+
+void apply_commit(struct sequencer *sequencer, struct source *source, struct reader operations)
+{
+    struct spawned *spawned = sequencer->spawned;
+    struct operation operation = {0};
+
+    while (reader_left(&operations) && operation_read(&operations, &operation)) {
+        switch (operation.type) {
+        case OPERATION_WRITE:
+            write_values(sequencer, source, &operation, &operations);
+            break;
+        case OPERATION_SPAWN:
+            spawned++->guid = spawn(sequencer, source, &operation);
+            break;
+        case OPERATION_SET_OWNER:
+            set_owner(touch(sequencer, sequencer_find_actor(sequencer, source, operation.actor)),
+                      operation.client_id);
+            break;
+        case OPERATION_DESTROY:
+            destroy(touch(sequencer, sequencer_find_actor(sequencer, source, operation.actor)),
+                    source);
+            break;
+        case OPERATION_VIEW_ACTOR:
+        case OPERATION_VIEW_POINT:
+            set_view(sequencer, source, &operation);
+            break;
+        }
+    }
+    assert(reader_finished(&operations));
+}

@@ -1,0 +1,57 @@
+/*
+ * CompareProperties: what a due actor's shadow lacks goes into the frame, once for all clients.
+ * Values are quantised already, so a change too small to send is no change.
+ */
+#include "control/world/frame.h"
+#include "control/world/sequencer/sequencer.h"
+
+static uint8_t *put_spawn(uint8_t *at, uint32_t index, const struct tracked *actor,
+                          const struct throng_class *layout)
+{
+    at = put_u32(put_u8(at, ENTRY_SPAWN), index);
+    at = put_u64(put_u16(put_u64(at, actor->guid), actor->cls), actor->owner);
+    for (uint32_t i = 0; i < layout->property_count; i++)
+        at = property_copy(&layout->properties[i], at, actor->state + layout->properties[i].offset);
+    put_bytes(actor->state + layout->state_size, actor->state, layout->state_size);
+    return at;
+}
+
+static uint8_t *put_changes(uint8_t *start, uint32_t index, const struct tracked *actor,
+                            const struct throng_class *layout)
+{
+    uint8_t *count_at = put_u32(put_u8(start, ENTRY_CHANGE), index);
+    uint8_t *at = count_at + sizeof(uint16_t);
+    uint8_t *state = actor->state, *shadow = state + layout->state_size;
+    const struct property *properties = layout->properties;
+    uint16_t count = 0;
+
+    for (uint32_t i = 0, end = layout->property_count; i < end; i++) {
+        const struct property *property = &properties[i];
+        const uint8_t *value = state + property->offset;
+        if (property_equal(property, value, shadow + property->offset))
+            continue;
+        property_copy(property, shadow + property->offset, value);
+        at = property_copy(property, put_u8(at, (uint8_t)i), value);
+        count++;
+    }
+    put_u16(count_at, count);
+    return count ? at : start;
+}
+
+void compare_properties(struct sequencer *sequencer, uint32_t index)
+{
+    struct tracked *actor = &sequencer->actors[index];
+    const struct throng_class *layout = sequencer->classes[actor->cls].layout;
+    size_t most = 2UL * MAX_ENTRY_HEAD_BYTES + layout->property_count + layout->state_size;
+    uint8_t *at = must_have(buffer_reserve(&sequencer->frame, most));
+
+    if (actor->is_new) {
+        at = put_spawn(at, index, actor, layout);
+    } else {
+        at = put_changes(at, index, actor, layout);
+        if (actor->owner_changed)
+            at = put_u64(put_u32(put_u8(at, ENTRY_OWNER), index), actor->owner);
+    }
+    actor->is_new = actor->owner_changed = false;
+    buffer_advance(&sequencer->frame, at);
+}

@@ -1,0 +1,140 @@
+/* Checks a whole commit before any of it takes effect. */
+#include "control/world/builder/views.h"
+#include "control/world/sequencer/operation.h"
+#include "control/world/sequencer/sequencer.h"
+#include "protocol/base/error.h"
+
+struct validation {
+    struct sequencer *sequencer;
+    struct source *source;
+    struct map new_clients;
+    struct throng_error *error;
+};
+
+static bool check_class(struct validation *v, const struct operation *operation, uint32_t *cls)
+{
+    if (operation->class_number >= v->source->classes.count)
+        return FAIL(v->error, THRONG_NOT_FOUND, "class %u was not declared",
+                    operation->class_number);
+    *cls = v->source->classes.items[operation->class_number];
+    return true;
+}
+
+static bool check_client(struct validation *v, uint64_t client_id)
+{
+    if (client_id == THRONG_NO_CLIENT || views_find(v->sequencer->views, client_id) != MAP_NONE)
+        return true;
+    must(map_put(&v->new_clients, client_id, 0));
+    /* Room is kept for every client that could connect. */
+    if (views_count(v->sequencer->views) + v->new_clients.count > MAX_CLIENTS - MAX_CONNECTIONS)
+        return FAIL(v->error, THRONG_LIMIT, "at most %d client ids can own actors or have views",
+                    MAX_CLIENTS - MAX_CONNECTIONS);
+    return true;
+}
+
+/* Claims the handle, so that the rest of the commit can be checked against its class. */
+static bool check_spawn(struct validation *v, const struct operation *operation)
+{
+    struct sequencer *sequencer = v->sequencer;
+    struct source *source = v->source;
+    uint32_t index = handle_index(operation->actor), cls;
+    if (!is_handle(operation->actor))
+        return FAIL(v->error, THRONG_INVALID, "a spawn needs a handle, with the top bit set");
+    if (!check_class(v, operation, &cls) || !check_client(v, operation->client_id))
+        return false;
+    MUST_GROW(source->bindings, source->binding_capacity, index + 1);
+    if (source->bindings[index].handle)
+        return FAIL(v->error, THRONG_CONFLICT, "handle index %u is in use", index);
+
+    source->bindings[index] = (struct binding){operation->actor, NO_ACTOR, (uint16_t)cls};
+    MUST_GROW(sequencer->spawned, sequencer->spawned_capacity, sequencer->spawned_count + 1);
+    sequencer->spawned[sequencer->spawned_count++] = (struct spawned){.handle = operation->actor};
+    return true;
+}
+
+/* An actor that is gone is of any class. */
+static bool is_of_class(const struct validation *v, uint64_t name, uint32_t cls)
+{
+    if (is_handle(name)) {
+        const struct binding *binding = source_binding(v->source, name);
+        return !binding || binding->cls == cls;
+    }
+    uint32_t actor = sequencer_find_actor(v->sequencer, v->source, name);
+    return actor == NO_ACTOR || v->sequencer->actors[actor].cls == cls;
+}
+
+static bool check_write(struct validation *v, const struct operation *operation, struct reader *in)
+{
+    uint32_t cls;
+    if (!check_class(v, operation, &cls))
+        return false;
+    const struct throng_class *layout = v->sequencer->classes[cls].layout;
+    /* A NetGUID still to be issued could name this commit's spawn, whose class we cannot see. */
+    if (!is_handle(operation->actor) && operation->actor > 2 * v->sequencer->guids_issued)
+        return FAIL(v->error, THRONG_NOT_FOUND, "no actor has had that NetGUID");
+    if (!is_of_class(v, operation->actor, cls))
+        return FAIL(v->error, THRONG_INVALID, "the actor is not a %s", layout->spec.path);
+
+    for (uint32_t i = 0; i < operation->value_count; i++) {
+        uint32_t number = read_u8(in);
+        if (number >= layout->property_count)
+            return FAIL(v->error, THRONG_NOT_FOUND, "%s has no property %u", layout->spec.path,
+                        number);
+        if (!property_read(&layout->properties[number], in))
+            return FAIL(v->error, THRONG_INVALID, "the value of %s in %s is cut short or invalid",
+                        layout->spec.properties[number].name, layout->spec.path);
+    }
+    return true;
+}
+
+static bool check_view(struct validation *v, const struct operation *operation)
+{
+    if (operation->client_id == THRONG_NO_CLIENT)
+        return FAIL(v->error, THRONG_INVALID, "a view needs a client id");
+    for (size_t i = 0; operation->type == OPERATION_VIEW_POINT && i < 4; i++)
+        if (!isfinite(operation->point[i]))
+            return FAIL(v->error, THRONG_INVALID, "a view's position and yaw must be finite");
+    return check_client(v, operation->client_id);
+}
+
+static bool check_operation(struct validation *v, struct reader *in)
+{
+    struct operation operation;
+    if (!operation_read(in, &operation))
+        return FAIL(v->error, THRONG_INVALID, "its type, %u, is unknown", operation.type);
+    if (in->failed)
+        return FAIL(v->error, THRONG_INVALID, "it is cut short");
+
+    switch (operation.type) {
+    case OPERATION_WRITE:
+        return check_write(v, &operation, in);
+    case OPERATION_SPAWN:
+        return check_spawn(v, &operation);
+    case OPERATION_SET_OWNER:
+        return check_client(v, operation.client_id);
+    case OPERATION_VIEW_ACTOR:
+    case OPERATION_VIEW_POINT:
+        return check_view(v, &operation);
+    default:
+        return true;
+    }
+}
+
+bool validate_commit(struct sequencer *sequencer, struct source *source, struct reader operations,
+                     struct throng_error *error)
+{
+    struct validation v = {.sequencer = sequencer, .source = source, .error = error};
+    bool good = true;
+    size_t count = 0;
+
+    sequencer->spawned_count = 0;
+    for (; good && reader_left(&operations); count++)
+        good = check_operation(&v, &operations);
+    map_free(&v.new_clients);
+    if (good)
+        return true;
+
+    for (uint32_t i = 0; i < sequencer->spawned_count; i++)
+        source->bindings[handle_index(sequencer->spawned[i].handle)].handle = 0;
+    return FAIL_WITHIN(error, "commit refused at operation %zu", count);
+}

@@ -1,0 +1,243 @@
+#include "control/world/world.h"
+
+#include <stdlib.h>
+
+#include "control/world/admission.h"
+#include "control/world/builder/builder.h"
+#include "control/world/sequencer/sequencer.h"
+#include "protocol/base/error.h"
+#include "protocol/schema/definition.h"
+
+enum {
+    MAX_RETIRED_BYTES = 256 << 20
+};
+
+struct world {
+    struct world_config config;
+    struct heap heap;
+    struct sequencer sequencer;
+    struct builder builder;
+    struct admission admission;
+    struct source *sources;
+    uint64_t next_step_us; /* until then, the next commit will do */
+    uint64_t commits, commits_refused;
+};
+
+static void tell_joined(void *context, const struct member *member)
+{
+    for (struct source *source = ((struct world *)context)->sources; source; source = source->next)
+        if (source->events.joined)
+            source->events.joined(source->events.context, member);
+}
+
+static void tell_left(void *context, const struct member *member,
+                      enum throng_disconnect_reason reason)
+{
+    for (struct source *source = ((struct world *)context)->sources; source; source = source->next)
+        if (source->events.left)
+            source->events.left(source->events.context, member, reason);
+}
+
+struct world *world_create(const struct world_config *config)
+{
+    struct world *world = must_have(calloc(1, sizeof *world));
+    world->config = *config;
+    struct random *random = &world->config.random;
+    builder_init(&world->builder, &world->config, &world->heap, random_u64(random) | 1);
+    sequencer_init(&world->sequencer, &world->config, &world->heap, &world->builder.views,
+                   random_u64(random));
+    admission_init(
+        &world->admission, &world->config.capacity, &world->builder.views,
+        (struct source_events){.joined = tell_joined, .left = tell_left, .context = world});
+    return world;
+}
+
+void world_destroy(struct world *world)
+{
+    if (!world)
+        return;
+    assert(!world->sources);
+    admission_destroy(&world->admission);
+    sequencer_destroy(&world->sequencer);
+    builder_destroy(&world->builder);
+    heap_destroy(&world->heap);
+    free(world);
+}
+
+struct mailbox *world_mailbox(struct world *world, uint32_t shard)
+{
+    assert(shard < world->config.capacity.shards);
+    return &world->admission.mailboxes[shard];
+}
+
+/* Frames -------------------------------------------------------------------------------------- */
+
+static void step(struct world *world, uint64_t now_us)
+{
+    const struct buffer *frame = &world->sequencer.frame;
+    bool some_may_rest = now_us >= world->builder.space.next_rest_us;
+    if (sequencer_make_frame(&world->sequencer, now_us, some_may_rest))
+        builder_apply(&world->builder, frame->data, frame->size);
+}
+
+bool world_commit(struct world *world, struct source *source, const uint8_t *operations,
+                  size_t size, uint64_t now_us, struct receipt *receipt, struct throng_error *error)
+{
+    struct sequencer *sequencer = &world->sequencer;
+    if (!validate_commit(sequencer, source, reader_of(operations, size), error)) {
+        world->commits_refused++;
+        return false;
+    }
+    apply_commit(sequencer, source, reader_of(operations, size));
+    step(world, now_us);
+
+    world->commits++;
+    world->next_step_us = now_us + 2 * model_tick_us(&world->config.model);
+    *receipt =
+        (struct receipt){sequencer->frame_number, sequencer->spawned, sequencer->spawned_count};
+    return true;
+}
+
+void world_poll(struct world *world, struct instant now)
+{
+    heap_collect(&world->heap);
+    admission_poll(&world->admission, now.unix_s);
+
+    uint64_t due_us = min_u64(world->sequencer.next_due_us, world->builder.space.next_rest_us);
+    if (now.us >= max_u64(due_us, world->next_step_us)) {
+        step(world, now.us);
+        world->next_step_us = now.us + model_tick_us(&world->config.model);
+    }
+}
+
+bool world_is_backed_up(const struct world *world)
+{
+    return world->heap.retired_bytes > MAX_RETIRED_BYTES;
+}
+
+/* Classes ------------------------------------------------------------------------------------- */
+
+const struct throng_class *world_class_at(const struct world *world, uint32_t index)
+{
+    return index < world->sequencer.class_count ? world->sequencer.classes[index].layout : NULL;
+}
+
+const struct throng_class *world_find_class(const struct world *world, const char *path)
+{
+    return world_class_at(world, (uint32_t)sequencer_find_class(&world->sequencer, path));
+}
+
+const struct throng_class *world_add_class(struct world *world, struct throng_class *cls,
+                                           struct throng_error *error)
+{
+    const struct throng_class *known = world_find_class(world, cls->spec.path);
+    if (!known && world->sequencer.class_count < MAX_CLASSES) {
+        sequencer_add_class(&world->sequencer, cls);
+        for (struct source *source = world->sources; source; source = source->next)
+            if (source->events.class_added)
+                source->events.class_added(source->events.context, cls);
+        return cls;
+    }
+    if (!known)
+        error_set(error, THRONG_LIMIT, "class %s: a world has at most %d classes", cls->spec.path,
+                  MAX_CLASSES);
+    else if (!definition_agrees(known, cls, error))
+        known = NULL;
+    class_destroy(cls);
+    return known;
+}
+
+/* Sources ------------------------------------------------------------------------------------- */
+
+struct source *world_attach(struct world *world, const struct source_events *events)
+{
+    struct source *source = must_have(calloc(1, sizeof *source));
+    source->events = *events;
+    source->next = world->sources;
+    world->sources = source;
+
+    for (uint32_t i = 0; events->class_added && i < world->sequencer.class_count; i++)
+        events->class_added(events->context, world_class_at(world, i));
+    for (uint32_t i = 0; events->joined && i < world->admission.member_count; i++)
+        events->joined(events->context, &world->admission.members[i]);
+    return source;
+}
+
+void world_detach(struct world *world, struct source *source)
+{
+    struct source **link = &world->sources;
+    while (*link != source)
+        link = &(*link)->next;
+    *link = source->next;
+    sequencer_forget_source(&world->sequencer, source);
+    free(source->classes.items);
+    free(source->bindings);
+    free(source);
+}
+
+bool world_declare(struct world *world, struct source *source, uint32_t number,
+                   const struct throng_class *cls, struct throng_error *error)
+{
+    if (number != source->classes.count)
+        return FAIL(error, THRONG_INVALID, "class %s is declared as number %u, but %u is next",
+                    cls->spec.path, number, source->classes.count);
+    if (number == MAX_CLASSES)
+        return FAIL(error, THRONG_LIMIT, "a source declares at most %d classes", MAX_CLASSES);
+    int index = sequencer_find_class(&world->sequencer, cls->spec.path);
+    assert(index >= 0);
+    indices_push(&source->classes, (uint32_t)index);
+    return true;
+}
+
+/* For operators ------------------------------------------------------------------------------- */
+
+struct world_status world_status(const struct world *world)
+{
+    return (struct world_status){
+        .world_id = world->builder.draft.published->world_id,
+        .frame = world->sequencer.frame_number,
+        .classes = world->sequencer.class_count,
+        .actors = world->sequencer.actor_count,
+        .connections = world->admission.member_count,
+        .commits = world->commits,
+        .commits_refused = world->commits_refused,
+        .joins = world->admission.joins,
+        .joins_denied = world->admission.joins_denied,
+        .retired_bytes = world->heap.retired_bytes,
+    };
+}
+
+const struct world_config *world_config(const struct world *world)
+{
+    return &world->config;
+}
+
+bool world_find_actor(const struct world *world, uint64_t guid, struct actor_info *info)
+{
+    uint32_t index = map_get(&world->sequencer.actors_by_guid, guid);
+    if (index == MAP_NONE)
+        return false;
+    const struct tracked *actor = &world->sequencer.actors[index];
+    *info = (struct actor_info){world_class_at(world, actor->cls), actor->owner, actor->state};
+    return true;
+}
+
+bool world_is_connected(const struct world *world, uint64_t client_id)
+{
+    return admission_find(&world->admission, client_id);
+}
+
+struct explanation world_explain(const struct world *world, uint64_t client_id, uint64_t guid)
+{
+    return relevancy_explain(world->builder.draft.published, client_id,
+                             views_find(&world->builder.views, client_id),
+                             map_get(&world->sequencer.actors_by_guid, guid));
+}
+
+bool world_kick(struct world *world, uint64_t client_id)
+{
+    const struct member *member = admission_find(&world->admission, client_id);
+    if (member)
+        admission_expel(&world->admission, member, THRONG_DISCONNECT_KICKED);
+    return member;
+}
