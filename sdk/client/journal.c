@@ -90,7 +90,7 @@ static size_t list_differences(const struct journal *journal, const struct chang
     for (uint32_t i = 0; i < replica->cls->property_count; i++) {
         const struct property *property = &replica->cls->properties[i];
         numbers[count] = (uint16_t)i;
-        count += (gained_or_lost && sections_have(gained_or_lost, property)) ||
+        count += sections_have(gained_or_lost, property) ||
                  !property_equal(property, old_state + property->offset,
                                  replica->state + property->offset);
     }

@@ -30,7 +30,7 @@ struct replicas {
 
 static inline bool sections_have(unsigned sections, const struct property *property)
 {
-    return sections >> property->spec->condition & 1;
+    return sections >> property->section & 1;
 }
 
 /* A replica in no slot yet, with its class's defaults. It is freed with free(). */
