@@ -1,0 +1,20 @@
+/* Carrying out admin requests. No I/O: a line goes in, and JSON comes out. */
+#pragma once
+
+#include "control/admin/appliance.h"
+#include "control/admin/command.h"
+
+/* The answer to any bytes at all, for the caller to json_decref(). A refusal changes nothing. */
+json_t *admin_answer(struct appliance *appliance, const char *line, size_t size);
+
+/* Each command's work. It returns the result, or NULL. */
+typedef json_t *answer_function(struct appliance *appliance, const struct request *request,
+                                struct throng_error *error);
+
+answer_function answer_status;
+answer_function answer_actor_spawn, answer_actor_set, answer_actor_destroy, answer_client_view;
+answer_function answer_client_why, answer_client_kick, answer_token_create;
+
+/* world_find_actor() with a message. */
+bool answer_find_actor(const struct world *world, uint64_t guid, struct actor_info *actor,
+                       struct throng_error *error);

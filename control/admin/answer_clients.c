@@ -1,0 +1,67 @@
+/* The commands about connections: letting one in, explaining it, and ending it. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "control/admin/answer.h"
+#include "control/admin/json.h"
+#include "control/admin/values.h"
+
+/* Shards measure in floats, whose last digits would only distract. */
+static json_t *length_to_json(double length)
+{
+    return exact_real(round(length * 1000) / 1000);
+}
+
+json_t *answer_client_why(struct appliance *appliance, const struct request *request,
+                          struct throng_error *error)
+{
+    const struct world *world = appliance->world;
+    struct actor_info actor;
+    if (!answer_find_actor(world, request->guid, &actor, error))
+        return NULL;
+    bool connected = world_is_connected(world, request->client_id);
+    struct explanation why = {.name = "not_connected", .meaning = "the client is not connected"};
+    if (connected)
+        why = world_explain(world, request->client_id, request->guid);
+
+    json_t *result =
+        json_pack("{so so ss sb sb ss ss}", "client_id", exact_uint(request->client_id), "guid",
+                  exact_uint(request->guid), "class", actor.cls->spec.path, "connected", connected,
+                  "relevant", why.relevant, "rule", why.name, "reason", why.meaning);
+    if (why.verdict == VERDICT_IN_RANGE || why.verdict == VERDICT_OUT_OF_RANGE) {
+        json_object_set_new(result, "distance", length_to_json(why.distance));
+        json_object_set_new(result, "cull_distance", length_to_json(why.cull_distance));
+    }
+    return result;
+}
+
+json_t *answer_client_kick(struct appliance *appliance, const struct request *request,
+                           struct throng_error *error)
+{
+    if (world_kick(appliance->world, request->client_id))
+        return json_pack("{so}", "client_id", exact_uint(request->client_id));
+    error_set(error, THRONG_NOT_FOUND, "client %" PRIu64 " is not connected", request->client_id);
+    return NULL;
+}
+
+json_t *answer_token_create(struct appliance *appliance, const struct request *request,
+                            struct throng_error *error)
+{
+    (void)error;
+    uint64_t now_unix_s = appliance->now().unix_s;
+    struct token_order order = {
+        .client_id = request->client_id,
+        .create_unix_s = now_unix_s,
+        .expire_unix_s = now_unix_s + request->expire_s,
+        .timeout_s = (int32_t)request->timeout_s,
+        .addresses = &appliance->public_address,
+        .address_count = 1,
+    };
+    uint8_t token[THRONG_TOKEN_BYTES];
+    char address[ADDRESS_TEXT_BYTES];
+    token_issue(appliance->realm, &order, &appliance->random, token);
+    return json_pack("{so ss so so so}", "client_id", exact_uint(order.client_id), "address",
+                     address_format(order.addresses, address), "expire_unix_s",
+                     exact_uint(order.expire_unix_s), "timeout_s", exact_int(order.timeout_s),
+                     "token", hex_of_bytes(token, sizeof token));
+}

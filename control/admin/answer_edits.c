@@ -1,0 +1,151 @@
+/* The commands that change the world. Each is one commit, by a source that lasts just that long. */
+#include <inttypes.h>
+
+#include "control/admin/answer.h"
+#include "control/admin/json.h"
+#include "control/admin/values.h"
+#include "protocol/feed.h"
+
+enum {
+    CLASS_NUMBER = 0, /* the source declares one class at most */
+    /* A write of every property, and room to spare for the operations around it. */
+    MAX_EDIT_BYTES = MAX_CORE_BYTES + MAX_PROPERTIES + 64,
+};
+
+struct edit {
+    const struct throng_class *cls; /* NULL if no operation names one */
+    uint8_t *end;
+    uint8_t operations[MAX_EDIT_BYTES];
+};
+
+/* The result has `id` under `id_name`, or for a spawn the new NetGUID. */
+static json_t *commit(struct appliance *appliance, const struct edit *edit, const char *id_name,
+                      uint64_t id, struct throng_error *error)
+{
+    struct world *world = appliance->world;
+    struct source *source = world_attach(world, &(struct source_events){0});
+    struct receipt receipt;
+    bool done = (!edit->cls || world_declare(world, source, CLASS_NUMBER, edit->cls, error)) &&
+                world_commit(world, source, edit->operations, edit->end - edit->operations,
+                             appliance->now().us, &receipt, error);
+    if (done && receipt.spawned_count) {
+        id = receipt.spawned->guid;
+        done = id || FAIL(error, THRONG_LIMIT, "the world is full: max_actors is %" PRIu32,
+                          world_config(world)->capacity.actors);
+    }
+    world_detach(world, source);
+    if (!done)
+        return NULL;
+    return json_pack("{so so}", id_name, exact_uint(id), "frame", exact_uint(receipt.frame));
+}
+
+static const struct throng_class *find_class(const struct world *world, const char *path,
+                                             struct throng_error *error)
+{
+    const struct throng_class *cls = world_find_class(world, path);
+    if (cls)
+        return cls;
+    struct guess guess = {.word = path};
+    for (uint32_t i = 0; (cls = world_class_at(world, i)); i++)
+        guess_offer(&guess, cls->spec.path);
+    guess_fail(&guess, "class", error);
+    return NULL;
+}
+
+static bool put_property(const struct world *world, struct edit *edit, const char *name,
+                         const char *text, struct throng_error *error)
+{
+    const struct throng_class *cls = edit->cls;
+    int number = throng_class_find_property(cls, name);
+    if (number < 0) {
+        struct guess guess = {.word = name};
+        for (uint32_t i = 0; i < cls->property_count; i++)
+            guess_offer(&guess, cls->spec.properties[i].name);
+        guess_fail(&guess, "property", error);
+        return FAIL_WITHIN(error, "class %s", cls->spec.path);
+    }
+
+    const struct property *property = &cls->properties[number];
+    uint8_t *stored = put_u8(edit->end, (uint8_t)number);
+    if (!value_store_text(property, text, stored, error))
+        return false;
+    edit->end = stored + property_size(property, stored);
+
+    /* A simulation may refer to an actor that is gone, but from a person it is a slip. */
+    uint64_t target = property->reference ? load_uint(stored, sizeof target) : 0;
+    return !target || answer_find_actor(world, target, &(struct actor_info){0}, error) ||
+           FAIL_WITHIN(error, "%s", name);
+}
+
+static bool put_write(const struct world *world, struct edit *edit, uint64_t actor,
+                      const struct request *request, struct throng_error *error)
+{
+    json_t *properties = json_object_get(request->given, "properties"), *text;
+    const char *name;
+    if (!json_object_size(properties))
+        return true;
+    edit->end = put_u64(put_u8(edit->end, OPERATION_WRITE), actor);
+    edit->end = put_u16(put_u16(edit->end, CLASS_NUMBER), (uint16_t)json_object_size(properties));
+    json_object_foreach (properties, name, text)
+        if (!put_property(world, edit, name, json_string_value(text), error))
+            return false;
+    return true;
+}
+
+json_t *answer_actor_spawn(struct appliance *appliance, const struct request *request,
+                           struct throng_error *error)
+{
+    struct edit edit = {.cls = find_class(appliance->world, request->class_path, error)};
+    if (!edit.cls)
+        return NULL;
+    uint64_t handle = handle_make(0, 1);
+    edit.end = put_u64(put_u8(edit.operations, OPERATION_SPAWN), handle);
+    edit.end = put_u64(put_u16(edit.end, CLASS_NUMBER), request->owner);
+    if (!put_write(appliance->world, &edit, handle, request, error))
+        return NULL;
+    return commit(appliance, &edit, "guid", 0, error);
+}
+
+json_t *answer_actor_set(struct appliance *appliance, const struct request *request,
+                         struct throng_error *error)
+{
+    struct actor_info actor;
+    if (!answer_find_actor(appliance->world, request->guid, &actor, error))
+        return NULL;
+    struct edit edit = {.cls = actor.cls, .end = edit.operations};
+    if (request_has(request, "owner")) {
+        edit.end = put_u64(put_u8(edit.end, OPERATION_SET_OWNER), request->guid);
+        edit.end = put_u64(edit.end, request->owner);
+    }
+    if (!put_write(appliance->world, &edit, request->guid, request, error))
+        return NULL;
+    return commit(appliance, &edit, "guid", request->guid, error);
+}
+
+json_t *answer_actor_destroy(struct appliance *appliance, const struct request *request,
+                             struct throng_error *error)
+{
+    if (!answer_find_actor(appliance->world, request->guid, &(struct actor_info){0}, error))
+        return NULL;
+    struct edit edit = {0};
+    edit.end = put_u64(put_u8(edit.operations, OPERATION_DESTROY), request->guid);
+    return commit(appliance, &edit, "guid", request->guid, error);
+}
+
+json_t *answer_client_view(struct appliance *appliance, const struct request *request,
+                           struct throng_error *error)
+{
+    if (request->guid &&
+        !answer_find_actor(appliance->world, request->guid, &(struct actor_info){0}, error))
+        return NULL;
+    struct edit edit = {0};
+    if (request_has(request, "actor")) {
+        edit.end = put_u64(put_u8(edit.operations, OPERATION_VIEW_ACTOR), request->client_id);
+        edit.end = put_u64(edit.end, request->guid);
+    } else {
+        edit.end = put_u64(put_u8(edit.operations, OPERATION_VIEW_POINT), request->client_id);
+        edit.end = put_bytes(edit.end, request->at, sizeof request->at);
+        edit.end = put_f64(edit.end, request->yaw_degrees);
+    }
+    return commit(appliance, &edit, "client_id", request->client_id, error);
+}

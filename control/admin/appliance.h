@@ -1,0 +1,31 @@
+/* The running appliance as operators see it. Only the control thread touches this. */
+#pragma once
+
+#include "control/world/world.h"
+
+/* X(NAME, name, meaning): what the control thread counts outside the world. */
+#define CONTROL_COUNTERS(X)                                                                 \
+    X(ADMIN_REQUESTS, "admin_requests", "admin requests carried out")                       \
+    X(ADMIN_REFUSED, "admin_refused", "admin requests and connections refused")             \
+    X(ADMIN_TIMEOUTS, "admin_timeouts", "admin connections closed for being idle too long") \
+    X(FEEDS_ATTACHED, "feeds_attached", "feeds accepted")                                   \
+    X(FEEDS_FAILED, "feeds_failed", "feeds that ended in an error")
+
+enum control_counter {
+#define X(NAME, ...) CONTROL_##NAME,
+    CONTROL_COUNTERS(X)
+#undef X
+    CONTROL_COUNTER_COUNT
+};
+
+struct appliance {
+    struct world *world;
+    struct shard *shards[MAX_SHARDS]; /* as many as the world's capacity says */
+    const struct realm *realm;
+    const char *device; /* NULL: kernel sockets */
+    struct address listen, public_address;
+    struct random random;
+    struct instant (*now)(void);
+    uint64_t started_us;
+    uint64_t counters[CONTROL_COUNTER_COUNT];
+};

@@ -1,0 +1,62 @@
+/*
+ * The one table of commands. throngctl parses its command line and writes its help by it, and the
+ * daemon reads requests by it, so both refuse the same things in the same words.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "control/admin/field.h"
+
+enum command_id {
+    COMMAND_STATUS,
+    COMMAND_ACTOR_SPAWN,
+    COMMAND_ACTOR_SET,
+    COMMAND_ACTOR_DESTROY,
+    COMMAND_CLIENT_VIEW,
+    COMMAND_CLIENT_WHY,
+    COMMAND_CLIENT_KICK,
+    COMMAND_TOKEN_CREATE,
+    COMMAND_WATCH,
+    COMMAND_COUNT,
+};
+
+struct request;
+
+struct command {
+    const char *name; /* a verb, or a noun and a verb */
+    const char *summary;
+    /* Those with FIELD_NO_FLAG come in order. Those with FIELD_NO_KEY stay in throngctl. */
+    const struct field *arguments;
+    bool takes_properties; /* NAME=VALUE words */
+    /* Optional: see request_check(). */
+    bool (*check)(const struct request *request, struct throng_error *error);
+};
+
+extern const struct command commands[COMMAND_COUNT];
+
+/* A command with its arguments. */
+struct request {
+    enum command_id id;
+    json_t *given; /* borrowed: each argument's text by name, and an object of "properties" */
+
+    const char *class_path;
+    uint64_t guid, client_id, owner;
+    double at[3], yaw_degrees;
+    uint32_t expire_s, timeout_s;
+
+    const char *token_path;
+    double wait_s;
+    bool json, help;
+};
+
+/* COMMAND_COUNT if there is none of that name, and the error then names the nearest. */
+enum command_id command_find(const char *name, struct throng_error *error);
+
+/* A request with every argument at its default. */
+struct request request_of(enum command_id id, json_t *given);
+
+bool request_has(const struct request *request, const char *name);
+
+/* Whether the arguments that were given go together. */
+bool request_check(const struct request *request, struct throng_error *error);

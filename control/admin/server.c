@@ -1,0 +1,164 @@
+#include "control/admin/server.h"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/event.h>
+#include <event2/listener.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "control/admin/answer.h"
+#include "control/admin/json.h"
+#include "control/admin/protocol.h"
+
+struct caller {
+    struct admin_server *server;
+    struct bufferevent *stream; /* NULL: this place is free */
+    struct event *deadline;
+};
+
+struct admin_server {
+    struct admin_server_config config;
+    struct evconnlistener *listener;
+    struct caller callers[ADMIN_MAX_CONNECTIONS];
+};
+
+static void hang_up(struct caller *caller)
+{
+    if (caller->deadline)
+        event_free(caller->deadline);
+    if (caller->stream)
+        bufferevent_free(caller->stream);
+    *caller = (struct caller){0};
+}
+
+/* The last words to a connection that has no answer waiting, so they fit its socket's buffer. */
+static void refuse(struct admin_server *server, int fd, const struct throng_error *error)
+{
+    json_t *answer = admin_refusal(error);
+    char *line = line_of_json(answer);
+    if (line)
+        send(fd, line, strlen(line), MSG_DONTWAIT | MSG_NOSIGNAL);
+    free(line);
+    json_decref(answer);
+    server->config.appliance->counters[CONTROL_ADMIN_REFUSED]++;
+}
+
+static void extend_deadline(struct caller *caller)
+{
+    long timeout_us = (long)(caller->server->config.timeout_s * US_PER_S);
+    event_add(caller->deadline, &(struct timeval){timeout_us / US_PER_S, timeout_us % US_PER_S});
+}
+
+static void answer(struct caller *caller, const char *request, size_t size)
+{
+    json_t *json = admin_answer(caller->server->config.appliance, request, size);
+    char *line = line_of_json(json);
+    bufferevent_disable(caller->stream, EV_READ);
+    extend_deadline(caller);
+    if (!line || bufferevent_write(caller->stream, line, strlen(line)) != 0)
+        hang_up(caller);
+    free(line);
+    json_decref(json);
+}
+
+/* Runs when bytes have come, and when an answer has gone: so one request a turn of the loop. */
+static void on_turn(struct bufferevent *stream, void *context)
+{
+    struct caller *caller = context;
+    struct evbuffer *input = bufferevent_get_input(stream);
+    if (evbuffer_get_length(bufferevent_get_output(stream)))
+        return;
+
+    size_t size;
+    char *request = evbuffer_readln(input, &size, EVBUFFER_EOL_LF);
+    if (request) {
+        answer(caller, request, size);
+        free(request);
+    } else if (evbuffer_get_length(input) < ADMIN_MAX_REQUEST_BYTES) {
+        bufferevent_enable(stream, EV_READ);
+    } else {
+        struct throng_error error;
+        error_set(&error, THRONG_LIMIT, "a request has at most %d bytes", ADMIN_MAX_REQUEST_BYTES);
+        refuse(caller->server, bufferevent_getfd(stream), &error);
+        hang_up(caller);
+    }
+}
+
+static void on_end(struct bufferevent *stream, short what, void *context)
+{
+    struct caller *caller = context;
+    if (what & BEV_EVENT_READING && evbuffer_get_length(bufferevent_get_input(stream)))
+        refuse(caller->server, bufferevent_getfd(stream),
+               &(struct throng_error){THRONG_INVALID, "a request ends with a newline"});
+    hang_up(caller);
+}
+
+static void on_deadline(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    struct caller *caller = context;
+    caller->server->config.appliance->counters[CONTROL_ADMIN_TIMEOUTS]++;
+    hang_up(caller);
+}
+
+static void greet(struct admin_server *server, struct caller *caller, int fd)
+{
+    caller->server = server;
+    caller->stream = bufferevent_socket_new(server->config.base, fd, BEV_OPT_CLOSE_ON_FREE);
+    caller->deadline = evtimer_new(server->config.base, on_deadline, caller);
+    if (!caller->stream)
+        close(fd);
+    if (!caller->stream || !caller->deadline) {
+        hang_up(caller);
+        return;
+    }
+    bufferevent_setcb(caller->stream, on_turn, on_turn, on_end, caller);
+    bufferevent_setwatermark(caller->stream, EV_READ, 0, ADMIN_MAX_REQUEST_BYTES);
+    bufferevent_enable(caller->stream, EV_READ);
+    extend_deadline(caller);
+}
+
+static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *address,
+                      int address_size, void *context)
+{
+    (void)listener, (void)address, (void)address_size;
+    struct admin_server *server = context;
+    for (size_t i = 0; i < COUNT_OF(server->callers); i++) {
+        if (!server->callers[i].stream) {
+            greet(server, &server->callers[i], fd);
+            return;
+        }
+    }
+    struct throng_error error;
+    error_set(&error, THRONG_LIMIT, "the admin socket serves at most %d connections at once",
+              ADMIN_MAX_CONNECTIONS);
+    refuse(server, fd, &error);
+    close(fd);
+}
+
+struct admin_server *admin_server_create(const struct admin_server_config *config,
+                                         struct throng_error *error)
+{
+    struct admin_server *server = calloc(1, sizeof *server);
+    if (server) {
+        server->config = *config;
+        server->listener = evconnlistener_new(config->base, on_accept, server,
+                                              LEV_OPT_CLOSE_ON_EXEC, 0, config->socket);
+        if (server->listener)
+            return server;
+    }
+    free(server);
+    error_set(error, THRONG_NO_MEMORY, "out of memory for the admin socket");
+    return NULL;
+}
+
+void admin_server_destroy(struct admin_server *server)
+{
+    if (!server)
+        return;
+    for (size_t i = 0; i < COUNT_OF(server->callers); i++)
+        hang_up(&server->callers[i]);
+    evconnlistener_free(server->listener);
+    free(server);
+}
