@@ -1,0 +1,21 @@
+# What reads the flags and the files. It needs no DPDK.
+config_lib = static_library('config',
+  'config.c',
+  'document.c',
+  'file.c',
+  'mapping.c',
+  'schema.c',
+  'settings.c',
+  'yaml_tree.c',
+  dependencies: [admin_commands, yaml],
+)
+config = declare_dependency(link_with: config_lib, dependencies: [admin_commands, yaml])
+
+throngd = executable('throngd',
+  'crew.c',
+  'daemon.c',
+  'main.c',
+  'run_dir.c',
+  dependencies: [config, admin_server, feed, world, dataplane, ports, libevent],
+  install: true,
+)

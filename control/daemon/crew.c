@@ -1,0 +1,115 @@
+#include "control/daemon/crew.h"
+
+#include <unistd.h>
+
+#include "dataplane/port/dpdk.h"
+#include "dataplane/port/eal.h"
+#include "dataplane/port/socket.h"
+
+enum {
+    STOP_POLL_US = 200
+};
+
+static bool open_device(struct crew *crew, const struct settings *settings,
+                        struct throng_error *error)
+{
+    crew->device = dpdk_device_open(settings->device, settings->capacity.shards, error);
+    if (!crew->device)
+        return false;
+    for (uint32_t i = 0; i < settings->capacity.shards; i++) {
+        crew->hands[i].port = dpdk_port_open(crew->device, i, &settings->listen, error);
+        if (!crew->hands[i].port)
+            return false;
+    }
+    return true;
+}
+
+static bool open_sockets(struct crew *crew, uint32_t count, struct address *listen,
+                         struct throng_error *error)
+{
+    struct port *ports[MAX_SHARDS];
+    if (!socket_ports_open(listen, ports, count, error))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        crew->hands[i].port = ports[i];
+    return true;
+}
+
+bool crew_open(struct crew *crew, const struct settings *settings, struct address *listen,
+               struct throng_error *error)
+{
+    struct eal_options options = {
+        .device = settings->device,
+        .hugepages = settings->hugepages,
+        .lcore_count = settings->capacity.shards,
+        .cpus = settings->cpus.count ? settings->cpus.cpus : NULL,
+    };
+    crew->has_eal = eal_start(&options, error);
+    if (!crew->has_eal)
+        return false;
+    return settings->device ? open_device(crew, settings, error)
+                            : open_sockets(crew, settings->capacity.shards, listen, error);
+}
+
+static int run_hand(void *argument)
+{
+    struct hand *hand = argument;
+    int result = loop_run(&hand->loop);
+    atomic_store(&hand->running, false);
+    return result;
+}
+
+bool crew_start(struct crew *crew, struct appliance *appliance, bool spin,
+                struct throng_error *error)
+{
+    const struct world_config *world = world_config(appliance->world);
+    for (uint32_t i = 0; i < world->capacity.shards; i++) {
+        struct hand *hand = &crew->hands[i];
+        struct shard_config config = {
+            .index = i,
+            .capacity = world->capacity,
+            .model = world->model,
+            .realm = *appliance->realm,
+            .public_address = appliance->public_address,
+            .random = random_split(&appliance->random),
+            .port = hand->port,
+            .mailbox = world_mailbox(appliance->world, i),
+        };
+        appliance->shards[i] = shard_create(&config, error);
+        if (!appliance->shards[i])
+            return false;
+        hand->loop =
+            (struct loop){.shard = appliance->shards[i], .board = &crew->board, .spin = spin};
+        atomic_store(&hand->running, true);
+        eal_launch(crew->launched++, run_hand, hand);
+    }
+    return true;
+}
+
+void crew_stop(struct crew *crew, struct world *world)
+{
+    for (uint32_t i = 0; i < crew->launched; i++)
+        atomic_store(&crew->hands[i].loop.stop, true);
+    for (uint32_t i = 0; i < crew->launched; i++) {
+        /* Each goodbye is also a mail, and a shard whose ring is full waits for control. */
+        while (atomic_load(&crew->hands[i].running)) {
+            world_poll(world, instant_now());
+            usleep(STOP_POLL_US);
+        }
+        eal_join(i);
+    }
+    crew->launched = 0;
+}
+
+void crew_close(struct crew *crew)
+{
+    for (struct hand *hand = crew->hands; hand < crew->hands + MAX_SHARDS && hand->port; hand++) {
+        if (hand->loop.shard)
+            shard_destroy(hand->loop.shard);
+        hand->port->ops->close(hand->port);
+    }
+    if (crew->device)
+        dpdk_device_close(crew->device);
+    if (crew->has_eal)
+        eal_stop();
+}

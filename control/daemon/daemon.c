@@ -1,0 +1,223 @@
+#include "control/daemon/daemon.h"
+
+#include <err.h>
+#include <errno.h>
+#include <event2/event.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "control/admin/client.h"
+#include "control/admin/protocol.h"
+#include "control/admin/server.h"
+#include "control/daemon/crew.h"
+#include "control/daemon/run_dir.h"
+#include "control/feed/listener.h"
+#include "control/world/publisher.h"
+
+enum {
+    POLL_US = 2 * US_PER_MS
+};
+
+/* In the order that they start. Whatever is zero has not. */
+struct daemon {
+    struct config *config;
+    struct event_base *base;
+    struct event *signals;
+    struct run_dir run_dir;
+    struct crew crew;
+    struct appliance appliance;
+    struct event *poll;
+    struct listener *feeds;
+    struct admin_server *admin;
+};
+
+static void on_signal(evutil_socket_t fd, short what, void *context)
+{
+    (void)what;
+    struct daemon *daemon = context;
+    struct signalfd_siginfo signal;
+    if (read(fd, &signal, sizeof signal) != sizeof signal)
+        return;
+    warnx("stopping on SIG%s", sigabbrev_np((int)signal.ssi_signo));
+    event_base_loopbreak(daemon->base);
+}
+
+static void on_poll(evutil_socket_t fd, short what, void *world)
+{
+    (void)fd, (void)what;
+    world_poll(world, instant_now());
+}
+
+static uint64_t feed_clock_us(void *context)
+{
+    (void)context;
+    return instant_now().us;
+}
+
+static void on_feed(void *context, const struct feed_report *report)
+{
+    struct appliance *appliance = context;
+    appliance->counters[CONTROL_FEEDS_ATTACHED] += report->event == FEED_EVENT_ATTACHED;
+    appliance->counters[CONTROL_FEEDS_FAILED] += report->event == FEED_EVENT_FAILED;
+    if (report->error)
+        warnx("feed %" PRIu64 " (pid %d) failed: %s", report->feed, report->pid,
+              report->error->message);
+    else
+        warnx("feed %" PRIu64 " (pid %d) %s", report->feed, report->pid,
+              report->event == FEED_EVENT_ATTACHED ? "attached" : "left");
+}
+
+/* Starting ------------------------------------------------------------------------------------ */
+
+/* The default clock may tick only every few milliseconds, which is too coarse for the poll. */
+static bool start_loop(struct daemon *daemon, struct throng_error *error)
+{
+    struct event_config *config = event_config_new();
+    if (config) {
+        event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER);
+        daemon->base = event_base_new_with_config(config);
+        event_config_free(config);
+    }
+    return daemon->base || FAIL(error, THRONG_IO, "cannot make an event loop");
+}
+
+/* Before there are other threads, so that they all inherit the mask. */
+static bool catch_signals(struct daemon *daemon, struct throng_error *error)
+{
+    sigset_t stoppers;
+    sigemptyset(&stoppers);
+    sigaddset(&stoppers, SIGINT);
+    sigaddset(&stoppers, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stoppers, NULL);
+    signal(SIGPIPE, SIG_IGN);
+
+    int fd = signalfd(-1, &stoppers, SFD_NONBLOCK | SFD_CLOEXEC);
+    if (fd >= 0)
+        daemon->signals = event_new(daemon->base, fd, EV_READ, on_signal, daemon);
+    return (daemon->signals && event_add(daemon->signals, NULL) == 0) ||
+           FAIL(error, THRONG_IO, "cannot watch for signals: %s", strerror(errno));
+}
+
+static bool open_ports(struct daemon *daemon, struct throng_error *error)
+{
+    const struct settings *settings = &daemon->config->settings;
+    struct appliance *appliance = &daemon->appliance;
+    appliance->listen = settings->listen;
+    if (!crew_open(&daemon->crew, settings, &appliance->listen, error))
+        return false;
+    bool has_public = settings->public_address.family != ADDRESS_NONE;
+    appliance->public_address = has_public ? settings->public_address : appliance->listen;
+    if (!appliance->public_address.port)
+        appliance->public_address.port = appliance->listen.port;
+    return true;
+}
+
+static bool start_world(struct daemon *daemon, struct throng_error *error)
+{
+    struct config *config = daemon->config;
+    struct world *world = world_create(&(struct world_config){
+        .capacity = config->settings.capacity,
+        .model = config->settings.model,
+        .hooks = publisher_start(&daemon->crew.board),
+        .random = random_split(&daemon->appliance.random),
+    });
+    daemon->appliance.world = world;
+    for (uint32_t i = 0; i < config->schema.class_count; i++) {
+        struct throng_class *cls = config->schema.classes[i];
+        config->schema.classes[i] = NULL;
+        if (!world_add_class(world, cls, error))
+            return false;
+    }
+    daemon->poll = event_new(daemon->base, -1, EV_PERSIST, on_poll, world);
+    return (daemon->poll && event_add(daemon->poll, &(struct timeval){0, POLL_US}) == 0) ||
+           FAIL(error, THRONG_NO_MEMORY, "out of memory");
+}
+
+static bool serve_feeds(struct daemon *daemon, struct throng_error *error)
+{
+    struct listener_config config = {
+        .base = daemon->base,
+        .world = daemon->appliance.world,
+        .now_us = feed_clock_us,
+        .report = on_feed,
+        .context = &daemon->appliance,
+    };
+    if (run_dir_listen(&daemon->run_dir, "feed.sock", &config.socket, error))
+        daemon->feeds = listener_create(&config, error);
+    return daemon->feeds;
+}
+
+static bool serve_admin(struct daemon *daemon, struct throng_error *error)
+{
+    struct admin_server_config config = {
+        .base = daemon->base,
+        .appliance = &daemon->appliance,
+        .timeout_s = daemon->config->settings.admin_timeout_s,
+    };
+    if (run_dir_listen(&daemon->run_dir, ADMIN_SOCKET_NAME, &config.socket, error))
+        daemon->admin = admin_server_create(&config, error);
+    return daemon->admin;
+}
+
+/* The admin socket comes last, so whoever gets an answer finds everything else ready. */
+static bool start(struct daemon *daemon, struct throng_error *error)
+{
+    return start_loop(daemon, error) && catch_signals(daemon, error) &&
+           run_dir_claim(&daemon->run_dir, admin_run_dir(), error) && open_ports(daemon, error) &&
+           start_world(daemon, error) &&
+           crew_start(&daemon->crew, &daemon->appliance, daemon->config->settings.spin, error) &&
+           serve_feeds(daemon, error) && serve_admin(daemon, error);
+}
+
+static bool serve(struct daemon *daemon, struct throng_error *error)
+{
+    const struct appliance *appliance = &daemon->appliance;
+    char address[ADDRESS_TEXT_BYTES];
+    warnx("serving %s through %s; admin and feed sockets in %s",
+          address_format(&appliance->listen, address),
+          appliance->device ? appliance->device : "kernel sockets", daemon->run_dir.path);
+    return event_base_dispatch(daemon->base) == 0 ||
+           FAIL(error, THRONG_IO, "the event loop failed: %s", strerror(errno));
+}
+
+static void stop(struct daemon *daemon)
+{
+    struct world *world = daemon->appliance.world;
+    admin_server_destroy(daemon->admin);
+    if (daemon->feeds)
+        listener_destroy(daemon->feeds);
+    if (daemon->poll)
+        event_free(daemon->poll);
+    if (world) {
+        crew_stop(&daemon->crew, world);
+        publisher_stop();
+    }
+    crew_close(&daemon->crew);
+    if (world)
+        world_destroy(world);
+    run_dir_release(&daemon->run_dir);
+    if (daemon->signals) {
+        int fd = event_get_fd(daemon->signals);
+        event_free(daemon->signals);
+        close(fd);
+    }
+    if (daemon->base)
+        event_base_free(daemon->base);
+}
+
+bool daemon_run(struct config *config, struct throng_error *error)
+{
+    struct daemon daemon = {
+        .config = config,
+        .appliance.realm = &config->realm,
+        .appliance.device = config->settings.device,
+        .appliance.random = random_from_system(),
+        .appliance.now = instant_now,
+        .appliance.started_us = instant_now().us,
+    };
+    bool served = start(&daemon, error) && serve(&daemon, error);
+    stop(&daemon);
+    return served;
+}

@@ -1,0 +1,10 @@
+/* The running daemon. The thread that calls this becomes the control thread. */
+#pragma once
+
+#include "control/daemon/config.h"
+
+/*
+ * Serves until SIGINT or SIGTERM, or fails to start. Either way nothing is left behind. It takes
+ * the schema's classes. Once a process.
+ */
+bool daemon_run(struct config *config, struct throng_error *error);

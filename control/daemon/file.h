@@ -1,0 +1,9 @@
+/* Reading a file that an operator named. */
+#pragma once
+
+#include "protocol/base/buffer.h"
+#include "protocol/base/error.h"
+
+/* Appends all of it to `contents`, which the caller frees also after a failure. A pipe will do. */
+bool file_read(const char *path, size_t most_bytes, struct buffer *contents,
+               struct throng_error *error);

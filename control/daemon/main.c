@@ -1,0 +1,50 @@
+/* throngd: the appliance. */
+#include <err.h>
+#include <stdlib.h>
+
+#include "control/admin/flags.h"
+#include "control/daemon/daemon.h"
+
+static void print_help(void)
+{
+    struct settings defaults = settings_defaults();
+    puts("Usage: throngd [FLAG...]\n"
+         "Replicates a simulation's world to its clients, until SIGINT or SIGTERM. Its admin and\n"
+         "feed sockets are in $THRONG_RUN_DIR, or else in /run/throng.\n\n"
+         "From --dev on, each flag is also a key of the config file (--tick-hz is tick_hz, and\n"
+         "--no-hugepages is hugepages: false). A flag overrides the file.\n");
+    flags_print(stdout, setting_fields, &defaults);
+}
+
+static bool run(struct config *config, struct throng_error *error)
+{
+    const struct settings *settings = &config->settings;
+    if (settings->help)
+        print_help();
+    else if (settings->version)
+        puts("throngd " THRONG_VERSION);
+    else if (!config_load(config, error))
+        return false;
+    else if (settings->check)
+        printf("ok: the settings, the key and %u classes\n", config->schema.class_count);
+    else
+        return daemon_run(config, error);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct throng_error error;
+    struct config config;
+    int status = EXIT_SUCCESS;
+    if (!config_parse_flags(&config, argv + 1, &error)) {
+        warnx("%s\n'throngd --help' lists the flags.", error.message);
+        status = EXIT_USAGE;
+    } else if (!run(&config, &error)) {
+        warnx("%s", error.message);
+        status = EXIT_FAILURE;
+    }
+    config_free(&config);
+    return status;
+}

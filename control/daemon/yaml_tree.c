@@ -1,0 +1,254 @@
+#include "control/daemon/yaml_tree.h"
+
+#include <search.h>
+#include <yaml.h>
+
+struct anchor {
+    const char *name;
+    const struct node *node;
+};
+
+/* A list or a map whose end has not come. */
+struct branch {
+    struct node *node;
+    const char *anchor;
+    uint32_t capacity;
+};
+
+struct builder {
+    struct document *document;
+    struct throng_error *error;
+    struct branch branches[DOCUMENT_MAX_DEPTH];
+    uint32_t depth;
+    uint32_t line, weight; /* so far */
+    void *anchors;         /* a tsearch() tree */
+};
+
+#define REFUSE(builder, ...) \
+    REFUSE_AT((builder)->document, (builder)->line, (builder)->error, __VA_ARGS__)
+
+static const char *keep_text(struct builder *builder, const yaml_char_t *text)
+{
+    size_t size = text ? strlen((const char *)text) + 1 : 0;
+    return text ? memcpy(document_alloc(builder->document, size), text, size) : NULL;
+}
+
+static struct node *make_node(struct builder *builder, enum node_kind kind)
+{
+    struct node *node = document_alloc(builder->document, sizeof *node);
+    *node = (struct node){.kind = kind, .line = builder->line, .weight = 1};
+    builder->weight++;
+    return node;
+}
+
+static void append(struct builder *builder, struct branch *branch, const struct node *item)
+{
+    struct node *node = branch->node;
+    if (node->count == branch->capacity) {
+        branch->capacity = 2 * branch->capacity + 8;
+        void *items = document_alloc(builder->document, branch->capacity * sizeof(void *));
+        put_bytes(items, node->items, node->count * sizeof(void *));
+        node->items = items;
+    }
+    node->items[node->count++] = item;
+}
+
+/* Anchors ------------------------------------------------------------------------------------- */
+
+static int compare_anchors(const void *a, const void *b)
+{
+    return strcmp(((const struct anchor *)a)->name, ((const struct anchor *)b)->name);
+}
+
+/* Only a finished node gets its name, so no alias can lead in a circle. */
+static bool set_anchor(struct builder *builder, const char *name, const struct node *node)
+{
+    struct anchor *anchor = document_alloc(builder->document, sizeof *anchor);
+    anchor->name = name;
+    struct anchor **found = tsearch(anchor, &builder->anchors, compare_anchors);
+    if (found)
+        (*found)->node = node;
+    return found || REFUSE(builder, "out of memory");
+}
+
+static void leave_to_document(void *anchor)
+{
+    (void)anchor;
+}
+
+/* The tree ------------------------------------------------------------------------------------ */
+
+static bool check_key(struct builder *builder, const struct node *map, const struct node *key)
+{
+    if (key->kind != NODE_TEXT)
+        return REFUSE(builder, "a key must be a word");
+    if (map->count / 2 >= DOCUMENT_MAX_KEYS)
+        return REFUSE(builder, "a map has at most %d keys", DOCUMENT_MAX_KEYS);
+    for (uint32_t i = 0; i < map->count; i += 2)
+        if (strcmp(map->items[i]->text, key->text) == 0)
+            return REFUSE(builder, "key '%.80s' is there twice, first on line %u", key->text,
+                          map->items[i]->line);
+    return true;
+}
+
+/* Hangs a finished node in its place. */
+static bool attach(struct builder *builder, const struct node *node, const char *anchor)
+{
+    if (builder->weight > DOCUMENT_MAX_NODES)
+        return REFUSE(builder, "a file has at most %d keys and values, with its aliases spelt out",
+                      DOCUMENT_MAX_NODES);
+    if (anchor && !set_anchor(builder, anchor, node))
+        return false;
+    if (!builder->depth) {
+        const struct node **root = &builder->document->root;
+        if (!*root || (*root)->kind == NODE_EMPTY)
+            *root = node;
+        else if (node->kind != NODE_EMPTY)
+            return REFUSE_AT(builder->document, node->line, builder->error,
+                             "a second YAML document begins; take out the '---' before it");
+        return true;
+    }
+    struct branch *branch = &builder->branches[builder->depth - 1];
+    bool is_key = branch->node->kind == NODE_MAP && branch->node->count % 2 == 0;
+    if (is_key && !check_key(builder, branch->node, node))
+        return false;
+    branch->node->weight += node->weight;
+    append(builder, branch, node);
+    return true;
+}
+
+/* Replaces "<<: *other" or "<<: [*one, *another]" with those of their keys that the map lacks. */
+static bool merge(struct builder *builder, struct branch *branch)
+{
+    struct node *map = branch->node;
+    const struct node *sources = node_get(map, "<<");
+    if (!sources)
+        return true;
+    uint32_t count = map->count;
+    map->count = 0;
+    for (uint32_t i = 0; i < count; i += 2) {
+        if (strcmp(map->items[i]->text, "<<") != 0) {
+            append(builder, branch, map->items[i]);
+            append(builder, branch, map->items[i + 1]);
+        }
+    }
+    for (uint32_t i = 0; i < (sources->kind == NODE_LIST ? sources->count : 1); i++) {
+        const struct node *source = sources->kind == NODE_LIST ? sources->items[i] : sources;
+        if (source->kind != NODE_MAP)
+            return REFUSE_AT(builder->document, map->line, builder->error, "'<<' merges only maps");
+        for (uint32_t k = 0; k < source->count; k += 2) {
+            if (node_get(map, source->items[k]->text))
+                continue;
+            if (!check_key(builder, map, source->items[k]))
+                return false;
+            append(builder, branch, source->items[k]);
+            append(builder, branch, source->items[k + 1]);
+        }
+    }
+    return true;
+}
+
+static bool open_branch(struct builder *builder, enum node_kind kind, const yaml_char_t *anchor)
+{
+    if (builder->depth == DOCUMENT_MAX_DEPTH)
+        return REFUSE(builder, "lists and maps nest at most %d deep", DOCUMENT_MAX_DEPTH);
+    builder->branches[builder->depth++] =
+        (struct branch){.node = make_node(builder, kind), .anchor = keep_text(builder, anchor)};
+    return true;
+}
+
+static bool close_branch(struct builder *builder)
+{
+    assert(builder->depth);
+    struct branch *branch = &builder->branches[--builder->depth];
+    return merge(builder, branch) && attach(builder, branch->node, branch->anchor);
+}
+
+static bool add_scalar(struct builder *builder, const yaml_event_t *event)
+{
+    const char *text = (const char *)event->data.scalar.value;
+    if (event->data.scalar.length > DOCUMENT_MAX_TEXT_BYTES)
+        return REFUSE(builder, "a value has at most %d bytes", DOCUMENT_MAX_TEXT_BYTES);
+    if (event->data.scalar.length != strlen(text))
+        return REFUSE(builder, "'%.80s' goes on after a NUL", text);
+    bool empty = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+                 (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
+    struct node *node = make_node(builder, empty ? NODE_EMPTY : NODE_TEXT);
+    node->text = keep_text(builder, event->data.scalar.value);
+    return attach(builder, node, keep_text(builder, event->data.scalar.anchor));
+}
+
+static bool add_alias(struct builder *builder, const char *name)
+{
+    struct anchor **found = tfind(&(struct anchor){name, NULL}, &builder->anchors, compare_anchors);
+    if (!found)
+        return REFUSE(builder, "no anchor '&%.80s' ends before this alias", name);
+    builder->weight += (*found)->node->weight;
+    return attach(builder, (*found)->node, NULL);
+}
+
+static bool add_event(struct builder *builder, const yaml_event_t *event)
+{
+    builder->line = (uint32_t)event->start_mark.line + 1;
+    switch (event->type) {
+    case YAML_SCALAR_EVENT:
+        return add_scalar(builder, event);
+    case YAML_ALIAS_EVENT:
+        return add_alias(builder, (const char *)event->data.alias.anchor);
+    case YAML_SEQUENCE_START_EVENT:
+        return open_branch(builder, NODE_LIST, event->data.sequence_start.anchor);
+    case YAML_MAPPING_START_EVENT:
+        return open_branch(builder, NODE_MAP, event->data.mapping_start.anchor);
+    case YAML_SEQUENCE_END_EVENT:
+    case YAML_MAPPING_END_EVENT:
+        return close_branch(builder);
+    case YAML_STREAM_END_EVENT:
+        return builder->document->root || attach(builder, make_node(builder, NODE_EMPTY), NULL);
+    default:
+        return true;
+    }
+}
+
+static bool refuse_syntax(struct builder *builder, const yaml_parser_t *parser,
+                          const struct buffer *yaml)
+{
+    const char *problem = parser->problem ? parser->problem : "out of memory";
+    if (parser->error == YAML_READER_ERROR) {
+        builder->line = 1;
+        for (size_t i = 0; i < min_u64(parser->problem_offset, yaml->size); i++)
+            builder->line += yaml->data[i] == '\n';
+        return REFUSE(builder, "%s; save the file as UTF-8 text", problem);
+    }
+    builder->line = (uint32_t)parser->problem_mark.line + 1;
+    bool at_tab = parser->buffer.pointer < parser->buffer.last && *parser->buffer.pointer == '\t';
+    if (at_tab)
+        return REFUSE(builder, "a tab, where YAML takes only spaces");
+    if (!parser->context)
+        return REFUSE(builder, "not YAML at column %zu: %s", parser->problem_mark.column + 1,
+                      problem);
+    return REFUSE(builder, "not YAML at column %zu: %s, %s from line %zu",
+                  parser->problem_mark.column + 1, problem, parser->context,
+                  parser->context_mark.line + 1);
+}
+
+bool yaml_tree_build(struct document *document, const struct buffer *yaml,
+                     struct throng_error *error)
+{
+    struct builder builder = {.document = document, .error = error};
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return FAIL(error, THRONG_NO_MEMORY, "out of memory");
+    yaml_parser_set_input_string(&parser, yaml->data, yaml->size);
+
+    bool good = true;
+    for (bool ended = false; good && !ended;) {
+        yaml_event_t event;
+        good = yaml_parser_parse(&parser, &event) ? add_event(&builder, &event)
+                                                  : refuse_syntax(&builder, &parser, yaml);
+        ended = event.type == YAML_STREAM_END_EVENT;
+        yaml_event_delete(&event);
+    }
+    tdestroy(builder.anchors, leave_to_document);
+    yaml_parser_delete(&parser);
+    return good;
+}
