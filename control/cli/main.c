@@ -1,0 +1,83 @@
+/* throngctl: an operator's commands to a running throngd. */
+#include <stdlib.h>
+
+#include "control/admin/client.h"
+#include "control/admin/flags.h"
+#include "control/admin/values.h"
+#include "control/cli/invocation.h"
+#include "control/cli/print.h"
+#include "control/cli/token_file.h"
+#include "control/cli/watch.h"
+
+/* Moves the token out of the result, so that it is never printed. */
+static bool save_token(json_t *result, const char *path, struct throng_error *error)
+{
+    const char *hex = json_string_value(json_object_get(result, "token"));
+    uint8_t token[THRONG_TOKEN_BYTES];
+    size_t size = sizeof token;
+    if (!hex || !hex_to_bytes(hex, token, &size) || size != sizeof token)
+        return FAIL(error, THRONG_IO, "throngd's answer holds no token");
+    json_object_del(result, "token");
+    return token_file_write(path, token, error);
+}
+
+static bool ask_daemon(const struct request *request, struct throng_error *error)
+{
+    const struct command *command = &commands[request->id];
+    for (const struct field *field = command->arguments; field->name; field++)
+        if (field->use & FIELD_NO_KEY)
+            json_object_del(request->given, field->name);
+
+    int wait_ms = (int)(request->wait_s * 1000);
+    json_t *result = admin_call(admin_run_dir(), command->name, request->given, wait_ms, error);
+    bool done = result && (request->id != COMMAND_TOKEN_CREATE ||
+                           save_token(result, request->token_path, error));
+    if (done)
+        print_result(request, result);
+    json_decref(result);
+    return done;
+}
+
+static bool run(const struct request *request, struct throng_error *error)
+{
+    if (!request->help)
+        return request->id == COMMAND_WATCH ? watch_run(request, error)
+                                            : ask_daemon(request, error);
+    invocation_print_help(stdout, request->id);
+    return true;
+}
+
+static int complain(const struct throng_error *error, int status)
+{
+    fprintf(stderr, "throngctl: %s\n", error->message);
+    return status;
+}
+
+static int complain_of_usage(const struct throng_error *error, enum command_id id)
+{
+    complain(error, EXIT_USAGE);
+    if (id == COMMAND_COUNT) {
+        fputs("'throngctl --help' lists the commands.\n", stderr);
+    } else {
+        fputs("Usage: ", stderr);
+        invocation_print_usage(stderr, id);
+    }
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "--version") == 0) {
+        puts("throngctl " THRONG_VERSION);
+        return EXIT_SUCCESS;
+    }
+    struct throng_error error;
+    struct request request;
+    int status = EXIT_SUCCESS;
+    if (!invocation_parse(argv + 1, &request, &error))
+        status = complain_of_usage(&error, request.id);
+    else if (!run(&request, &error) || !print_flush(&error))
+        status = complain(&error, EXIT_FAILURE);
+    json_decref(request.given);
+    return status;
+}
