@@ -1,0 +1,72 @@
+/*
+ * Judges full clients' replicas against the simulation's record. It shares no code with the
+ * appliance: what is relevant, it works out again from the record and the model's rules.
+ */
+#pragma once
+
+#include <throng/types.h>
+
+#include "bench/check/witness.h"
+
+/* X(NAME, name, what is wrong with the replica) */
+#define MISMATCHES(X)                                                       \
+    X(MISSING, "missing", "is relevant, but the client does not hold it")   \
+    X(EXTRA, "extra", "is held, but is not relevant")                       \
+    X(TORN, "torn", "does not have the values of the frame that it claims") \
+    X(STALE, "stale", "has values that are out of date")                    \
+    X(BACKWARDS, "backwards", "went back to an earlier frame")
+
+enum mismatch {
+#define X(NAME, ...) MISMATCH_##NAME,
+    MISMATCHES(X)
+#undef X
+    MISMATCH_COUNT
+};
+
+const char *mismatch_name(enum mismatch mismatch);
+
+/* The longest that a client may hold an actor after it has left its range, loss aside. */
+uint64_t checker_linger_us(const struct scene *scene, uint64_t rtt_us);
+
+/* A replica, as a client holds it at one moment. */
+struct sighting {
+    uint64_t guid, frame;
+    struct pose pose;
+};
+
+struct findings {
+    uint64_t mismatches[MISMATCH_COUNT];
+    uint64_t sightings; /* compared with the record */
+    uint64_t audits;    /* of a client's whole set, while the world moved */
+    uint64_t unjudged;  /* sightings of frames that the record no longer had */
+    struct throng_error first;
+};
+
+uint64_t findings_mismatches(const struct findings *findings);
+
+struct checker;
+
+/* The record's first step must have been applied. */
+struct checker *checker_create(const struct record *record, uint64_t rtt_us);
+void checker_destroy(struct checker *checker);
+
+/* A replica has spawned or changed. Its values are judged once the record knows the frame. */
+void checker_sight(struct checker *checker, struct witness *witness,
+                   const struct sighting *sighting, uint64_t previous_frame);
+void checker_catch_up(struct checker *checker);
+
+/* Whether checker_audit() can be called now. */
+bool checker_can_audit(const struct checker *checker, const struct witness *witness);
+
+/* Judges all that a client holds while the world moves, with the slack that the model gives. */
+void checker_audit(struct checker *checker, struct witness *witness,
+                   const struct sighting *replicas, size_t count);
+
+/*
+ * Whether a client holds exactly the record's last step, with no slack. Only when the answer is
+ * `final` do the differences count as mismatches.
+ */
+bool checker_is_settled(struct checker *checker, struct witness *witness,
+                        const struct sighting *replicas, size_t count, bool final);
+
+const struct findings *checker_findings(const struct checker *checker);

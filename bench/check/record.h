@@ -1,0 +1,80 @@
+/*
+ * The simulation's own record: every actor's pose in each recent *step*, and the appliance's frame
+ * that each step became. Steps count from 1, and 0 is none.
+ *
+ * It lies in memory that forked processes share. The simulation writes, and any may read.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "bench/workload/scene.h"
+
+enum {
+    RECORD_SECONDS = 10 /* how far back it reaches */
+};
+
+struct step {
+    uint64_t committed_us; /* no client can have had it earlier */
+    uint64_t applied_us;   /* the appliance had published it by then */
+    uint64_t frame;        /* steps that were merged into one commit share theirs */
+};
+
+struct record {
+    struct scene scene;
+    uint32_t depth; /* of the two rings, in steps */
+    size_t bytes;
+    _Atomic uint64_t committed, applied; /* the newest step that is */
+    struct step *steps;                  /* a ring */
+    struct pose *players;                /* a ring, with every player in each step */
+    struct pose *props;
+    uint64_t *guids; /* by actor, once the first step is applied */
+};
+
+struct record *record_create(const struct scene *scene, uint32_t tick_hz);
+void record_destroy(struct record *record);
+
+/* A step is a write for every player, and a commit. Props are written in the first step only. */
+void record_write(struct record *record, uint32_t actor, struct pose pose);
+void record_commit(struct record *record, uint64_t now_us);
+
+/* The appliance has applied every step up to `step`, and its newest frame is then `frame`. */
+void record_apply(struct record *record, uint64_t step, uint64_t frame, uint64_t now_us);
+
+static inline uint64_t record_committed(const struct record *record)
+{
+    return atomic_load_explicit(&record->committed, memory_order_acquire);
+}
+
+static inline uint64_t record_applied(const struct record *record)
+{
+    return atomic_load_explicit(&record->applied, memory_order_acquire);
+}
+
+/* The oldest step that may be read. */
+uint64_t record_oldest(const struct record *record);
+
+/* A client can get a frame before the simulation has heard what is in it. Then ask again later. */
+bool record_knows(const struct record *record, uint64_t frame);
+
+/* The step whose world a known frame shows, or 0 if that is older than the record. */
+uint64_t record_step_of(const struct record *record, uint64_t frame);
+
+/*
+ * The newest step that had been published `lead_us` before `step` was committed. It is the first
+ * step if the run is younger than that, and 0 if the record no longer reaches so far.
+ */
+uint64_t record_step_before(const struct record *record, uint64_t step, uint64_t lead_us);
+
+static inline const struct step *record_step(const struct record *record, uint64_t step)
+{
+    return &record->steps[step % record->depth];
+}
+
+/* The poses of one step's players lie in a row, as do the props'. */
+static inline struct pose *record_pose(const struct record *record, uint64_t step, uint32_t actor)
+{
+    uint32_t players = record->scene.players;
+    return actor < players ? &record->players[step % record->depth * players + actor]
+                           : &record->props[actor - players];
+}

@@ -1,0 +1,46 @@
+#include "bench/check/witness.h"
+
+void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame)
+{
+    if (frame <= witness->frame)
+        return;
+    /* A frame may take several packets, so it is known to be whole only when the next begins. */
+    uint64_t whole = witness->frame;
+    witness->frame = frame;
+    if (!whole) {
+        witness->first_frame = frame;
+        return;
+    }
+    uint64_t step = record_knows(record, whole) ? record_step_of(record, whole) : 0;
+    if (step && record_step(record, step)->committed_us >= witness->acked_us &&
+        ++witness->calm_frames >= WITNESS_REPAIR_FRAMES)
+        witness->horizon = step;
+}
+
+void witness_note_loss(struct witness *witness, uint64_t now_us)
+{
+    witness->lost_us = now_us;
+    witness->acked_us = UINT64_MAX;
+    witness->calm_frames = 0;
+}
+
+void witness_note_ack(struct witness *witness, uint64_t written_us, uint64_t now_us)
+{
+    if (witness->acked_us == UINT64_MAX && written_us >= witness->lost_us)
+        witness->acked_us = now_us;
+}
+
+void witness_note_despawn(struct witness *witness, uint64_t guid, uint64_t now_us)
+{
+    uint32_t place = witness->despawn_count++ % WITNESS_DESPAWNS;
+    witness->despawns[place].guid = guid;
+    witness->despawns[place].at_us = now_us;
+}
+
+bool witness_saw_despawn(const struct witness *witness, uint64_t guid, uint64_t since_us)
+{
+    for (uint32_t i = 0; i < min_u64(witness->despawn_count, WITNESS_DESPAWNS); i++)
+        if (witness->despawns[i].guid == guid && witness->despawns[i].at_us >= since_us)
+            return true;
+    return false;
+}

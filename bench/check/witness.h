@@ -1,0 +1,45 @@
+/*
+ * What has happened on one full client's link, and so how much of the world it must have by now.
+ *
+ * Its *horizon* is the newest step that the appliance has served it in full, with no loss left to
+ * repair. Slack is counted back from there and not from the clock, so that a slow machine makes
+ * the check neither fail nor go easy.
+ */
+#pragma once
+
+#include "bench/check/record.h"
+
+enum {
+    /* Frames served after the ack that shows a loss: to read the ack, to resend, and one to spare.
+     */
+    WITNESS_REPAIR_FRAMES = 3,
+    WITNESS_DESPAWNS = 64,
+};
+
+struct witness {
+    uint32_t player;
+    bool mismatched;
+    uint64_t first_frame, frame; /* that state has come from */
+    uint64_t horizon;
+
+    uint64_t lost_us;  /* the last loss, in either direction */
+    uint64_t acked_us; /* when the appliance was told of it, or UINT64_MAX until then */
+    uint32_t calm_frames;
+
+    /* The latest, as a ring: such an actor may not return until its close has been acked. */
+    struct {
+        uint64_t guid, at_us;
+    } despawns[WITNESS_DESPAWNS];
+    uint32_t despawn_count;
+};
+
+/* A packet was applied. Note any loss that it shows first. */
+void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame);
+
+void witness_note_loss(struct witness *witness, uint64_t now_us);
+
+/* A packet that the client wrote at `written_us` has been handed to the appliance's wire. */
+void witness_note_ack(struct witness *witness, uint64_t written_us, uint64_t now_us);
+
+void witness_note_despawn(struct witness *witness, uint64_t guid, uint64_t now_us);
+bool witness_saw_despawn(const struct witness *witness, uint64_t guid, uint64_t since_us);

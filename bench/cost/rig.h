@@ -1,0 +1,33 @@
+/* A whole deployment in one process, in lockstep on a clock of its own. Once a process. */
+#pragma once
+
+#include "bench/report.h"
+
+enum {
+    RIG_ACK_LAG_TICKS =
+        3 /* the ack of one tick's packet arrives as that much later a tick begins */
+};
+
+/* Running totals. */
+struct reading {
+    uint64_t shard_ns;   /* CPU time in the shards' polls */
+    uint64_t control_ns; /* CPU time from reading the feed to publishing */
+    size_t reserved_bytes;
+    struct counts counts;
+    struct tally tally;
+};
+
+struct rig;
+
+struct rig *rig_create(const struct options *options, struct throng_error *error);
+void rig_destroy(struct rig *rig);
+
+const struct options *rig_options(const struct rig *rig);
+
+/* In turn: the simulation if it is `moving`, control, the shards all at once, and the swarm. */
+bool rig_tick(struct rig *rig, bool moving, struct throng_error *error);
+
+/* The final check, of a world that has come to rest. */
+void rig_judge(struct rig *rig);
+
+void rig_read(const struct rig *rig, struct reading *reading);

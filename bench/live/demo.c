@@ -1,0 +1,133 @@
+#include "bench/live/demo.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bench/live/live.h"
+
+enum {
+    BAR_COLUMNS = 30,
+    GROUPED_BYTES = 32,
+};
+
+/* All empty for a pipe. */
+struct style {
+    const char *bold, *faint, *good, *bad, *plain, *erase_line;
+};
+
+struct demo {
+    const struct options *options;
+    struct style style;
+    bool terminal;
+};
+
+/* "1,234,567" */
+static const char *grouped(uint64_t number, char text[GROUPED_BYTES])
+{
+    char *at = text + GROUPED_BYTES;
+    *--at = '\0';
+    for (int digits = 0; number || !digits; digits++, number /= 10) {
+        if (digits && digits % 3 == 0)
+            *--at = ',';
+        *--at = (char)('0' + number % 10);
+    }
+    return at;
+}
+
+#define GROUPED(number) grouped((uint64_t)(number), (char[GROUPED_BYTES]){0})
+
+/* On a terminal, a line that the next one replaces. */
+static void show_bar(const struct demo *demo, const char *label, double share)
+{
+    if (!demo->terminal)
+        return;
+    printf("%s%s%-11s[", demo->style.erase_line, demo->style.faint, label);
+    for (int column = 0; column < BAR_COLUMNS; column++)
+        putchar(column < share * BAR_COLUMNS ? '#' : '.');
+    printf("]%s", demo->style.plain);
+}
+
+static bool on_joining(void *context, const struct tally *tally, struct throng_error *error)
+{
+    const struct demo *demo = context;
+    show_bar(demo, "connecting", ratio(tally->synced, demo->options->clients));
+    if (tally->synced == demo->options->clients)
+        printf("%sAll have shaken hands. %s of them keep replicas, which are checked as they "
+               "change.\n\n%s%6s %8s %7s %10s %7s %13s %8s %11s %10s%s\n",
+               demo->style.erase_line, GROUPED(tally->full), demo->style.bold, "second", "clients",
+               "served", "updates/s", "Mbit/s", "p50/p99 ms", "CPU", "checked", "mismatches",
+               demo->style.plain);
+    return report_flush(error);
+}
+
+static bool on_second(void *context, uint32_t second, const struct figures *figures,
+                      const struct tally *tally, struct throng_error *error)
+{
+    const struct demo *demo = context;
+    const struct style *style = &demo->style;
+    uint64_t mismatches = findings_mismatches(&tally->findings);
+    char latency[GROUPED_BYTES];
+    snprintf(latency, sizeof latency, "%.1f/%.1f", figures->p50_ms, figures->p99_ms);
+    printf("%s%6u %8s %6.1f%% %8.2f M %7s %13s %7.0f%% %11s %s%10s%s\n", style->erase_line, second,
+           GROUPED(tally->connected), 100 * figures->served_ratio, figures->updates_per_s / 1e6,
+           GROUPED(figures->kbit_per_client * demo->options->clients / 1e3), latency,
+           100 * figures->cpu_share[PROCESS_APPLIANCE], GROUPED(tally->findings.sightings),
+           mismatches ? style->bad : style->good, GROUPED(mismatches), style->plain);
+    show_bar(demo, second < demo->options->seconds ? "running" : "settling",
+             second / demo->options->seconds);
+    return report_flush(error);
+}
+
+static double number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static void summarise(const struct demo *demo, const json_t *report, bool good)
+{
+    const struct style *style = &demo->style;
+    const json_t *latency = json_object_get(report, "latency_ms");
+    const json_t *cpu = json_object_get(report, "cpu_share");
+    printf("\n%sSummary%s\n", style->bold, style->plain);
+    printf("  served      %.1f%% of the frames, to %s clients at %u Hz\n",
+           100 * number(report, "served_ratio"), GROUPED(number(report, "clients")),
+           demo->options->tick_hz);
+    printf("  each frame  %.1f actors a client at %.2f bytes each, %.0f kbit/s on the wire\n",
+           number(report, "updates_per_client_tick"), number(report, "payload_bytes_per_update"),
+           number(report, "kbit_per_client"));
+    printf("  latency     %.1f ms from commit to client, and %.1f ms at p99\n",
+           number(latency, "p50"), number(latency, "p99"));
+    printf("  CPU         throngd %.0f%% of a core, simulation %.0f%%, swarm %.0f%%\n",
+           100 * number(cpu, "appliance"), 100 * number(cpu, "simulation"),
+           100 * number(cpu, "swarm"));
+    printf("  bottleneck  %s\n", json_string_value(json_object_get(report, "bottleneck")));
+    printf("  replicas    %s%s clients verified, %s updates checked, %s mismatches%s\n",
+           good ? style->good : style->bad, GROUPED(number(report, "verified_clients")),
+           GROUPED(number(report, "updates_checked")), GROUPED(number(report, "mismatches")),
+           style->plain);
+}
+
+bool demo_run(struct options *options, struct throng_error *error)
+{
+    const char *term = getenv("TERM"), *no_colour = getenv("NO_COLOR");
+    struct demo demo = {options,
+                        {"", "", "", "", "", ""},
+                        isatty(STDOUT_FILENO) && term && strcmp(term, "dumb") != 0};
+    if (demo.terminal && !(no_colour && *no_colour))
+        demo.style = (struct style){"\033[1m", "\033[2m", "\033[32m", "\033[31m", "\033[0m", ""};
+    if (demo.terminal)
+        demo.style.erase_line = "\r\033[K";
+
+    printf("%sThrong: %s players, all moving, each seeing about 100 others, at %u Hz.%s\n"
+           "One throngd sends to them over %s, encrypted. CPU is its share of one core.\n",
+           demo.style.bold, GROUPED(options->clients), options->tick_hz, demo.style.plain,
+           options->port == PORT_MEMIF ? "DPDK's memif" : "kernel sockets");
+    json_t *report = NULL;
+    bool good = report_flush(error) &&
+                live_run(options, &(struct audience){on_joining, on_second, &demo}, &report, error);
+    fputs(demo.style.erase_line, stdout);
+    if (report)
+        summarise(&demo, report, good);
+    json_decref(report);
+    return good;
+}

@@ -1,0 +1,85 @@
+#include "bench/live/figures.h"
+
+#include "bench/host.h"
+
+#define KEPT_UP 0.98    /* of the tick rate */
+#define LEAST_IDLE 0.05 /* of its time, for a swarm that keeps up */
+
+/* The swarm is behind when it never finds its wire empty, or lets the appliance's ring stay full.
+ */
+static const char *find_bottleneck(const struct options *options, const struct figures *figures,
+                                   const struct sample *from, const struct sample *to)
+{
+    /* The window's ends may each cut a frame in two. */
+    double edges = 1 / (options->tick_hz * figures->seconds);
+    double idle = (double)(to->swarm.idle_us - from->swarm.idle_us) / US_PER_S / figures->seconds;
+    if (figures->served_ratio >= KEPT_UP * (1 - options->loss_percent / 100) - edges)
+        return "none";
+    if (idle < LEAST_IDLE || counts_between(&from->counts, &to->counts, COUNTER_TX_ABANDONED))
+        return "swarm";
+    return figures->steps_ratio < KEPT_UP - edges ? "simulation" : "appliance";
+}
+
+struct figures figures_between(const struct options *options, const struct sample *from,
+                               const struct sample *to)
+{
+    const struct tally *before = &from->swarm.tally, *after = &to->swarm.tally;
+    double seconds = (double)max_u64(to->swarm.at_us - from->swarm.at_us, 1) / US_PER_S;
+    double ticks = options->tick_hz * seconds;
+    struct figures figures = {
+        .seconds = seconds,
+        .served_ratio =
+            (after->service.client_ticks - before->service.client_ticks) / ticks / options->clients,
+        .steps_ratio = (to->steps - from->steps) / ticks,
+        .updates_per_s = counts_between(&from->counts, &to->counts, COUNTER_UPDATES) / seconds,
+        .kbit_per_client =
+            (after->wire_bytes - before->wire_bytes) * 8 / 1e3 / seconds / options->clients,
+        .p50_ms = service_latency_ms(&before->service, &after->service, 0.50),
+        .p99_ms = service_latency_ms(&before->service, &after->service, 0.99),
+    };
+    for (enum process process = 0; process < PROCESS_COUNT; process++)
+        figures.cpu_share[process] =
+            (double)(to->cpu_ns[process] - from->cpu_ns[process]) / NS_PER_S / seconds;
+    figures.bottleneck = find_bottleneck(options, &figures, from, to);
+    return figures;
+}
+
+static void report_load(json_t *report, const struct options *options,
+                        const struct figures *figures, const struct sample *from,
+                        const struct sample *to)
+{
+    json_t *cpu = report_group(report, "cpu_share");
+    if (!options->appliance_dir)
+        report_real(cpu, "appliance", figures->cpu_share[PROCESS_APPLIANCE], 3);
+    report_real(cpu, "simulation", figures->cpu_share[PROCESS_SIMULATION], 3);
+    report_real(cpu, "swarm", figures->cpu_share[PROCESS_SWARM], 3);
+
+    json_t *simulation = report_group(report, "simulation");
+    report_real(simulation, "steps_ratio", figures->steps_ratio, 3);
+    report_count(simulation, "commits_merged", to->commits_merged - from->commits_merged);
+
+    json_t *drops = report_group(report, "swarm_drops");
+    report_count(drops, "unsent", to->swarm.tally.unsent - from->swarm.tally.unsent);
+    report_count(drops, "unread", counts_between(&from->counts, &to->counts, COUNTER_TX_ABANDONED));
+    report_count(drops, "refused", to->swarm.tally.refused - from->swarm.tally.refused);
+    json_object_set_new(report, "bottleneck", json_string(figures->bottleneck));
+}
+
+json_t *figures_report(const struct options *options, const struct sample *from,
+                       const struct sample *to, const struct tally *last)
+{
+    struct figures figures = figures_between(options, from, to);
+    json_t *report = report_start(options, last, &from->counts, &to->counts);
+    json_object_set_new(report, "port",
+                        json_string(options->appliance_dir ? "remote" : port_name(options->port)));
+    report_real(report, "loss_percent", options->loss_percent, 3);
+    report_real(report, "rtt_ms", options->rtt_ms, 3);
+    report_real(report, "seconds", figures.seconds, 2);
+    report_real(report, "served_ratio", figures.served_ratio, 4);
+    json_t *latency = report_group(report, "latency_ms");
+    report_real(latency, "p50", figures.p50_ms, 1);
+    report_real(latency, "p99", figures.p99_ms, 1);
+    report_real(report, "kbit_per_client", figures.kbit_per_client, 1);
+    report_load(report, options, &figures, from, to);
+    return report;
+}

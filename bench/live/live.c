@@ -1,0 +1,91 @@
+#include "bench/live/live.h"
+
+#include <stdlib.h>
+
+#include "bench/host.h"
+
+enum {
+    JOIN_POLL_US = 100 * US_PER_MS,
+    JOIN_PATIENCE_US = 45 * US_PER_S, /* without one more client; a token's timeout comes first */
+};
+
+struct run {
+    struct troupe troupe;
+    const struct options *options;
+    const struct audience *audience;
+    struct sample first, previous, newest, settled;
+};
+
+/* Until every client has state, and as many actors linger as ever will. */
+static bool synchronise(struct run *run, struct throng_error *error)
+{
+    const struct tally *tally = &run->newest.swarm.tally;
+    uint64_t progress_us = host_now_us();
+    for (uint32_t synced = 0; synced < run->options->clients; synced = tally->synced) {
+        if (!troupe_wait_until(&run->troupe, host_now_us() + JOIN_POLL_US, error) ||
+            !troupe_sample(&run->troupe, &run->newest, error) || !tally_is_whole(tally, error) ||
+            (run->audience && !run->audience->joining(run->audience->context, tally, error)))
+            return false;
+        if (tally->synced > synced)
+            progress_us = host_now_us();
+        if (host_now_us() > progress_us + JOIN_PATIENCE_US)
+            return FAIL(error, THRONG_IO, "only %u of %u clients got state", synced,
+                        run->options->clients);
+    }
+    uint64_t rtt_us = (uint64_t)(run->options->rtt_ms * US_PER_MS);
+    return troupe_wait_until(
+        &run->troupe, host_now_us() + checker_linger_us(&run->options->scene, rtt_us), error);
+}
+
+static bool show_second(struct run *run, uint32_t second, struct throng_error *error)
+{
+    struct figures figures = figures_between(run->options, &run->previous, &run->newest);
+    return run->audience->second(run->audience->context, second, &figures, &run->newest.swarm.tally,
+                                 error);
+}
+
+static bool measure(struct run *run, struct throng_error *error)
+{
+    if (!troupe_sample(&run->troupe, &run->first, error))
+        return false;
+    run->newest = run->first;
+    uint64_t due_us = run->first.swarm.at_us;
+    uint64_t end_us = due_us + (uint64_t)(run->options->seconds * US_PER_S);
+    for (uint32_t second = 1; due_us < end_us; second++) {
+        due_us = min_u64(due_us + US_PER_S, end_us);
+        run->previous = run->newest;
+        if (!troupe_wait_until(&run->troupe, due_us, error) ||
+            !troupe_sample(&run->troupe, &run->newest, error) ||
+            (run->audience && !show_second(run, second, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool announce(const struct run *run, const char *news)
+{
+    if (!run->audience)
+        report_progress(news);
+    return true;
+}
+
+bool live_run(struct options *options, const struct audience *audience, json_t **report,
+              struct throng_error *error)
+{
+    struct run *run = host_allocate(1, sizeof *run);
+    run->options = options;
+    run->audience = audience;
+    bool good = troupe_start(&run->troupe, options, error) &&             //
+                announce(run, "Connecting") && synchronise(run, error) && //
+                announce(run, "Measuring") && measure(run, error) &&      //
+                announce(run, "Settling") && troupe_settle(&run->troupe, error) &&
+                troupe_sample(&run->troupe, &run->settled, error);
+    if (good) {
+        const struct tally *last = &run->settled.swarm.tally;
+        *report = figures_report(options, &run->first, &run->newest, last);
+        good = report_finish(*report, last, error);
+    }
+    good = troupe_stop(&run->troupe, good ? error : NULL) && good;
+    free(run);
+    return good;
+}

@@ -1,0 +1,266 @@
+#include "bench/live/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <signal.h>
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bench/host.h"
+#include "bench/swarm/lan.h"
+#include "control/admin/client.h"
+#include "control/daemon/config.h"
+
+#define DAEMON "throngd"
+#define KEY_NAME "key"
+#define LOG_NAME "throngd.log"
+
+enum {
+    START_PATIENCE_US = 60 * US_PER_S,
+    START_POLL_MS = 20,
+    MAX_WORDS = 16,
+    SHORT_DIR_BYTES = 60, /* leaves room in a socket's address for the rest of its path */
+};
+
+/* The run's own throngd ----------------------------------------------------------------------- */
+
+struct launch {
+    const struct target *target;
+    char *words[MAX_WORDS];
+    size_t count;
+};
+
+__attribute__((format(printf, 2, 3))) static void add(struct launch *launch, const char *format,
+                                                      ...)
+{
+    assert(launch->count + 1 < MAX_WORDS);
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&launch->words[launch->count++], format, arguments) < 0)
+        host_must(NULL);
+    va_end(arguments);
+}
+
+static int open_in(const struct target *target, const char *name, int flags)
+{
+    int directory = open(target->run_dir, O_PATH | O_CLOEXEC);
+    int fd = openat(directory, name, flags | O_CLOEXEC, 0600);
+    close(directory);
+    return fd;
+}
+
+static bool make_files(struct target *target, struct throng_error *error)
+{
+    const char *temporary = getenv("TMPDIR");
+    /* A comma would end the memif socket's path, which is one of the device's arguments. */
+    if (!temporary || *temporary != '/' || strlen(temporary) > SHORT_DIR_BYTES ||
+        strpbrk(temporary, ",=[]"))
+        temporary = "/tmp";
+    snprintf(target->run_dir, sizeof target->run_dir, "%s/throng-bench.XXXXXX", temporary);
+    target->own_dir = mkdtemp(target->run_dir);
+    if (!target->own_dir)
+        return FAIL(error, THRONG_IO, "cannot make a directory in %s: %s", temporary,
+                    strerror(errno));
+
+    struct random random = random_from_system();
+    random_fill(&random, target->realm.key, KEY_BYTES);
+    char hex[2 * KEY_BYTES + 1];
+    sodium_bin2hex(hex, sizeof hex, target->realm.key, KEY_BYTES);
+    int fd = open_in(target, KEY_NAME, O_WRONLY | O_CREAT);
+    bool written = (fd >= 0 && dprintf(fd, "%s\n", hex) > 0) ||
+                   FAIL(error, THRONG_IO, "cannot write in %s: %s", temporary, strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return written;
+}
+
+/* Beside this program when installed, where the build has it, or else on the PATH. */
+static void add_program(struct launch *launch)
+{
+    static const char *const places[] = {".", "../control/daemon"};
+    char self[PATH_MAX] = "", path[2 * PATH_MAX];
+    const char *here = readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? dirname(self) : NULL;
+    for (size_t i = 0; here && i < COUNT_OF(places); i++) {
+        snprintf(path, sizeof path, "%s/%s/" DAEMON, here, places[i]);
+        if (access(path, X_OK) == 0) {
+            add(launch, "%s", path);
+            return;
+        }
+    }
+    add(launch, DAEMON);
+}
+
+static void add_flags(struct launch *launch, const struct options *options)
+{
+    const char *run_dir = launch->target->run_dir;
+    add(launch, "--dev");
+    add(launch, "--key-file=%s/" KEY_NAME, run_dir);
+    add(launch, "--shards=%u", options->shards);
+    add(launch, "--tick-hz=%u", options->tick_hz);
+    add(launch, "--max-connections=%u", options->clients);
+    add(launch, "--max-actors=%u", options_actors(options));
+    add(launch, "--listen=%s", options->port == PORT_MEMIF ? LAN_APPLIANCE_ADDRESS : "127.0.0.1:0");
+    if (options->port == PORT_MEMIF) {
+        char *device = memif_wire_device(run_dir);
+        add(launch, "--device=%s", device);
+        free(device);
+    }
+}
+
+static void add_cpus(struct launch *launch, uint32_t shards, const uint32_t *cpus)
+{
+    char list[MAX_SHARDS * sizeof "1023,"];
+    for (size_t i = 0, used = 0; i < shards; i++)
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%u", i ? "," : "", cpus[i]);
+    add(launch, "--cpus=%s", list);
+}
+
+static int become_daemon(void *context)
+{
+    const struct launch *launch = context;
+    int log = open_in(launch->target, LOG_NAME, O_WRONLY | O_CREAT);
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    setenv("THRONG_RUN_DIR", launch->target->run_dir, true);
+    execvp(launch->words[0], launch->words);
+    fprintf(stderr, "cannot run " DAEMON ", beside throng-bench or on the PATH: %s\n",
+            strerror(errno));
+    _exit(EXIT_FAILURE);
+}
+
+static bool launch_daemon(struct target *target, const struct options *options,
+                          struct throng_error *error)
+{
+    struct launch launch = {.target = target};
+    uint32_t cpus[MAX_SHARDS] = {0};
+    bool pinned = host_pick_cpus(options->shards, cpus);
+    add_program(&launch);
+    add_flags(&launch, options);
+    if (pinned)
+        add_cpus(&launch, options->shards, cpus);
+    bool started = child_start(&target->daemon, DAEMON, become_daemon, &launch, error);
+    if (pinned)
+        host_avoid_cpus(options->shards, cpus);
+    while (launch.count)
+        free(launch.words[--launch.count]);
+    return started;
+}
+
+static void show_log(const struct target *target)
+{
+    int fd = open_in(target, LOG_NAME, O_RDONLY);
+    if (fd < 0)
+        return;
+    char text[BUFSIZ];
+    for (ssize_t size; (size = read(fd, text, sizeof text)) > 0;)
+        fwrite(text, 1, (size_t)size, stderr);
+    close(fd);
+}
+
+bool target_is_well(struct target *target, struct throng_error *error)
+{
+    if (!target->daemon.pid || child_is_running(&target->daemon))
+        return true;
+    show_log(target);
+    return child_explain(&target->daemon, error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+bool target_stop(struct target *target, uint64_t patience_us, struct throng_error *error)
+{
+    bool clean = true;
+    if (target->daemon.pid) {
+        kill(target->daemon.pid, SIGTERM);
+        clean = child_finish(&target->daemon, patience_us, error);
+    }
+    if (!clean && error)
+        show_log(target);
+    if (target->own_dir)
+        nftw(target->run_dir, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    return clean;
+}
+
+/* Any throngd --------------------------------------------------------------------------------- */
+
+/* Has throngd's own code read the file, so that the two take the same ones. */
+static bool read_key(struct target *target, const char *path, struct throng_error *error)
+{
+    struct config config;
+    char *const words[] = {"--key-file", (char *)path, NULL};
+    bool good = config_parse_flags(&config, words, error) && config_load(&config, error);
+    target->realm = config.realm;
+    config_free(&config);
+    return good;
+}
+
+static json_t *await_status(struct target *target, struct throng_error *error)
+{
+    uint64_t deadline_us = host_now_us() + (target->daemon.pid ? START_PATIENCE_US : 0);
+    json_t *status;
+    while (!(status = admin_call(target->run_dir, "status", NULL, START_POLL_MS, error)) &&
+           signals_are_quiet(error) && target_is_well(target, error) && host_now_us() < deadline_us)
+        continue;
+    return status;
+}
+
+static bool read_status(struct target *target, json_t *status, struct options *options,
+                        struct throng_error *error)
+{
+    const char *address;
+    json_t *protocol_id, *shards;
+    double tick_hz, actors;
+    if (json_unpack(status, "{ss so so sF sF}", "public", &address, "protocol_id", &protocol_id,
+                    "shards", &shards, "tick_hz", &tick_hz, "actors", &actors) != 0 ||
+        !admin_read_u64(protocol_id, &target->realm.protocol_id))
+        return FAIL(error, THRONG_INVALID, "the appliance's status is not one of this version");
+    if (actors > 0)
+        return FAIL(error, THRONG_CONFLICT,
+                    "the appliance's world must be empty, and it has %.0f actors", actors);
+    if (!(tick_hz >= 1 && tick_hz <= MAX_TICK_HZ) || tick_hz != (uint32_t)tick_hz)
+        return FAIL(error, THRONG_LIMIT,
+                    "the appliance's tick rate must be a whole number up to %d, not %g",
+                    MAX_TICK_HZ, tick_hz);
+    options->tick_hz = (uint32_t)tick_hz;
+    options->shards = (uint32_t)json_array_size(shards);
+    return address_parse(address, &target->address, error);
+}
+
+bool target_start(struct target *target, struct options *options, struct throng_error *error)
+{
+    if (options->appliance_dir)
+        snprintf(target->run_dir, sizeof target->run_dir, "%s", options->appliance_dir);
+    if (options->appliance_dir
+            ? !read_key(target, options->key_path, error)
+            : !make_files(target, error) || !launch_daemon(target, options, error))
+        return false;
+    json_t *status = await_status(target, error);
+    bool good = status && read_status(target, status, options, error);
+    json_decref(status);
+    return good;
+}
+
+bool target_read(const struct target *target, struct counts *counts, struct throng_error *error)
+{
+    json_t *status = admin_call(target->run_dir, "status", NULL, 0, error);
+    if (!status)
+        return false;
+    json_t *counters = json_object_get(status, "counters");
+    bool good = true;
+    for (enum counter counter = 0; good && counter < COUNTER_COUNT; counter++)
+        good =
+            admin_read_u64(json_object_get(counters, counter_name(counter)),
+                           &counts->values[counter]) ||
+            FAIL(error, THRONG_INVALID, "the appliance has no counter %s", counter_name(counter));
+    json_decref(status);
+    return good;
+}

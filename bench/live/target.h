@@ -1,0 +1,29 @@
+/* The appliance of a live run: a throngd that the run starts, or one that is running already. */
+#pragma once
+
+#include <limits.h>
+
+#include "bench/live/child.h"
+#include "bench/report.h"
+
+struct target {
+    char run_dir[PATH_MAX];
+    bool own_dir;
+    struct child daemon; /* if it is the run's own */
+    struct realm realm;
+    struct address address;
+};
+
+/*
+ * Returns once the appliance answers, with its tick rate and its number of shards in `options`.
+ * `target` is all zero. Call target_stop() whatever happens.
+ */
+bool target_start(struct target *target, struct options *options, struct throng_error *error);
+
+/* False if the run's own throngd has ended. Its log then goes to standard error. */
+bool target_is_well(struct target *target, struct throng_error *error);
+
+bool target_read(const struct target *target, struct counts *counts, struct throng_error *error);
+
+/* Ends the run's own throngd, and removes its files. False unless that exited cleanly. */
+bool target_stop(struct target *target, uint64_t patience_us, struct throng_error *error);

@@ -1,0 +1,195 @@
+#include "bench/options.h"
+
+#include "control/admin/flags.h"
+#include "protocol/bounds.h"
+
+enum {
+    LIVE_SECONDS = 10,
+    DEMO_SECONDS = 15,
+    DEMO_TICK_HZ = 20,
+};
+
+const char *mode_name(unsigned mode)
+{
+    static const char *const names[MODE_COUNT + 1] = {"live", "cost", "demo"};
+    return names[mode];
+}
+
+const char *port_name(unsigned port)
+{
+    static const char *const names[PORT_KIND_COUNT + 1] = {"memif", "socket"};
+    return names[port];
+}
+
+static const char *fault_name(unsigned fault)
+{
+    static const char *const names[FAULT_COUNT + 1] = {"none", "missing", "extra", "torn", "stale"};
+    return names[fault];
+}
+
+static const char *workload_name(unsigned index)
+{
+    return workload_at(index) ? workload_at(index)->name : NULL;
+}
+
+/* Takes one of a few names, and lists them all when it is none of them. */
+static bool choose(const char *word, const char *what, const char *(*name)(unsigned),
+                   unsigned *chosen, struct throng_error *error)
+{
+    char names[sizeof error->message / 2] = "";
+    for (*chosen = 0; name(*chosen); ++*chosen) {
+        if (word && strcmp(word, name(*chosen)) == 0)
+            return true;
+        size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "", name(*chosen));
+    }
+    return word ? FAIL(error, THRONG_INVALID, "there is no %s '%.80s'; there are: %s", what, word,
+                       names)
+                : FAIL(error, THRONG_INVALID, "name a %s: %s", what, names);
+}
+
+static bool parse_name(const struct field *field, const char *text, void *to,
+                       struct throng_error *error)
+{
+    return choose(text, field->name, field->choice, to, error);
+}
+
+static const struct field_type field_name = {parse_name, NULL};
+
+/* clang-format off */
+#define AT(member) .offset = offsetof(struct options, member)
+
+static const struct field fields[] = {
+    {"clients", &field_u32, AT(clients), "N", "how many", .min = 1, MAX_CONNECTIONS},
+    {"shards", &field_u32, AT(shards), "K", "the appliance's polling loops", .min = 1, MAX_SHARDS},
+    {"seed", &field_u64, AT(seed), "N", "of the workload, and of the loss"},
+    {"fault", &field_name, AT(fault), "KIND",
+     "test the check with one missing, extra, torn or stale actor", .choice = fault_name},
+    {"json", &field_bool, AT(json), NULL, "print the report as one JSON object", .use = 0},
+    {"help", &field_bool, AT(help), NULL, "print this", .use = 0},
+    {"version", &field_bool, AT(version), NULL, "print the program's version", .use = 0},
+
+    /* From here on they are not for `cost`. */
+    {"seconds", &field_real, AT(seconds), "S", "live: how long to measure", .min = 0.1, 86400},
+    {"tick_hz", &field_u32, AT(tick_hz), "HZ", "live: frames a second", .min = 1, MAX_TICK_HZ},
+    {"port", &field_name, AT(port), "KIND", "live: memif, the default, or socket",
+     .choice = port_name},
+    {"loss", &field_real, AT(loss_percent), "PERCENT", "live: packets lost, in each direction",
+     .min = 0, 50},
+    {"rtt_ms", &field_real, AT(rtt_ms), "MS", "live: added delay, half in each direction",
+     .min = 0, 2000},
+    {"appliance", &field_text, AT(appliance_dir), "DIR",
+     "live: aim at the running throngd whose sockets are here", .use = 0},
+    {"key_file", &field_text, AT(key_path), "FILE", "live: the key of that throngd", .use = 0},
+    {0},
+};
+/* clang-format on */
+
+static uint64_t flag_bit(size_t offset)
+{
+    size_t index = 0;
+    while (fields[index].offset != offset)
+        index++;
+    return bit_at(index);
+}
+
+#define FLAG(member) flag_bit(offsetof(struct options, member))
+
+static bool refuse(uint64_t flags, const char *reason, struct throng_error *error)
+{
+    char name[FLAG_NAME_BYTES];
+    return !flags || FAIL(error, THRONG_INVALID, "%s %s",
+                          flag_name(&fields[__builtin_ctzll(flags)], name), reason);
+}
+
+static bool check_flags(const struct options *options, uint64_t given, struct throng_error *error)
+{
+    if (options->mode == MODE_COST)
+        return refuse(given & ~(FLAG(seconds) - 1), "is for `live`, not for `cost`", error);
+    if (options->mode == MODE_DEMO)
+        return refuse(given & (FLAG(json) | FLAG(appliance_dir) | FLAG(key_path)),
+                      "is for `live`, not for `demo`", error);
+    if (!options->appliance_dir)
+        return refuse(given & FLAG(key_path), "goes with --appliance", error);
+    return refuse(given & (FLAG(shards) | FLAG(port) | FLAG(tick_hz)),
+                  "is the appliance's own to choose, with --appliance", error) &&
+           refuse(~given & FLAG(key_path), "is needed with --appliance", error);
+}
+
+static void take_defaults(struct options *options, uint64_t given)
+{
+    bool demo = options->mode == MODE_DEMO;
+    if (!(given & FLAG(clients)))
+        options->clients = options->workload->clients;
+    if (!(given & FLAG(tick_hz)))
+        options->tick_hz = demo ? DEMO_TICK_HZ : options->workload->tick_hz;
+    if (!(given & FLAG(seconds)))
+        options->seconds = demo ? DEMO_SECONDS : LIVE_SECONDS;
+    if (options->appliance_dir)
+        options->port = PORT_SOCKET;
+    options->scene = options->workload->scene(options->clients);
+}
+
+static struct options defaults(void)
+{
+    const struct workload *arena = workload_at(0);
+    return (struct options){.workload = arena,
+                            .clients = arena->clients,
+                            .tick_hz = arena->tick_hz,
+                            .shards = 1,
+                            .seed = 1,
+                            .seconds = LIVE_SECONDS};
+}
+
+static bool take_names(const char *const names[3], struct options *options,
+                       struct throng_error *error)
+{
+    unsigned mode, workload = 0;
+    if (!choose(names[0], "command", mode_name, &mode, error) ||
+        (mode != MODE_DEMO && !choose(names[1], "workload", workload_name, &workload, error)))
+        return false;
+    options->mode = mode;
+    options->workload = workload_at(workload);
+    const char *surplus = names[mode == MODE_DEMO ? 1 : 2];
+    return !surplus || FAIL(error, THRONG_INVALID, "'%.80s' is one word too many", surplus);
+}
+
+bool options_parse(char *const *words, struct options *options, struct throng_error *error)
+{
+    *options = defaults();
+    const char *names[3] = {0};
+    uint64_t given = 0;
+    for (size_t named = 0; *words;) {
+        struct flag flag;
+        if (!is_flag(*words))
+            names[min_u64(named++, COUNT_OF(names) - 1)] = *words++;
+        else if (flag_take(&words, fields, options, &flag, error))
+            given |= bit_at((uint64_t)(flag.field - fields));
+        else
+            return false;
+    }
+    if (options->help || options->version)
+        return true;
+    if (!take_names(names, options, error) || !check_flags(options, given, error))
+        return false;
+    take_defaults(options, given);
+    return options_actors(options) <= MAX_ACTORS ||
+           FAIL(error, THRONG_LIMIT, "%s with %u clients has %u actors, and the limit is %d",
+                options->workload->name, options->clients, options_actors(options), MAX_ACTORS);
+}
+
+void options_print_help(FILE *out)
+{
+    fputs(
+        "Usage: throng-bench live WORKLOAD [FLAG...]   throngd, a simulation and a swarm, in real "
+        "time\n"
+        "       throng-bench cost WORKLOAD [FLAG...]   a shard's CPU time, beside the floor\n"
+        "       throng-bench demo [FLAG...]            live arena at 20 Hz, with running figures\n"
+        "\nWorkloads:\n",
+        out);
+    for (size_t i = 0; workload_at(i); i++)
+        fprintf(out, "  %-8s %s\n", workload_at(i)->name, workload_at(i)->summary);
+    fputs("\nFlags:\n", out);
+    struct options usual = defaults();
+    flags_print(out, fields, &usual);
+}

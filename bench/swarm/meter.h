@@ -1,0 +1,34 @@
+/* Measures how often clients are served a newer step of the simulation, and how soon. */
+#pragma once
+
+#include "bench/check/record.h"
+#include "protocol/base/queue.h"
+
+enum {
+    /* A latency keeps this many of its leading bits, which makes it good to 1%. */
+    LATENCY_BITS = 7,
+    LATENCY_BUCKETS = 32 << LATENCY_BITS,
+};
+
+/* Running totals. */
+struct service {
+    uint64_t client_ticks;               /* that carried a newer step */
+    uint64_t latencies[LATENCY_BUCKETS]; /* one for each client and step */
+};
+
+/* The latency that `share` of those between two totals stayed within, or 0 if there were none. */
+double service_latency_ms(const struct service *from, const struct service *to, double share);
+
+struct meter {
+    const struct record *record;
+    uint64_t *steps; /* by client: the newest that it has */
+    struct byte_queue waiting;
+    struct service service;
+};
+
+void meter_init(struct meter *meter, const struct record *record);
+void meter_free(struct meter *meter);
+
+/* A client has got a newer frame. It counts once the record knows the frame. */
+void meter_note(struct meter *meter, uint32_t client, uint64_t frame, uint64_t at_us);
+void meter_catch_up(struct meter *meter);

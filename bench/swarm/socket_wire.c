@@ -1,0 +1,94 @@
+/* The wire over the kernel: a UDP socket for each client, so that each has its own address. */
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "bench/host.h"
+#include "bench/swarm/wire.h"
+
+enum {
+    SPARE_FILES = 64
+};
+
+struct socket_wire {
+    struct wire wire;
+    int epoll;
+    int *sockets; /* by client */
+    uint32_t count;
+    uint8_t buffers[WIRE_BURST][MAX_DATAGRAM_BYTES];
+};
+
+static size_t socket_receive(struct wire *wire, struct arrival arrivals[WIRE_BURST])
+{
+    struct socket_wire *sockets = CONTAINER_OF(wire, struct socket_wire, wire);
+    struct epoll_event events[WIRE_BURST];
+    size_t count = 0;
+    for (int i = 0, ready = epoll_wait(sockets->epoll, events, WIRE_BURST, 0); i < ready; i++) {
+        uint32_t client = events[i].data.u32;
+        ssize_t size = recv(sockets->sockets[client], sockets->buffers[i], MAX_DATAGRAM_BYTES, 0);
+        if (size > 0)
+            arrivals[count++] = (struct arrival){client, sockets->buffers[i], (size_t)size};
+    }
+    return count;
+}
+
+static bool socket_send(struct wire *wire, uint32_t client, const uint8_t *data, size_t size)
+{
+    struct socket_wire *sockets = CONTAINER_OF(wire, struct socket_wire, wire);
+    return send(sockets->sockets[client], data, size, 0) >= 0;
+}
+
+static void socket_close(struct wire *wire)
+{
+    struct socket_wire *sockets = CONTAINER_OF(wire, struct socket_wire, wire);
+    for (uint32_t client = 0; client < sockets->count; client++)
+        close(sockets->sockets[client]);
+    if (sockets->epoll >= 0)
+        close(sockets->epoll);
+    free(sockets->sockets);
+    free(sockets);
+}
+
+static bool allow_files(uint32_t clients, struct throng_error *error)
+{
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    return (files.rlim_max >= clients + SPARE_FILES && setrlimit(RLIMIT_NOFILE, &files) == 0) ||
+           FAIL(error, THRONG_LIMIT, "%u clients need a socket each, but `ulimit -Hn` is %llu",
+                clients, (unsigned long long)files.rlim_max);
+}
+
+static bool add_socket(struct socket_wire *sockets, const struct address *appliance)
+{
+    struct sockaddr_storage to;
+    socklen_t size = address_to_socket(appliance, &to);
+    int fd = socket(to.ss_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return false;
+    struct epoll_event event = {EPOLLIN, {.u32 = sockets->count}};
+    sockets->sockets[sockets->count++] = fd;
+    return connect(fd, (struct sockaddr *)&to, size) == 0 &&
+           epoll_ctl(sockets->epoll, EPOLL_CTL_ADD, fd, &event) == 0;
+}
+
+struct wire *socket_wire_open(const struct wire_config *config, struct throng_error *error)
+{
+    if (!allow_files(config->clients, error))
+        return NULL;
+    struct socket_wire *sockets = host_allocate(1, sizeof *sockets);
+    sockets->wire = (struct wire){socket_receive, socket_send, NULL, socket_close, 0};
+    sockets->sockets = host_allocate(config->clients, sizeof(int));
+    sockets->epoll = epoll_create1(EPOLL_CLOEXEC);
+    bool opened = sockets->epoll >= 0;
+    while (opened && sockets->count < config->clients)
+        opened = add_socket(sockets, &config->appliance);
+    if (opened)
+        return &sockets->wire;
+    error_set(error, THRONG_IO, "cannot open UDP socket %u of %u: %s", sockets->count,
+              config->clients, errno == EAGAIN ? "no free port" : strerror(errno));
+    socket_close(&sockets->wire);
+    return NULL;
+}

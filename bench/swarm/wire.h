@@ -1,0 +1,39 @@
+/* A wire: how datagrams travel between the swarm's clients, known by number, and the appliance. */
+#pragma once
+
+#include "dataplane/port/port.h"
+#include "protocol/base/error.h"
+
+enum {
+    WIRE_BURST = 32
+};
+
+struct arrival {
+    uint32_t client;
+    uint8_t *data; /* writable, and valid until the next receive() */
+    size_t size;
+};
+
+struct wire {
+    size_t (*receive)(struct wire *wire, struct arrival arrivals[WIRE_BURST]);
+    /* False if there was no room, and the datagram is dropped. */
+    bool (*send)(struct wire *wire, uint32_t client, const uint8_t *data, size_t size);
+    void (*flush)(struct wire *wire); /* NULL if send() holds nothing back */
+    void (*close)(struct wire *wire); /* for a wire that was opened below */
+    uint64_t bad_frames;              /* that were no datagram for one of the clients */
+};
+
+struct wire_config {
+    uint32_t clients, queues;
+    struct address appliance;
+    const char *run_dir;
+};
+
+/* A kernel socket for each client. */
+struct wire *socket_wire_open(const struct wire_config *config, struct throng_error *error);
+
+/* The other end of the device that memif_wire_device() describes. It starts EAL. */
+struct wire *memif_wire_open(const struct wire_config *config, struct throng_error *error);
+
+/* The appliance's DPDK device, for free(). */
+char *memif_wire_device(const char *run_dir);
