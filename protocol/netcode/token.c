@@ -94,7 +94,7 @@ enum token_verdict token_open(const struct token *token, const uint8_t key[KEY_B
 
     struct reader in = reader_of(plain, sizeof plain);
     secret->client_id = read_u64(&in);
-    if (secret->client_id == THRONG_NO_CLIENT || !read_terms(&in, &secret->terms, NULL))
+    if (!read_terms(&in, &secret->terms, NULL))
         return TOKEN_MALFORMED;
     read_bytes(&in, secret->user_data, sizeof secret->user_data);
     return TOKEN_GOOD;

@@ -75,7 +75,7 @@ void token_seal(struct token *token, const struct token_secret *secret,
 enum token_verdict {
     TOKEN_GOOD,
     TOKEN_FORGED,
-    TOKEN_MALFORMED, /* authentic, but its addresses or its client id are not allowed */
+    TOKEN_MALFORMED, /* authentic, but its addresses break the standard */
 };
 
 /* Reads only `sealed` and the three fields that it is bound to. */

@@ -112,7 +112,6 @@ Test(netcode, a_token_of_another_realm_is_forged)
 Test(netcode, an_authentic_token_with_forbidden_contents_is_malformed)
 {
     struct token_secret secrets[] = {
-        {.client_id = THRONG_NO_CLIENT, .terms = peer.token.terms},
         {.client_id = 1, .terms.address_count = 0},
         {.client_id = 1, .terms = {.address_count = 1, .addresses[0].family = 3}},
     };
