@@ -6,6 +6,7 @@ config_lib = static_library('config',
   'mapping.c',
   'schema.c',
   'settings.c',
+  'yaml_syntax.c',
   'yaml_tree.c',
   dependencies: [admin_commands, yaml],
 )

@@ -1,7 +1,8 @@
 #include "control/daemon/yaml_tree.h"
 
 #include <search.h>
-#include <yaml.h>
+
+#include "control/daemon/yaml_syntax.h"
 
 struct anchor {
     const char *name;
@@ -171,8 +172,10 @@ static bool add_scalar(struct builder *builder, const yaml_event_t *event)
         return REFUSE(builder, "a value has at most %d bytes", DOCUMENT_MAX_TEXT_BYTES);
     if (event->data.scalar.length != strlen(text))
         return REFUSE(builder, "'%.80s' goes on after a NUL", text);
-    bool empty = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-                 (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
+    bool plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (plain && strstr(text, "\u00a0"))
+        return REFUSE(builder, "'%.80s' has a no-break space; type a plain one, or quote it", text);
+    bool empty = plain && (!*text || strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0);
     struct node *node = make_node(builder, empty ? NODE_EMPTY : NODE_TEXT);
     node->text = keep_text(builder, event->data.scalar.value);
     return attach(builder, node, keep_text(builder, event->data.scalar.anchor));
@@ -209,28 +212,6 @@ static bool add_event(struct builder *builder, const yaml_event_t *event)
     }
 }
 
-static bool refuse_syntax(struct builder *builder, const yaml_parser_t *parser,
-                          const struct buffer *yaml)
-{
-    const char *problem = parser->problem ? parser->problem : "out of memory";
-    if (parser->error == YAML_READER_ERROR) {
-        builder->line = 1;
-        for (size_t i = 0; i < min_u64(parser->problem_offset, yaml->size); i++)
-            builder->line += yaml->data[i] == '\n';
-        return REFUSE(builder, "%s; save the file as UTF-8 text", problem);
-    }
-    builder->line = (uint32_t)parser->problem_mark.line + 1;
-    bool at_tab = parser->buffer.pointer < parser->buffer.last && *parser->buffer.pointer == '\t';
-    if (at_tab)
-        return REFUSE(builder, "a tab, where YAML takes only spaces");
-    if (!parser->context)
-        return REFUSE(builder, "not YAML at column %zu: %s", parser->problem_mark.column + 1,
-                      problem);
-    return REFUSE(builder, "not YAML at column %zu: %s, %s from line %zu",
-                  parser->problem_mark.column + 1, problem, parser->context,
-                  parser->context_mark.line + 1);
-}
-
 bool yaml_tree_build(struct document *document, const struct buffer *yaml,
                      struct throng_error *error)
 {
@@ -243,8 +224,9 @@ bool yaml_tree_build(struct document *document, const struct buffer *yaml,
     bool good = true;
     for (bool ended = false; good && !ended;) {
         yaml_event_t event;
-        good = yaml_parser_parse(&parser, &event) ? add_event(&builder, &event)
-                                                  : refuse_syntax(&builder, &parser, yaml);
+        good = yaml_parser_parse(&parser, &event)
+                   ? add_event(&builder, &event)
+                   : yaml_syntax_refuse(document, &parser, yaml, error);
         ended = event.type == YAML_STREAM_END_EVENT;
         yaml_event_delete(&event);
     }
