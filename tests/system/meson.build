@@ -1,0 +1,11 @@
+system_env = {'THRONG_BUILD_DIR': meson.project_build_root()}
+
+foreach name : ['bad_input', 'clients', 'lifecycle', 'walkthrough']
+  test(name, find_program(name + '.sh'),
+    protocol: 'tap',
+    suite: 'system',
+    env: system_env,
+    depends: [throngd, throngctl],
+    timeout: 300,
+  )
+endforeach

@@ -1,0 +1,12 @@
+test('daemon',
+  executable('daemon',
+    'config.c',
+    'docs.c',
+    'document.c',
+    'schema.c',
+    'values.c',
+    c_args: '-DSOURCE_DIR="@0@"'.format(meson.project_source_root()),
+    dependencies: [criterion, config],
+  ),
+  suite: 'unit',
+)

@@ -1,0 +1,149 @@
+#include "control/daemon/config.h"
+
+#include "tests/unit/daemon/files.h"
+
+#define KEY_HEX "000102030405060708090a0b0c0d0e0f101112131415161718191A1B1C1D1E1F"
+
+static struct config config;
+static struct throng_error error;
+static const struct settings *const settings = &config.settings;
+
+static void free_config(void)
+{
+    config_free(&config);
+}
+
+TestSuite(config, .fini = free_config);
+
+static bool load(const char *const *words)
+{
+    config_free(&config);
+    error = (struct throng_error){0};
+    return config_parse_flags(&config, (char *const *)words, &error) &&
+           config_load(&config, &error);
+}
+
+#define LOAD(...) load((const char *const[]){__VA_ARGS__, NULL})
+#define ACCEPT(...) cr_assert(LOAD(__VA_ARGS__), "%s", error.message)
+#define REFUSE(message, ...)              \
+    do {                                  \
+        cr_expect_not(LOAD(__VA_ARGS__)); \
+        expect_message(&error, message);  \
+    } while (0)
+
+Test(config, a_flag_overrides_the_file_wherever_it_stands)
+{
+    const char *file = file_of("dev: true\nshards: 2\ntick_hz: 20\nspin: true\ncpus: [3, '4']\n");
+    ACCEPT("--tick-hz", "60", "--config", file, "--no-spin", "--max-actors=1e3");
+    cr_expect(settings->model.tick_hz == 60 && !settings->spin);
+    cr_expect(settings->capacity.shards == 2 && settings->capacity.actors == 1000);
+    cr_expect(settings->cpus.count == 2 && settings->cpus.cpus[1] == 4);
+    cr_expect_eq(settings->model.rate_bytes_per_s, model_defaults().rate_bytes_per_s);
+}
+
+static void expect_model_key(const char *name, const double *member, double value)
+{
+    char yaml[128];
+    snprintf(yaml, sizeof yaml, "%s: %.17g", name, value);
+    ACCEPT("--dev", "--config", file_of(yaml));
+    cr_expect_eq(*member, value, "%s", name);
+}
+
+Test(config, every_constant_of_the_model_is_a_key)
+{
+#define X(name, value, low, high, meaning) expect_model_key(#name, &settings->model.name, high);
+    MODEL_SETTINGS(X)
+#undef X
+}
+
+Test(config, the_example_loads_and_finds_its_schema_beside_itself)
+{
+    ACCEPT("--config", SOURCE_DIR "/docs/examples/throngd.yaml", "--key-file", file_of(KEY_HEX));
+    cr_expect_eq(config.schema.class_count, 4);
+    cr_expect_eq(config.realm.protocol_id, 0x5468726f6e670001);
+}
+
+Test(config, only_a_device_outside_dev_takes_hugepages)
+{
+    ACCEPT("--key-file", file_of(KEY_HEX), "--device", "net_null0");
+    cr_expect(settings->hugepages);
+    ACCEPT("--key-file", file_of(KEY_HEX), "--device", "net_null0", "--no-hugepages");
+    cr_expect_not(settings->hugepages);
+    ACCEPT("--dev", "--device", "net_null0");
+    cr_expect_not(settings->hugepages);
+    ACCEPT("--key-file", file_of(KEY_HEX));
+    cr_expect_not(settings->hugepages);
+}
+
+Test(config, a_schema_sets_the_units_unless_a_setting_contradicts_it)
+{
+    const char *schema = file_of("units_per_metre: 100\nclasses: []");
+    ACCEPT("--dev");
+    cr_expect_eq(settings->model.units_per_metre, 1);
+    ACCEPT("--dev", "--schema", schema);
+    cr_expect_eq(settings->model.units_per_metre, 100);
+    REFUSE("units_per_metre is set to 1, but", "--dev", "--schema", schema, "--units-per-metre=1");
+}
+
+Test(config, dev_makes_a_new_key_each_time_unless_it_is_given_one)
+{
+    ACCEPT("--dev");
+    struct realm first = config.realm;
+    ACCEPT("--dev");
+    cr_expect_arr_neq(config.realm.key, first.key, KEY_BYTES);
+
+    ACCEPT("--dev", "--key-file", file_of("\xef\xbb\xbf" KEY_HEX " \r\n"));
+    for (int i = 0; i < KEY_BYTES; i++)
+        cr_expect_eq(config.realm.key[i], i);
+    REFUSE("a key is needed", "--check");
+}
+
+Test(config, a_key_in_the_wrong_place_is_never_quoted)
+{
+    const char *key = file_of(KEY_HEX), *long_key = file_of(KEY_HEX "20");
+    const char *const cases[][3] = {
+        {"--key-file", long_key, "64 hex digits"},
+        {"--key-file", KEY_HEX, "not the key itself"},
+        {"--key", KEY_HEX, "unknown flag '--key'"},
+        {"--config", key, "takes keys and values"},
+        {"--config", file_of("key_file: " KEY_HEX), "not the key itself"},
+        {"--schema", key, "takes keys and values"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        REFUSE(cases[i][2], cases[i][0], cases[i][1]);
+        cr_expect_null(strstr(error.message, "0405060708"), "%s", error.message);
+    }
+}
+
+Test(config, a_bad_flag_is_named)
+{
+    REFUSE("unknown flag '--lisen'; did you mean '--listen'?", "--lisen", "x");
+    REFUSE("--shards needs a value", "--shards", "--dev");
+    REFUSE("--shards: '0' is not from 1 to 128", "--shards", "0");
+    REFUSE("--shards: '1.5' is not a whole number", "--shards", "1.5");
+    REFUSE("--tick-hz: 'nan' is not a number", "--tick-hz", "nan");
+    REFUSE("--protocol-id: '-1' is not an unsigned", "--protocol-id", "-1");
+    REFUSE("--cpus: '' is not a whole number", "--cpus", "1,");
+    REFUSE("--listen: 'localhost:1' is not an address", "--listen", "localhost:1");
+    REFUSE("--no-spin takes no value", "--no-spin=1");
+    REFUSE("unexpected argument 'game.yaml'", "game.yaml");
+}
+
+Test(config, a_bad_key_of_the_file_is_named_with_its_line)
+{
+    REFUSE(":2: unknown key 'tick-hz'; did you mean 'tick_hz'?", "--config",
+           file_of("dev: on\ntick-hz: 1"));
+    REFUSE(":1: unknown key 'check'", "--config", file_of("check: true"));
+    REFUSE(":1: max_connections: '200000' is not from 1 to 131072", "--config",
+           file_of("max_connections: 200000"));
+    REFUSE(":1: shards takes a single value, not a list", "--config", file_of("shards: [1]"));
+    REFUSE(":1: this throngd reads version 1", "--config", file_of("version: 2"));
+}
+
+Test(config, settings_that_do_not_go_together_are_refused)
+{
+    REFUSE("needs --public", "--dev", "--listen", "[::]:1");
+    REFUSE("--public must be an address that clients reach", "--dev", "--public", "0.0.0.0:1");
+    REFUSE("one CPU for each shard: it has 2, for 1", "--dev", "--cpus", "0,1");
+    REFUSE("with a device, --listen", "--dev", "--device", "net_null0", "--listen", "10.0.0.1:0");
+}
