@@ -2,8 +2,13 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "protocol/base/text.h"
+
+enum {
+    SHORTEST_CONTEXT_BYTES = 40
+};
 
 void error_set(struct throng_error *error, enum throng_status status, const char *format, ...)
 {
@@ -28,5 +33,9 @@ void error_prefix(struct throng_error *error, const char *format, ...)
     va_start(args, format);
     vsnprintf(context, sizeof context, format, args);
     va_end(args);
-    error_set(error, cause.status, "%s: %s", context, cause.message);
+    /* When both do not fit, the cause matters more. */
+    int room = (int)(sizeof context - strlen(cause.message)) - (int)sizeof "...: ";
+    int kept = room > SHORTEST_CONTEXT_BYTES ? room : SHORTEST_CONTEXT_BYTES;
+    error_set(error, cause.status, "%.*s%s: %s", kept, context,
+              strlen(context) > (size_t)kept ? "..." : "", cause.message);
 }
