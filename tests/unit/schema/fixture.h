@@ -1,0 +1,31 @@
+/* What the schema's tests share. */
+#pragma once
+
+#include <criterion/criterion.h>
+
+#include "protocol/base/random.h"
+#include "protocol/schema/class.h"
+
+#define assert_mentions(text, part) \
+    cr_assert(strstr(text, part), "'%s' does not mention '%s'", text, part)
+
+/* Class /T with these properties. One without a name is called p0, p1, and so on. */
+struct throng_class *try_class(const struct throng_property_spec *properties, uint32_t count,
+                               struct throng_error *error);
+
+/* The same, which must succeed. The class lasts until the process ends. */
+const struct throng_class *class_of(const struct throng_property_spec *properties, uint32_t count);
+
+#define PROPERTY(...) (class_of(&(struct throng_property_spec){__VA_ARGS__}, 1)->properties)
+
+/* Every type, and every width of lane. */
+extern const struct throng_property_spec every_shape[];
+extern const uint32_t every_shape_count;
+
+uint64_t below(struct random *random, uint64_t limit);
+
+/* From -1 to 1. */
+double any_unit(struct random *random);
+
+/* A heap copy of just that size, so that ASan sees a read past the end. */
+uint8_t *exact_copy(const void *data, size_t size);
