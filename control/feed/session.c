@@ -17,6 +17,7 @@ enum {
 struct session {
     struct world *world;
     struct source *source; /* NULL until HELLO */
+    uint32_t declared_count;
     struct byte_queue input;
     struct replies replies;
 };
@@ -55,7 +56,11 @@ static bool take_hello(struct session *session, struct reader *in, struct throng
 
 static bool take_declare(struct session *session, struct reader *in, struct throng_error *error)
 {
-    uint32_t number = read_u16(in);
+    /* Checked here too, since by world_declare() the class would have been added. */
+    uint32_t number = read_u16(in), next = session->declared_count++;
+    if (number != next)
+        return FAIL(error, THRONG_INVALID, "a class is declared as number %u, but %u is next",
+                    number, next);
     struct throng_class *declared = definition_read(in->at, reader_left(in), error);
     const struct throng_class *cls =
         declared ? world_add_class(session->world, declared, error) : NULL;

@@ -1,0 +1,12 @@
+test('feed',
+  executable('feed_test',
+    'merging_test.c',
+    'rig.c',
+    'server_test.c',
+    'socket_test.c',
+    'stream_test.c',
+    dependencies: [criterion, feed, server_sdk, threads],
+  ),
+  suite: 'unit',
+  timeout: 300,
+)

@@ -1,0 +1,72 @@
+/* A real world, with the tests standing in for its one shard, and simulations wired to it. */
+#pragma once
+
+#include <criterion/criterion.h>
+
+#include <throng/server.h>
+
+#include "control/feed/session.h"
+
+#define assert_mentions(text, part) \
+    cr_assert(strstr(text, part), "'%s' does not mention '%s'", text, part)
+#define assert_ok(call) cr_assert_eq(call, THRONG_OK)
+
+/* The properties of /Crate, which the world has from the start. */
+enum {
+    POSITION,
+    HEALTH,
+    NAME,
+    TARGET,
+};
+extern const struct throng_class_spec crate_spec;
+
+extern struct world *world;
+
+void rig_start(uint32_t most_actors);
+void rig_start_small(void);
+void rig_stop(void);
+
+/* Each reading is a tick later. */
+uint64_t rig_now_us(void *unused);
+
+/* While held, no memory that the world retires comes back, as with a stuck shard. */
+void rig_hold_garbage(bool hold);
+
+/* Connects a client, whose user data begins with its id. */
+void rig_join(uint64_t client_id);
+
+/* A property of the world's actor, which must exist. */
+struct throng_value rig_value(uint64_t guid, int property);
+
+/* What a server's callbacks were told: how often, and the last of each. */
+struct news {
+    uint64_t joined, left, lost, committed;
+    uint64_t client_id, user_data, actor, frame;
+    enum throng_disconnect_reason reason;
+    enum throng_status why;
+};
+
+struct throng_server_options options_for(struct news *news);
+
+struct simulation {
+    struct throng_server *server;
+    struct session *session;
+    const struct throng_class *crate;
+    struct news news;
+};
+
+/* Greeted already. It lasts until rig_stop(). */
+struct simulation *simulation_attach(void);
+
+/* Each carries what waits in one direction, and returns how many bytes that was. */
+size_t carry_up(struct simulation *simulation);
+size_t carry_down(struct simulation *simulation);
+
+/* Carries until nothing waits. The feed must not fail. */
+void settle(struct simulation *simulation);
+
+/* Commits and settles. Returns the size of the commit's operations. */
+size_t commit(struct simulation *simulation);
+
+throng_actor spawn_crate(struct simulation *simulation, int64_t health);
+int64_t health_in_world(const struct simulation *simulation, throng_actor actor);

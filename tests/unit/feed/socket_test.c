@@ -1,0 +1,288 @@
+/* The SDK's socket layer against the listener, over a real Unix socket. */
+#include <event2/event.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "control/feed/listener.h"
+#include "tests/unit/feed/rig.h"
+
+enum {
+    PATIENCE_MS = 60000
+};
+
+static char directory[] = "/tmp/throng-feed.XXXXXX";
+static struct sockaddr_un address = {.sun_family = AF_UNIX};
+static struct listener_config config;
+static struct listener *listener;
+static unsigned reports[FEED_EVENT_FAILED + 1];
+static struct throng_error last_failure;
+static struct simulation game;
+
+static void on_report(void *context, const struct feed_report *report)
+{
+    (void)context;
+    assert(report->pid == getpid());
+    reports[report->event]++;
+    if (report->error)
+        last_failure = *report->error;
+}
+
+static void start(void)
+{
+    rig_start(100000);
+    cr_assert(mkdtemp(directory));
+    setenv("THRONG_RUN_DIR", directory, 1);
+    snprintf(address.sun_path, sizeof address.sun_path, "%s/feed.sock", directory);
+    config = (struct listener_config){event_base_new(), world,     socket(AF_UNIX, SOCK_STREAM, 0),
+                                      rig_now_us,       on_report, .hello_timeout_ms = PATIENCE_MS};
+}
+
+static void stop(void)
+{
+    throng_server_destroy(game.server);
+    listener_destroy(listener);
+    event_base_free(config.base);
+    close(config.socket);
+    unlink(address.sun_path);
+    rmdir(directory);
+    rig_stop();
+}
+
+TestSuite(socket, .init = start, .fini = stop, .timeout = 120);
+
+static void start_listening(void)
+{
+    cr_assert_eq(bind(config.socket, (struct sockaddr *)&address, sizeof address), 0);
+    cr_assert_eq(listen(config.socket, 8), 0);
+    listener = listener_create(&config, NULL);
+    cr_assert(listener);
+}
+
+static void turn(void)
+{
+    event_base_loop(config.base, EVLOOP_NONBLOCK);
+}
+
+static void await_reports(enum feed_event event, unsigned count)
+{
+    while (reports[event] < count)
+        event_base_loop(config.base, EVLOOP_ONCE);
+}
+
+/* The appliance runs on a thread only while the test is inside a call that waits. */
+static atomic_bool serving;
+
+static void *serve(void *unused)
+{
+    for (; serving; usleep(100))
+        turn();
+    return unused;
+}
+
+static pthread_t begin_serving(void)
+{
+    pthread_t thread;
+    serving = true;
+    cr_assert_eq(pthread_create(&thread, NULL, serve, NULL), 0);
+    return thread;
+}
+
+static void end_serving(pthread_t thread)
+{
+    serving = false;
+    pthread_join(thread, NULL);
+}
+
+static struct throng_server *try_connect(struct throng_error *error)
+{
+    struct throng_server_options options = options_for(&game.news);
+    pthread_t thread = begin_serving();
+    struct throng_server *server = throng_server_connect(NULL, PATIENCE_MS, &options, error);
+    end_serving(thread);
+    return server;
+}
+
+static void connect_game(void)
+{
+    struct throng_error error;
+    start_listening();
+    game.server = try_connect(&error);
+    cr_assert(game.server, "%s", error.message);
+    game.crate = throng_server_find_class(game.server, "/Crate");
+}
+
+static enum throng_status sync_game(void)
+{
+    pthread_t thread = begin_serving();
+    enum throng_status status = throng_server_sync(game.server, PATIENCE_MS);
+    end_serving(thread);
+    return status;
+}
+
+static int connect_plainly(const char *data, size_t size)
+{
+    int peer = socket(AF_UNIX, SOCK_STREAM, 0);
+    cr_assert_eq(connect(peer, (struct sockaddr *)&address, sizeof address), 0);
+    cr_assert_eq(write(peer, data, size), (ssize_t)size);
+    return peer;
+}
+
+Test(socket, sync_delivers_commits_larger_than_the_socket_and_those_put_off)
+{
+    connect_game();
+    cr_assert(reports[FEED_EVENT_ATTACHED] == 1 && listener_attached(listener) == 1);
+    throng_actor last = 0;
+    for (int i = 1; i <= 100000; i++) {
+        last = spawn_crate(&game, i);
+        if (i % 10000 == 0)
+            assert_ok(throng_server_commit(game.server));
+    }
+    cr_assert_gt(throng_server_stats(game.server).commits_merged, 0);
+    cr_assert_eq(throng_server_sync(game.server, 1), THRONG_LIMIT);
+    assert_ok(sync_game());
+    cr_assert(world_status(world).actors == 100000 && health_in_world(&game, last) == 100000);
+}
+
+Test(socket, a_commit_made_just_before_hanging_up_is_applied)
+{
+    connect_game();
+    spawn_crate(&game, 1);
+    assert_ok(throng_server_commit(game.server));
+    throng_server_destroy(game.server);
+    game.server = NULL;
+    rig_join(7);
+    await_reports(FEED_EVENT_DETACHED, 1);
+    cr_assert(world_status(world).actors == 1 && listener_attached(listener) == 0);
+    cr_assert_eq(reports[FEED_EVENT_FAILED], 0);
+}
+
+Test(socket, no_callback_runs_before_the_first_poll)
+{
+    rig_join(7);
+    connect_game();
+    cr_assert_eq(game.news.joined, 0);
+    assert_ok(throng_server_poll(game.server));
+    cr_assert_eq(game.news.joined, 1);
+}
+
+Test(socket, a_simulation_that_stalls_while_50000_join_hears_of_them_all)
+{
+    connect_game();
+    for (uint64_t client_id = 0; client_id < 50000; client_id++) {
+        rig_join(client_id);
+        if (client_id % 100 == 0)
+            turn();
+    }
+    assert_ok(throng_server_commit(game.server));
+    assert_ok(sync_game());
+    cr_assert(game.news.joined == 50000 && reports[FEED_EVENT_FAILED] == 0);
+}
+
+Test(socket, one_that_stalls_past_the_cap_is_reported_and_closed)
+{
+    config.max_unread_bytes = 1 << 20;
+    connect_game();
+    for (uint64_t client_id = 0; client_id < 5000; client_id++)
+        rig_join(client_id);
+    await_reports(FEED_EVENT_FAILED, 1);
+    assert_mentions(last_failure.message, "more than 1048576 bytes unread");
+    cr_assert_eq(listener_attached(listener), 0);
+
+    /* With the feed's events gone, only the listening socket is left. */
+    while (event_base_get_num_events(config.base, EVENT_BASE_COUNT_ADDED) > 1)
+        event_base_loop(config.base, EVLOOP_ONCE);
+    assert_ok(throng_server_commit(game.server));
+    cr_assert_neq(throng_server_sync(game.server, PATIENCE_MS), THRONG_OK);
+    cr_assert_eq(world_status(world).connections, 5000);
+}
+
+Test(socket, no_feed_is_read_while_the_world_is_backed_up)
+{
+    static throng_actor crates[20000];
+    connect_game();
+    rig_hold_garbage(true);
+    for (size_t i = 0; i < COUNT_OF(crates); i++)
+        crates[i] = spawn_crate(&game, 0);
+    for (int frame = 1; !world_is_backed_up(world); frame++) {
+        for (size_t i = 0; i < COUNT_OF(crates); i++)
+            throng_server_set(game.server, crates[i], HEALTH, throng_int(frame));
+        assert_ok(throng_server_commit(game.server));
+        assert_ok(sync_game());
+    }
+
+    uint64_t commits = world_status(world).commits;
+    assert_ok(throng_server_commit(game.server));
+    for (int i = 0; i < 3; i++)
+        event_base_loop(config.base, EVLOOP_ONCE);
+    cr_assert_eq(world_status(world).commits, commits);
+
+    rig_hold_garbage(false);
+    world_poll(world, (struct instant){0});
+    assert_ok(sync_game());
+    cr_assert_eq(world_status(world).commits, commits + 1);
+}
+
+Test(socket, a_feed_past_the_cap_is_told_so)
+{
+    struct throng_error error;
+    config.max_feeds = 1;
+    connect_game();
+    cr_assert_null(try_connect(&error));
+    cr_assert_eq(error.status, THRONG_LIMIT);
+    assert_mentions(error.message, "at most 1 feeds");
+    cr_assert(reports[FEED_EVENT_FAILED] == 1 && listener_attached(listener) == 1);
+}
+
+Test(socket, a_stranger_or_half_a_message_is_reported_and_a_silent_probe_is_not)
+{
+    start_listening();
+    close(connect_plainly("", 0));
+    close(connect_plainly("GET / HTTP/1.1\r\n", 16));
+    await_reports(FEED_EVENT_FAILED, 1);
+    assert_mentions(last_failure.message, "not the HELLO");
+    close(connect_plainly("\13\0", 2));
+    await_reports(FEED_EVENT_FAILED, 2);
+    assert_mentions(last_failure.message, "ended 2 bytes into a message");
+    cr_assert_eq(reports[FEED_EVENT_ATTACHED] + reports[FEED_EVENT_DETACHED], 0);
+}
+
+Test(socket, a_late_hello_ends_the_feed)
+{
+    config.hello_timeout_ms = 1;
+    start_listening();
+    int peer = connect_plainly("", 0);
+    await_reports(FEED_EVENT_FAILED, 1);
+    assert_mentions(last_failure.message, "no HELLO came within 1 ms");
+    close(peer);
+}
+
+Test(socket, an_appliance_that_goes_away_is_an_error_and_no_signal)
+{
+    connect_game();
+    listener_destroy(listener);
+    listener = NULL;
+    throng_server_commit(game.server);
+    cr_assert_eq(throng_server_poll(game.server), THRONG_IO);
+    cr_assert_eq(throng_server_commit(game.server), THRONG_IO);
+    assert_mentions(throng_server_error(game.server), "the appliance closed the feed");
+}
+
+Test(socket, connecting_says_why_it_failed)
+{
+    struct throng_error error;
+    char long_path[200] = {0};
+    memset(long_path, 'a', sizeof long_path - 1);
+    cr_assert_null(throng_server_connect(long_path, 0, NULL, &error));
+    assert_mentions(error.message, "from 1 to 107 bytes");
+    cr_assert_null(throng_server_connect(NULL, 20, NULL, &error));
+    assert_mentions(error.message, address.sun_path);
+    assert_mentions(error.message, "is throngd running?");
+    start_listening();
+    cr_assert_null(throng_server_connect(NULL, 20, NULL, &error));
+    assert_mentions(error.message, "did not answer in time");
+}
