@@ -49,9 +49,9 @@ static bool configure(struct dpdk_device *device, const struct rte_eth_dev_info 
                       struct throng_error *error)
 {
     uint32_t most = min_u64(min_u64(info->max_rx_queues, info->max_tx_queues), MAX_SHARDS);
-    if (device->queue_count < 1 || device->queue_count > most)
+    if (device->queue_count > most)
         return FAIL(error, THRONG_LIMIT,
-                    "it has queue pairs for 1 to %u shards, not %u: change the number of shards, "
+                    "it has queues for at most %u shards, not %u: change the number of shards, "
                     "or give it more queues",
                     most, device->queue_count);
 
@@ -107,6 +107,7 @@ static bool start(struct dpdk_device *device, const struct rte_eth_dev_info *inf
 struct dpdk_device *dpdk_device_open(const char *name, uint32_t queue_count,
                                      struct throng_error *error)
 {
+    assert(queue_count);
     struct dpdk_name known = dpdk_name_of(name);
     struct rte_eth_dev_info info;
     uint16_t id;

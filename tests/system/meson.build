@@ -9,3 +9,5 @@ foreach name : ['bad_input', 'clients', 'lifecycle', 'walkthrough']
     timeout: 300,
   )
 endforeach
+
+subdir('ports')

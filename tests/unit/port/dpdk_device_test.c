@@ -39,7 +39,7 @@ Test(dpdk_device, with_too_few_queues_names_its_limit)
     start_with("net_ring0", 0);
     cr_assert_null(dpdk_device_open("net_ring0", 100, &error));
     cr_assert_eq(error.status, THRONG_LIMIT);
-    ASSERT_MENTIONS(error, "1 to 16 shards, not 100");
+    ASSERT_MENTIONS(error, "at most 16 shards, not 100");
     eal_stop();
 }
 
