@@ -86,8 +86,8 @@ throng_actor throng_server_spawn(struct throng_server *server, const struct thro
     return actor ? actor->handle : 0;
 }
 
-enum throng_status throng_server_set(struct throng_server *server, throng_actor actor, int property,
-                                     struct throng_value value)
+enum throng_status throng_server_write(struct throng_server *server, throng_actor actor,
+                                       int property, const struct throng_value *value)
 {
     struct roster_actor *found = living(server, actor);
     if (!found)
@@ -101,10 +101,10 @@ enum throng_status throng_server_set(struct throng_server *server, throng_actor 
 
     const struct property *shape = &found->cls->properties[number];
     uint8_t stored[MAX_CORE_BYTES];
-    if (UNLIKELY(!value_store(shape, &value, stored, &server->error)))
+    if (UNLIKELY(!value_store(shape, value, stored, &server->error)))
         return server->error.status;
-    if (shape->reference && is_handle(value.as.actor) && !living(server, value.as.actor))
-        return no_such_actor(server, value.as.actor);
+    if (shape->reference && is_handle(value->as.actor) && !living(server, value->as.actor))
+        return no_such_actor(server, value->as.actor);
 
     uint8_t *draft = roster_state(found, STAGE_DRAFT) + shape->offset;
     if (!property_equal(shape, stored, draft)) {

@@ -180,11 +180,11 @@ enum throng_kind {
 struct throng_value {
     enum throng_kind kind;
     union {
+        double vector[4]; /* first, so that initialising it covers the union */
         bool boolean;
         int64_t integer;
         uint64_t natural;
         double real;
-        double vector[4];
         struct {
             const char *data;
             size_t size;
@@ -193,11 +193,10 @@ struct throng_value {
     } as;
 };
 
+/* With memset() here, GCC would build each value in memory and stall on copying it. */
 static inline struct throng_value throng_value_of_kind(enum throng_kind kind)
 {
-    struct throng_value value;
-    memset(&value, 0, sizeof value);
-    value.kind = kind;
+    struct throng_value value = {kind, {{0, 0, 0, 0}}};
     return value;
 }
 

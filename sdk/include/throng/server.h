@@ -90,8 +90,15 @@ THRONG_API throng_actor throng_server_spawn(struct throng_server *server,
                                             const struct throng_class *cls, uint64_t owner);
 
 /* A value that quantises to the last one written is no change, and is not sent. */
-THRONG_API enum throng_status throng_server_set(struct throng_server *server, throng_actor actor,
-                                                int property, struct throng_value value);
+THRONG_API enum throng_status throng_server_write(struct throng_server *server, throng_actor actor,
+                                                  int property, const struct throng_value *value);
+
+/* The same by value. It is inline, so that the value is built in place and not copied. */
+static inline enum throng_status throng_server_set(struct throng_server *server, throng_actor actor,
+                                                   int property, struct throng_value value)
+{
+    return throng_server_write(server, actor, property, &value);
+}
 
 THRONG_API enum throng_status throng_server_set_owner(struct throng_server *server,
                                                       throng_actor actor, uint64_t owner);
