@@ -1,4 +1,4 @@
-feed_lib = static_library('feed', 'listener.c', 'replies.c', 'session.c',
+feed_lib = static_library('feed', 'carrier.c', 'listener.c', 'replies.c', 'session.c',
   dependencies: [protocol, world, libevent],
 )
 feed = declare_dependency(link_with: feed_lib, dependencies: [protocol, world, libevent])

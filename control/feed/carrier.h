@@ -1,0 +1,24 @@
+/* Carries the bytes of one session over its socket, until the feed ends. Then it frees itself. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "control/feed/listener.h"
+
+struct carrier;
+
+/* Those of one listener. */
+struct carriers {
+    struct listener_config config; /* with its defaults filled in */
+    LIST_HEAD(, carrier) open;
+    uint32_t open_count;
+    uint64_t opened_count;
+};
+
+/* Takes `socket`, and refuses the feed if it is one too many. False when out of memory. */
+bool carriers_add(struct carriers *carriers, int socket);
+
+uint32_t carriers_attached(const struct carriers *carriers);
+
+/* Without reports. */
+void carriers_close(struct carriers *carriers);
