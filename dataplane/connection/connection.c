@@ -74,7 +74,7 @@ struct connection *connection_create(struct connections *table, const struct pee
         .peer = *peer,
         .state = CONNECTION_ASKING,
         .heard_us = now_us,
-        .timeout_us = timeout_s < 0 ? UINT64_MAX : (uint64_t)timeout_s * US_PER_S,
+        .timeout_us = timeout_s <= 0 ? UINT64_MAX : (uint64_t)timeout_s * US_PER_S,
         .client_id = credentials->client_id,
     };
     bool mapped = map_put(&table->by_address, connections_hash(table, &peer->address), slot);
@@ -98,7 +98,17 @@ void connection_end(struct connection *connection, enum throng_disconnect_reason
         connection->link.cipher = NULL;
     connection->state = CONNECTION_ENDING;
     connection->reason = (uint8_t)reason;
-    connection->goodbyes_left = reason == THRONG_DISCONNECT_LEFT ? 0 : GOODBYE_COPIES;
+    connection->goodbyes_left = GOODBYE_COPIES;
+}
+
+void connection_hear_goodbye(struct connection *connection, uint64_t reason)
+{
+    /* A client may say what went wrong at its end, but not pass for having been thrown out. */
+    bool is_its_own = reason == THRONG_DISCONNECT_TIMED_OUT ||
+                      reason == THRONG_DISCONNECT_PROTOCOL_ERROR ||
+                      reason == THRONG_DISCONNECT_NO_MEMORY;
+    connection_end(connection, is_its_own ? reason : THRONG_DISCONNECT_LEFT);
+    connection->goodbyes_left = 0;
 }
 
 static void say_goodbye(struct connections *table, struct connection *connection, uint8_t *packet,

@@ -112,6 +112,9 @@ void connection_accept(struct connections *table, struct connection *connection,
 /* It has no effect on a connection that is ending already. */
 void connection_end(struct connection *connection, enum throng_disconnect_reason reason);
 
+/* The client has ended it, and gave this reason. */
+void connection_hear_goodbye(struct connection *connection, uint64_t reason);
+
 /* Once a pass: times it out, and sends its goodbyes. Returns whether it is still up. */
 bool connection_tend(struct connections *table, struct connection *connection, uint64_t now_us);
 

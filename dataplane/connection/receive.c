@@ -24,14 +24,17 @@ static bool take_payload(struct connection *connection, struct reader payload, u
 {
     struct window acked = connection->acked;
     bool leaving = false;
+    uint64_t reason = 0;
     while (reader_left(&payload)) {
         struct tag tag = read_tag(&payload);
-        if (tag.type == MESSAGE_ACK)
+        if (tag.type == MESSAGE_ACK) {
             window_merge(&acked, read_ack(&payload, &connection->link));
-        else if (tag.type == MESSAGE_BYE)
+        } else if (tag.type == MESSAGE_BYE) {
             leaving = true;
-        else
+            reason = tag.operand;
+        } else {
             return false;
+        }
     }
     if (payload.failed)
         return false;
@@ -41,7 +44,7 @@ static bool take_payload(struct connection *connection, struct reader payload, u
     connection->acked = acked;
     connection->heard_us = now_us;
     if (leaving)
-        connection_end(connection, THRONG_DISCONNECT_LEFT);
+        connection_hear_goodbye(connection, reason);
     return true;
 }
 
@@ -149,7 +152,7 @@ enum counter receive_netcode(struct connections *table, const struct datagram *d
     connection->heard_us = now_us;
 
     if (packet->type == NETCODE_DISCONNECT)
-        connection_end(connection, THRONG_DISCONNECT_LEFT);
+        connection_hear_goodbye(connection, THRONG_DISCONNECT_LEFT);
     if (packet->type == NETCODE_PAYLOAD && !answer_hello(table, connection, packet, world_id))
         return COUNTER_DROP_BAD_PAYLOAD;
     return COUNTER_DATAGRAMS_HANDLED;

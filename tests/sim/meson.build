@@ -1,0 +1,17 @@
+test('sim',
+  executable('sim',
+    files(
+      'connections.c',
+      'convergence.c',
+      'delivery.c',
+      'game.c',
+      'links.c',
+      'rates.c',
+      'relevancy.c',
+      'rig.c',
+    ),
+    dependencies: [criterion, feed, world, client_sdk, server_sdk],
+  ),
+  suite: 'sim',
+  timeout: 600,
+)

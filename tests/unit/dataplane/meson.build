@@ -1,0 +1,7 @@
+test('dataplane',
+  executable('test-dataplane', 'mailbox.c', 'nearby.c', world_stage,
+    dependencies: [criterion, world, threads],
+  ),
+  suite: 'unit',
+  timeout: 120,
+)

@@ -1,0 +1,9 @@
+world_stage = files('stage.c')
+
+test('world',
+  executable('test-world', 'admission.c', 'commits.c', 'snapshots.c', world_stage,
+    dependencies: [criterion, world],
+  ),
+  suite: 'unit',
+  timeout: 120,
+)

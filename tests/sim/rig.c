@@ -1,0 +1,295 @@
+#include "tests/sim/rig.h"
+
+#include <stdlib.h>
+
+struct rig_options rig_defaults(void)
+{
+    struct rig_options options = {.seed = 1,
+                                  .capacity = capacity_defaults(),
+                                  .model = model_defaults(),
+                                  .first_us = US_PER_S};
+    options.capacity.connections = RIG_PLAYERS;
+    options.capacity.actors = 50000;
+    return options;
+}
+
+double rig_chance(struct rig *rig)
+{
+    rig->dice = rig->dice * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (double)(rig->dice >> 11) * 0x1p-53;
+}
+
+uint32_t rig_pick(struct rig *rig, uint32_t count)
+{
+    return (uint32_t)(rig_chance(rig) * count);
+}
+
+/* The appliance ------------------------------------------------------------------------------- */
+
+static void publish(void *context, const struct snapshot *snapshot)
+{
+    ((struct rig *)context)->snapshot = snapshot;
+}
+
+/* No shard is inside a poll, so this is the shortest grace period there can be. */
+static void retire(void *context, struct garbage *garbage)
+{
+    (void)context;
+    garbage_release(garbage);
+}
+
+static void on_joined(void *user, uint64_t client_id, const uint8_t *user_data)
+{
+    (void)client_id;
+    (void)user_data;
+    ((struct rig *)user)->joins++;
+}
+
+static void on_left(void *user, uint64_t client_id, enum throng_disconnect_reason reason)
+{
+    struct rig *rig = user;
+    (void)client_id;
+    rig->leaves++;
+    rig->last_leave = reason;
+}
+
+static void carry_feed(struct rig *rig)
+{
+    for (size_t up = 1, down = 1; up || down;) {
+        const void *bytes = throng_server_output(rig->server, &up);
+        if (up)
+            session_receive(rig->session, bytes, up, rig->now.us);
+        throng_server_sent(rig->server, up);
+        bytes = session_output(rig->session, &down);
+        if (down && throng_server_receive(rig->server, bytes, down) != THRONG_OK)
+            cr_assert_fail("the feed failed: %s", throng_server_error(rig->server));
+        session_sent(rig->session, down);
+    }
+}
+
+struct rig *rig_create(struct rig_options options)
+{
+    struct rig *rig = calloc(1, sizeof *rig);
+    cr_assert_not_null(rig);
+    rig->options = options;
+    rig->now = (struct instant){options.first_us, 1800000000};
+    rig->random = random_from_number(options.seed);
+    rig->dice = random_u64(&rig->random);
+    random_fill(&rig->random, &rig->realm, sizeof rig->realm);
+    rig->address = (struct address){{192, 0, 2, 1}, 40000, ADDRESS_IPV4};
+
+    rig->world = world_create(&(struct world_config){options.capacity,
+                                                     options.model,
+                                                     {publish, retire, rig},
+                                                     random_split(&rig->random),
+                                                     options.first_frame});
+    for (uint32_t i = 0; i < options.capacity.shards; i++) {
+        links_init_port(rig, i);
+        rig->shards[i] =
+            shard_create(&(struct shard_config){i, options.capacity, options.model, rig->realm,
+                                                rig->address, random_split(&rig->random),
+                                                &rig->ports[i].port, world_mailbox(rig->world, i)},
+                         NULL);
+        cr_assert_not_null(rig->shards[i]);
+    }
+    rig->session = session_create(rig->world, NULL, NULL);
+    rig->server = throng_server_create(
+        &(struct throng_server_options){.callbacks = {on_joined, .left = on_left}, .user = rig},
+        NULL);
+    carry_feed(rig);
+    return rig;
+}
+
+static bool is_outcome(enum counter counter)
+{
+    return counter == COUNTER_DATAGRAMS_HANDLED || strncmp(counter_name(counter), "drop_", 5) == 0;
+}
+
+void rig_destroy(struct rig *rig)
+{
+    uint64_t accounted = 0;
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        accounted += is_outcome(counter) ? rig_counter(rig, counter) : 0;
+    cr_assert_eq(accounted, rig_counter(rig, COUNTER_RX_PACKETS), "a packet went unaccounted");
+
+    for (uint32_t i = 0; i < rig->player_count; i++) {
+        throng_client_destroy(rig->players[i].client);
+        free(rig->players[i].events);
+    }
+    for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
+        shard_destroy(rig->shards[i]);
+    throng_server_destroy(rig->server);
+    session_destroy(rig->session);
+    world_destroy(rig->world);
+    free(rig->transits);
+    free(rig);
+}
+
+uint64_t rig_counter(const struct rig *rig, enum counter counter)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
+        sum += counter_read(shard_counters(rig->shards[i]), counter);
+    return sum;
+}
+
+/* Time ---------------------------------------------------------------------------------------- */
+
+static void poll_shards(struct rig *rig)
+{
+    for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
+        for (int turn = 0; turn < 8 && shard_poll(rig->shards[i], rig->snapshot, rig->now); turn++)
+            continue;
+}
+
+static void advance(struct rig *rig, uint64_t us)
+{
+    if (!rig->control_stalled) {
+        world_poll(rig->world, rig->now);
+        carry_feed(rig);
+    }
+    poll_shards(rig);
+    links_deliver_down(rig);
+    for (struct player *player = rig->players; player < rig->players + rig->player_count;
+         player++) {
+        uint8_t datagram[MAX_DATAGRAM_BYTES];
+        size_t size;
+        while (player->client && !player->frozen &&
+               (size = throng_client_send(player->client, datagram, rig->now.us)))
+            links_send_up(player, datagram, size);
+    }
+    rig->now.unix_s += (rig->now.us + us) / US_PER_S - rig->now.us / US_PER_S;
+    rig->now.us += us;
+}
+
+void rig_run_ms(struct rig *rig, uint64_t ms)
+{
+    for (; ms; ms--)
+        advance(rig, US_PER_MS);
+}
+
+void rig_commit(struct rig *rig)
+{
+    if (throng_server_commit(rig->server) != THRONG_OK)
+        cr_assert_fail("the commit failed: %s", throng_server_error(rig->server));
+    carry_feed(rig);
+}
+
+void rig_frame(struct rig *rig)
+{
+    uint64_t tick_us = model_tick_us(&rig->options.model);
+    rig_commit(rig);
+    rig_run_ms(rig, tick_us / US_PER_MS - 1);
+    advance(rig, US_PER_MS + tick_us % US_PER_MS);
+}
+
+/* Players ------------------------------------------------------------------------------------- */
+
+static void record(struct player *player, enum happening what, struct throng_replica *replica,
+                   enum throng_despawn_reason reason)
+{
+    player->events = array_grow(player->events, &player->event_capacity, player->event_count + 1,
+                                sizeof *player->events);
+    player->events[player->event_count++] =
+        (struct event){what, throng_replica_guid(replica), player->rig->now.us, reason};
+    if (player->inspect && what != DESPAWNED)
+        player->inspect(player, replica);
+}
+
+static void on_spawned(void *user, struct throng_replica *replica)
+{
+    record(user, SPAWNED, replica, 0);
+}
+
+static void on_updated(void *user, struct throng_replica *replica, const uint16_t *properties,
+                       size_t count)
+{
+    (void)properties;
+    (void)count;
+    record(user, UPDATED, replica, 0);
+}
+
+static void on_despawned(void *user, struct throng_replica *replica,
+                         enum throng_despawn_reason reason)
+{
+    record(user, DESPAWNED, replica, reason);
+}
+
+uint32_t player_count_events(const struct player *player, enum happening what)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < player->event_count; i++)
+        count += player->events[i].what == what;
+    return count;
+}
+
+struct token_order rig_order(const struct rig *rig, uint64_t client_id)
+{
+    return (struct token_order){client_id, rig->now.unix_s, rig->now.unix_s + 60,
+                                15,        &rig->address,   .address_count = 1};
+}
+
+struct player *rig_add_player(struct rig *rig, const uint8_t *token,
+                              struct throng_client_options options)
+{
+    cr_assert_lt(rig->player_count, RIG_PLAYERS);
+    uint32_t index = rig->player_count++;
+    struct player *player = &rig->players[index];
+    player->rig = rig;
+    player->address = (struct address){{198, 51, 100, (uint8_t)index}, 50000, ADDRESS_IPV4};
+    player->shard = index % rig->options.capacity.shards;
+    if (!token)
+        return player;
+
+    uint8_t seed[RANDOM_SEED_BYTES];
+    random_fill(&rig->random, seed, sizeof seed);
+    options.callbacks.spawned = on_spawned;
+    options.callbacks.updated = on_updated;
+    options.callbacks.despawned = on_despawned;
+    options.user = player;
+    options.seed = seed;
+    player->client = throng_client_create(token, THRONG_TOKEN_BYTES, &options, NULL);
+    cr_assert_not_null(player->client);
+    return player;
+}
+
+struct player *rig_dial(struct rig *rig, uint64_t client_id)
+{
+    uint8_t token[THRONG_TOKEN_BYTES];
+    struct token_order order = rig_order(rig, client_id);
+    token_issue(&rig->realm, &order, &rig->random, token);
+    /* Both ciphers, in every test with more than one player. */
+    struct player *player = rig_add_player(
+        rig, token, (struct throng_client_options){.without_aes = rig->player_count % 2});
+    player->id = client_id;
+    return player;
+}
+
+enum throng_disconnect_reason rig_await(struct player *player)
+{
+    while (throng_client_state(player->client) == THRONG_CLIENT_CONNECTING)
+        rig_run_ms(player->rig, 1);
+    return throng_client_reason(player->client);
+}
+
+struct player *rig_join(struct rig *rig, uint64_t client_id)
+{
+    struct player *player = rig_dial(rig, client_id);
+    cr_assert_eq(rig_await(player), THRONG_DISCONNECT_NONE);
+    return player;
+}
+
+enum counter rig_inject(struct player *from, const uint8_t *data, size_t size)
+{
+    struct rig *rig = from->rig;
+    uint64_t before[COUNTER_COUNT];
+    poll_shards(rig);
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        before[counter] = rig_counter(rig, counter);
+    links_send_up(from, data, size);
+    poll_shards(rig);
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (is_outcome(counter) && rig_counter(rig, counter) != before[counter])
+            return counter;
+    return COUNTER_COUNT;
+}

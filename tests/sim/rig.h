@@ -1,0 +1,138 @@
+/*
+ * A whole deployment in one thread, on a virtual clock: the real server SDK, feed, world, shards
+ * and client SDK, joined by links that lose, delay, duplicate and reorder. A seed decides it all.
+ */
+#pragma once
+
+#include <criterion/criterion.h>
+#include <throng/client.h>
+#include <throng/server.h>
+
+#include "control/feed/session.h"
+
+enum {
+    RIG_SHARDS = 4,
+    RIG_PLAYERS = 64,
+};
+
+/* One direction of a player's link. */
+struct path {
+    double loss, duplication;
+    uint32_t delay_ms, jitter_ms;
+};
+
+enum happening {
+    SPAWNED,
+    UPDATED,
+    DESPAWNED,
+};
+
+struct event {
+    enum happening what;
+    uint64_t guid;
+    uint64_t at_us;
+    enum throng_despawn_reason reason;
+};
+
+struct packet {
+    size_t size;
+    uint8_t data[MAX_DATAGRAM_BYTES + PORT_SLACK_BYTES];
+};
+
+struct player {
+    struct rig *rig;
+    struct throng_client *client; /* NULL for one whose packets a test makes by hand */
+    uint64_t id;
+    struct address address;
+    uint32_t shard;
+    struct path up, down;
+    bool frozen; /* it neither sends nor hears */
+
+    struct event *events;
+    uint32_t event_count, event_capacity;
+    uint64_t packets_down, wire_bytes_down; /* sent toward it, lost or not */
+    struct packet last_up, last_down;
+
+    /* Called for each spawn and update. */
+    void (*inspect)(struct player *player, const struct throng_replica *replica);
+};
+
+struct rig_port {
+    struct port port;
+    struct rig *rig;
+    uint32_t shard;
+    bool full;
+    struct packet out, in[PORT_BURST];
+};
+
+struct rig_options {
+    uint64_t seed;
+    struct capacity capacity;
+    struct model model;
+    uint64_t first_frame, first_us;
+};
+
+struct rig {
+    struct rig_options options;
+    struct instant now;
+    uint64_t dice;
+    struct random random;
+    struct realm realm;
+    struct address address;
+
+    struct throng_server *server;
+    struct session *session;
+    struct world *world;
+    const struct snapshot *snapshot;
+    bool control_stalled;
+    uint32_t joins, leaves;
+    enum throng_disconnect_reason last_leave;
+
+    struct shard *shards[RIG_SHARDS];
+    struct rig_port ports[RIG_SHARDS];
+    struct player players[RIG_PLAYERS];
+    uint32_t player_count;
+    struct transit *transits;
+    uint32_t transit_count, transit_capacity;
+    void *user;
+};
+
+struct rig_options rig_defaults(void);
+struct rig *rig_create(struct rig_options options);
+void rig_destroy(struct rig *rig);
+
+/* From 0 up to 1, and from 0 up to `count`. */
+double rig_chance(struct rig *rig);
+uint32_t rig_pick(struct rig *rig, uint32_t count);
+
+void rig_run_ms(struct rig *rig, uint64_t ms);
+
+/* Commits, and has the appliance apply that. A frame then also lets a tick's time pass. */
+void rig_commit(struct rig *rig);
+void rig_frame(struct rig *rig);
+
+/* Summed over the shards. */
+uint64_t rig_counter(const struct rig *rig, enum counter counter);
+
+struct token_order rig_order(const struct rig *rig, uint64_t client_id);
+
+/* A player at a new address, who starts to connect with `token`, or with NULL has no client. */
+struct player *rig_add_player(struct rig *rig, const uint8_t *token,
+                              struct throng_client_options options);
+struct player *rig_dial(struct rig *rig, uint64_t client_id);
+
+/* Runs until the player is no longer connecting, and returns why it failed, if it did. */
+enum throng_disconnect_reason rig_await(struct player *player);
+
+/* Dials, and asserts that it connects. */
+struct player *rig_join(struct rig *rig, uint64_t client_id);
+
+/* Sends a datagram as this player, and returns the one counter that it then raises. */
+enum counter rig_inject(struct player *from, const uint8_t *data, size_t size);
+
+uint32_t player_count_events(const struct player *player, enum happening what);
+
+/* For the links: rig.c and links.c share these. */
+void links_init_port(struct rig *rig, uint32_t shard);
+void links_send_up(struct player *from, const uint8_t *data, size_t size);
+void links_deliver_down(struct rig *rig);
