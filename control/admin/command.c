@@ -52,7 +52,7 @@ static bool check_view(const struct request *request, struct throng_error *error
 
 /* clang-format off */
 #define AT(member) .offset = offsetof(struct request, member)
-#define IN_ORDER .use = FIELD_REQUIRED | FIELD_NO_FLAG
+#define IN_ORDER .use = (FIELD_REQUIRED | FIELD_NO_FLAG)
 #define LOCAL .use = FIELD_NO_KEY
 #define GUID {"guid", &field_u64, AT(guid), "GUID", IN_ORDER}
 #define CLIENT {"client_id", &client, AT(client_id), "CLIENT", IN_ORDER}

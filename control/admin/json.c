@@ -8,18 +8,16 @@
 #include "control/admin/words.h"
 #include "protocol/base/text.h"
 
-static const int64_t exact_integers = INT64_C(1) << 53;
-
 json_t *exact_uint(uint64_t number)
 {
-    if (number < (uint64_t)exact_integers)
+    if (number < (uint64_t)EXACT_INTEGERS)
         return json_integer((json_int_t)number);
     return json_sprintf("%" PRIu64, number);
 }
 
 json_t *exact_int(int64_t number)
 {
-    if (number > -exact_integers && number < exact_integers)
+    if (number > -EXACT_INTEGERS && number < EXACT_INTEGERS)
         return json_integer(number);
     return json_sprintf("%" PRId64, number);
 }

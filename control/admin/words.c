@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Up to here a double holds every integer. */
-static const double exact_integers = 0x1p53;
-
 bool word_to_bool(const char *word, bool *value, struct throng_error *error)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
@@ -68,7 +65,7 @@ static bool parse_integer(const char *word, __int128 *value)
     }
     double real;
     if (!parse_real(word, strlen(word), &real) || real != floor(real) ||
-        fabs(real) >= exact_integers)
+        fabs(real) >= EXACT_INTEGERS)
         return false;
     *value = (int64_t)real;
     return true;
@@ -113,12 +110,12 @@ bool word_to_reals(const char *word, double *values, size_t count, struct throng
 
 const char *word_of_real(double value, char word[NUMBER_WORD_BYTES])
 {
-    if (value == floor(value) && fabs(value) < exact_integers) {
+    if (value == floor(value) && fabs(value) < EXACT_INTEGERS) {
         snprintf(word, NUMBER_WORD_BYTES, "%.0f", value);
         return word;
     }
     /* Beyond 2^53 an exponent keeps a reader from taking it for an integer that is too long. */
-    bool huge = fabs(value) >= exact_integers;
+    bool huge = fabs(value) >= EXACT_INTEGERS;
     for (int digits = 0; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(word, NUMBER_WORD_BYTES, huge ? "%.*e" : "%.*g", digits, value);
         if (strtod(word, NULL) == value)

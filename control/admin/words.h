@@ -4,6 +4,9 @@
 #include "protocol/base/common.h"
 #include "protocol/base/error.h"
 
+/* Up to here a double holds every integer. */
+#define EXACT_INTEGERS (INT64_C(1) << 53)
+
 enum {
     NUMBER_WORD_BYTES = 64,
     GUESS_WORD_BYTES = 256,
