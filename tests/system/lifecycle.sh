@@ -92,6 +92,14 @@ test_a_token_carries_the_public_address_and_is_private() {
     jq -e ".expire_unix_s - $now | . > 4990 and . < 5100" token.json
 }
 
+test_a_spinning_shard_serves_from_the_cpu_that_it_is_given() {
+    local cpu
+    cpu=$(grep Cpus_allowed_list /proc/self/status | grep -o '[0-9]*$')
+    start_daemon --cpus "$cpu" --spin
+    start_watcher seven 7
+    grep -x "Cpus_allowed_list:.$cpu" "/proc/$daemon"/task/*/status
+}
+
 test_check_reads_everything_and_starts_nothing() {
     echo "$key" >throng.key
     contains "$(throngd --check --config "$source_dir/docs/examples/throngd.yaml" \

@@ -58,7 +58,8 @@ Test(config, every_constant_of_the_model_is_a_key)
 
 Test(config, the_example_loads_and_finds_its_schema_beside_itself)
 {
-    ACCEPT("--config", SOURCE_DIR "/docs/examples/throngd.yaml", "--key-file", file_of(KEY_HEX));
+    const char *example = SOURCE_DIR "/docs/examples/throngd.yaml";
+    ACCEPT("--config", example, "--key-file", file_of(KEY_HEX));
     cr_expect_eq(config.schema.class_count, 4);
     cr_expect_eq(config.realm.protocol_id, 0x5468726f6e670001);
 }
