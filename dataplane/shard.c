@@ -11,8 +11,10 @@
 #include "protocol/base/error.h"
 
 enum {
-    /* Connections served between bursts: no more than can answer in one. */
-    SLICE = PORT_BURST,
+    SLICE = PORT_BURST, /* connections served between bursts */
+    /* Clients send at their own rate, so a pass that takes n ticks meets n bursts for each slice.
+     */
+    MOST_BURSTS = 16,
     /* How many connections ahead the two prefetches run. */
     FIRST_PREFETCH = 3,
     SECOND_PREFETCH = 1,
@@ -133,7 +135,8 @@ static enum counter dispatch(struct shard *shard, const struct snapshot *snapsho
     return receive_netcode(&shard->connections, datagram, &packet, snapshot->world_id, now.us);
 }
 
-static bool receive_burst(struct shard *shard, const struct snapshot *snapshot, struct instant now)
+static size_t receive_burst(struct shard *shard, const struct snapshot *snapshot,
+                            struct instant now)
 {
     struct port *port = shard->config.port;
     struct datagram datagrams[PORT_BURST];
@@ -142,6 +145,14 @@ static bool receive_burst(struct shard *shard, const struct snapshot *snapshot, 
         receive_prefetch(&shard->connections, &datagrams[i]);
     for (size_t i = 0; i < count; i++)
         counter_add(&port->counters, dispatch(shard, snapshot, &datagrams[i], now), 1);
+    return count;
+}
+
+static bool receive(struct shard *shard, const struct snapshot *snapshot, struct instant now)
+{
+    size_t count = receive_burst(shard, snapshot, now), last = count;
+    for (int bursts = 1; last == PORT_BURST && bursts < MOST_BURSTS; bursts++)
+        last = receive_burst(shard, snapshot, now);
     return count;
 }
 
@@ -223,7 +234,7 @@ bool shard_poll(struct shard *shard, const struct snapshot *snapshot, struct ins
 {
     struct port *port = shard->config.port;
     bool busy = read_mail(shard, now.us);
-    busy |= receive_burst(shard, snapshot, now);
+    busy |= receive(shard, snapshot, now);
     busy |= serve_slice(shard, snapshot, now.us);
     handshakes_sweep(&shard->handshakes, now.us);
     busy |= !port->ops->flush(port, now.us);

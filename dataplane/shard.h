@@ -49,7 +49,7 @@ struct shard *shard_create(const struct shard_config *config, struct throng_erro
 void shard_destroy(struct shard *shard);
 
 /*
- * One turn: mail from control, a burst of packets, and a slice of the current pass. It keeps no
+ * One turn: mail from control, bursts of packets, and a slice of the current pass. It keeps no
  * pointer into `snapshot`, which must be the newest. Returns false when there was nothing to do.
  */
 bool shard_poll(struct shard *shard, const struct snapshot *snapshot, struct instant now);
