@@ -28,7 +28,7 @@ static ssize_t keep_line(void *cookie, const char *data, size_t size)
 
     size_t used = strlen(said);
     if (!used || used + strlen("; ") + strlen(line) < sizeof said)
-        snprintf(said + used, sizeof said - used, "%s%s", used ? "; " : "", line);
+        stpcpy(stpcpy(said + used, used ? "; " : ""), line);
     return (ssize_t)size;
 }
 

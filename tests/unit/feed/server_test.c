@@ -85,7 +85,7 @@ Test(server, only_what_changed_is_sent_and_an_empty_commit_still_goes)
 Test(server, each_of_256_properties_is_written_alone)
 {
     struct throng_property_spec properties[256] = {0};
-    char names[256][8];
+    char names[256][16];
     for (int i = 0; i < 256; i++) {
         snprintf(names[i], sizeof names[i], "p%d", i);
         properties[i] = (struct throng_property_spec){.name = names[i], .type = THRONG_TYPE_INT16};

@@ -142,7 +142,7 @@ Test(class, a_layout_past_its_limit_is_refused)
     static char names[MAX_ENUM_VALUES][MAX_NAME_BYTES + 1];
     const char *values[MAX_ENUM_VALUES];
     for (int i = 0; i < MAX_ENUM_VALUES; i++) {
-        snprintf(names[i], sizeof names[i], "%-4d%060d", i + 1000, 0);
+        snprintf(names[i], sizeof names[i], "%064x", (unsigned)i);
         values[i] = names[i];
     }
     struct throng_property_spec spec = {
