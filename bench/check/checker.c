@@ -21,7 +21,7 @@ struct waiting {
 
 struct checker {
     const struct record *record;
-    uint64_t notice_us, linger_us;
+    uint64_t rtt_us;
     double rounding_cm; /* an appliance may reckon distances in floats */
     struct map actors;  /* by NetGUID */
     struct strip props;
@@ -55,7 +55,7 @@ const char *mismatch_name(enum mismatch mismatch)
 
 uint64_t checker_linger_us(const struct scene *scene, uint64_t rtt_us)
 {
-    return (uint64_t)(scene->relevant_timeout_s * US_PER_S) + NOTICE_US + rtt_us;
+    return (uint64_t)(scene->relevant_timeout_s * US_PER_S) + 2 * NOTICE_US + rtt_us;
 }
 
 uint64_t findings_mismatches(const struct findings *findings)
@@ -199,10 +199,16 @@ static bool plan_audit(const struct checker *checker, const struct witness *witn
     const struct record *record = checker->record;
     if (witness->horizon < record_oldest(record) || !record_knows(record, witness->frame))
         return false;
-    audit->lingering = record_step_before(record, witness->horizon, checker->linger_us);
-    audit->noticed = record_step_before(record, witness->horizon, checker->notice_us);
+    /* Backwards from the horizon: the scan that closes, the timeout, and the scan that noticed. */
+    uint64_t horizon_us = record_step(record, witness->horizon)->committed_us;
+    uint64_t timeout_us = checker_linger_us(&record->scene, 0) - NOTICE_US;
+    uint64_t began = record_step_of(
+        record, witness_frame_at(witness, horizon_us - min_u64(timeout_us, horizon_us)));
+    audit->lingering = began ? record_step_before(record, began, NOTICE_US) : 0;
+    audit->noticed = record_step_before(record, witness->horizon, NOTICE_US + checker->rtt_us);
     audit->newest = record_step_of(record, witness->frame);
-    return audit->lingering && record_step(record, audit->noticed)->frame > witness->first_frame;
+    return audit->lingering && audit->noticed &&
+           record_step(record, audit->noticed)->frame > witness->first_frame;
 }
 
 bool checker_can_audit(const struct checker *checker, const struct witness *witness)
@@ -239,8 +245,7 @@ struct checker *checker_create(const struct record *record, uint64_t rtt_us)
     const struct scene *scene = &record->scene;
     struct checker *checker = host_allocate(1, sizeof *checker);
     checker->record = record;
-    checker->notice_us = NOTICE_US + rtt_us;
-    checker->linger_us = checker_linger_us(scene, rtt_us);
+    checker->rtt_us = rtt_us;
     checker->rounding_cm = (scene->side_m + scene->player_cull_m) * CM_PER_M * 0x1p-22;
     checker->props = strip_make(record->props, scene->props);
     checker->held_in = host_allocate(scene_actors(scene), sizeof *checker->held_in);

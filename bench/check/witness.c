@@ -1,9 +1,14 @@
 #include "bench/check/witness.h"
 
-void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame)
+void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame,
+                        uint64_t now_us)
 {
     if (frame <= witness->frame)
         return;
+    uint64_t place = witness->serving_count++ % WITNESS_SERVINGS;
+    witness->servings[place].frame = frame;
+    witness->servings[place].heard_us = now_us;
+
     /* A frame may take several packets, so it is known to be whole only when the next begins. */
     uint64_t whole = witness->frame;
     witness->frame = frame;
@@ -15,6 +20,16 @@ void witness_note_frame(struct witness *witness, const struct record *record, ui
     if (step && record_step(record, step)->committed_us >= witness->acked_us &&
         ++witness->calm_frames >= WITNESS_REPAIR_FRAMES)
         witness->horizon = step;
+}
+
+uint64_t witness_frame_at(const struct witness *witness, uint64_t at_us)
+{
+    for (uint64_t age = 1; age <= min_u64(witness->serving_count, WITNESS_SERVINGS); age++) {
+        uint64_t place = (witness->serving_count - age) % WITNESS_SERVINGS;
+        if (witness->servings[place].heard_us <= at_us)
+            return witness->servings[place].frame;
+    }
+    return witness->first_frame;
 }
 
 void witness_note_loss(struct witness *witness, uint64_t now_us)

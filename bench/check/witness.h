@@ -13,6 +13,7 @@ enum {
     /* Frames served after the ack that shows a loss: to read the ack, to resend, and one to spare.
      */
     WITNESS_REPAIR_FRAMES = 3,
+    WITNESS_SERVINGS = 512,
     WITNESS_DESPAWNS = 64,
 };
 
@@ -21,6 +22,12 @@ struct witness {
     bool mismatched;
     uint64_t first_frame, frame; /* that state has come from */
     uint64_t horizon;
+
+    /* The latest, as a ring: an actor starts to linger only when its client is served. */
+    struct {
+        uint64_t frame, heard_us;
+    } servings[WITNESS_SERVINGS];
+    uint64_t serving_count;
 
     uint64_t lost_us;  /* the last loss, in either direction */
     uint64_t acked_us; /* when the appliance was told of it, or UINT64_MAX until then */
@@ -34,7 +41,11 @@ struct witness {
 };
 
 /* A packet was applied. Note any loss that it shows first. */
-void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame);
+void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame,
+                        uint64_t now_us);
+
+/* The newest frame that it had by then, or else its first. */
+uint64_t witness_frame_at(const struct witness *witness, uint64_t at_us);
 
 void witness_note_loss(struct witness *witness, uint64_t now_us);
 

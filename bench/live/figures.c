@@ -80,6 +80,8 @@ json_t *figures_report(const struct options *options, const struct sample *from,
     report_real(latency, "p50", figures.p50_ms, 1);
     report_real(latency, "p99", figures.p99_ms, 1);
     report_real(report, "kbit_per_client", figures.kbit_per_client, 1);
+    report_count(report, "packets_lost",
+                 counts_between(&from->counts, &to->counts, COUNTER_PACKETS_LOST));
     report_load(report, options, &figures, from, to);
     return report;
 }

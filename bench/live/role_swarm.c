@@ -26,7 +26,7 @@ struct run {
     uint64_t look_us, give_up_us; /* for the settled world; 0 until it is at rest */
 };
 
-/* It waits out the lingering first, so that a close that comes too many is seen too. */
+/* It waits out the lingering first, so that it also sees a close that should not have come. */
 static void settle(struct run *run, uint64_t now_us)
 {
     if (!run->look_us) {

@@ -103,7 +103,7 @@ bool full_receive(struct full *full, const uint8_t *data, size_t size, uint64_t 
     if (sequence != full->sequence + 1)
         witness_note_loss(&full->witness, now_us);
     full->sequence = sequence;
-    witness_note_frame(&full->witness, full->record, full->standing.frame);
+    witness_note_frame(&full->witness, full->record, full->standing.frame, now_us);
     return true;
 }
 

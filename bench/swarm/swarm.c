@@ -216,7 +216,8 @@ bool swarm_is_settled(struct swarm *swarm, bool final)
     for (uint32_t client = 0; client < swarm->started && (settled || final);
          client += swarm->full_stride) {
         struct full *full = swarm->fulls[client];
-        if (full->standing.state != THRONG_CLIENT_CONNECTED)
+        /* One that has failed already is not worth waiting for. */
+        if (full->standing.state != THRONG_CLIENT_CONNECTED || (full->witness.mismatched && !final))
             continue;
         settled &= full_is_settled(full, final);
         swarm->tally.verified += final && !full->witness.mismatched;

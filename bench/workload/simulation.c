@@ -7,7 +7,8 @@
 
 enum {
     FEED_TIMEOUT_MS = 30000,
-    VICTIM = 0, /* the player of a fault: its client is a full one */
+    STALE_AFTER_S = 2, /* a client that gets the victim later finds it torn */
+    VICTIM = 0,        /* the player of a fault: its client is a full one */
 };
 
 static bool has_failed(const struct simulation *simulation)
@@ -116,7 +117,9 @@ void simulation_move(struct simulation *simulation, uint32_t player, struct pose
     record_write(record, player, pose);
     if (suffers(simulation, player, FAULT_TORN))
         pose.yaw = before->yaw;
-    if (suffers(simulation, player, FAULT_MISSING) || suffers(simulation, player, FAULT_STALE))
+    if (suffers(simulation, player, FAULT_MISSING) ||
+        (suffers(simulation, player, FAULT_STALE) &&
+         record_committed(record) > STALE_AFTER_S * simulation->config.tick_hz))
         view_from(simulation, player, &pose);
     else
         write_pose(simulation, player, &pose, pose.health != before->health);

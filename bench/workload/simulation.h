@@ -13,7 +13,7 @@ enum fault {
     FAULT_MISSING, /* one player is withheld */
     FAULT_EXTRA,   /* one client gets an actor that is not in the record */
     FAULT_TORN,    /* one player's yaw is a frame behind its position */
-    FAULT_STALE,   /* one player is spawned, and never written again */
+    FAULT_STALE,   /* one player is soon no longer written */
     FAULT_COUNT,
 };
 

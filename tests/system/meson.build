@@ -10,4 +10,5 @@ foreach name : ['bad_input', 'clients', 'lifecycle', 'walkthrough']
   )
 endforeach
 
+subdir('bench')
 subdir('ports')

@@ -1,0 +1,10 @@
+test('bench',
+  executable('bench_test',
+    'checker_test.c',
+    'record_test.c',
+    'workload_test.c',
+    dependencies: [criterion, bench_check],
+  ),
+  suite: 'unit',
+  timeout: 120,
+)

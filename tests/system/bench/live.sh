@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# throng-bench live: throngd, the simulation and the swarm together.
+
+# shellcheck source=tests/system/bench/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+test_arena_on_two_shards_over_memif_reports_every_figure() {
+    bench live arena --clients 200 --shards 2 --tick-hz 10 --seconds 1
+    report_has '.clients == 200' '.verified_clients == 100' '.mismatches == 0' \
+        '.updates_checked > 0' '.updates_per_client_tick > 0' '.payload_bytes_per_update > 0' \
+        '.served_ratio > 0' '.kbit_per_client > 0' '.latency_ms | .p99 >= .p50 and .p50 >= 0' \
+        '.cpu_share | .appliance > 0 and .simulation >= 0 and .swarm > 0' \
+        '.swarm_drops | has("unsent") and has("unread") and has("refused")' \
+        '.bottleneck | IN("none", "appliance", "simulation", "swarm")'
+}
+
+test_replicas_hold_under_loss_and_delay() {
+    bench live idle --clients 20 --loss 20 --rtt-ms 100 --seconds 1
+    report_has '.verified_clients == 20' '.mismatches == 0' '.packets_lost > 0'
+}
+
+test_one_cpu_and_kernel_sockets_will_do() {
+    local cpu
+    cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
+    taskset -c "$cpu" throng-bench live arena --clients 20 --port socket --seconds 0.5 --json \
+        >report.json
+    report_has '.port == "socket"' '.verified_clients == 20' '.mismatches == 0'
+}
+
+test_a_torn_actor_fails_the_run() {
+    catches torn live arena --clients 10 --seconds 0.5
+}
+
+test_it_aims_at_a_running_appliance_and_leaves_it_empty() {
+    printf '%064d\n' 7 >key
+    start_daemon --key-file key --protocol-id 9 --tick-hz 15
+    bench live arena --clients 20 --seconds 0.5 --appliance "$THRONG_RUN_DIR" --key-file key
+    report_has '.tick_hz == 15' '.verified_clients == 20' '.mismatches == 0'
+    eventually status_is '.actors == 0 and .connections == 0'
+
+    throngctl actor spawn /Game/Crate >/dev/null
+    fails 1 "world must be empty" \
+        throng-bench live arena --appliance "$THRONG_RUN_DIR" --key-file key
+}
+
+run_cases "$@"
