@@ -80,17 +80,19 @@ static void blame(struct checker *checker, struct witness *witness, enum mismatc
 
 /* Each change --------------------------------------------------------------------------------- */
 
+/* `players` are the poses in the sighting's frame, or NULL if the record has no such step. */
 static void judge_sighting(struct checker *checker, struct witness *witness,
-                           const struct sighting *sighting)
+                           const struct sighting *sighting, const struct pose *players)
 {
     const struct record *record = checker->record;
-    uint32_t actor = map_get(&checker->actors, sighting->guid);
-    uint64_t step = record_step_of(record, sighting->frame);
+    uint32_t actor = map_get(&checker->actors, sighting->guid), first_prop = record->scene.players;
     if (actor == MAP_NONE)
         blame(checker, witness, MISMATCH_EXTRA, sighting->guid, sighting->frame);
-    else if (!step && record_oldest(record) > 1)
+    else if (!players && record_oldest(record) > 1)
         checker->findings.unjudged++;
-    else if (!step || !pose_equal(&sighting->pose, record_pose(record, step, actor)))
+    else if (!players ||
+             !pose_equal(&sighting->pose,
+                         actor < first_prop ? &players[actor] : &record->props[actor - first_prop]))
         blame(checker, witness, MISMATCH_TORN, sighting->guid, sighting->frame);
     checker->findings.sightings++;
 }
@@ -109,8 +111,13 @@ void checker_catch_up(struct checker *checker)
 {
     const struct waiting *waiting = (const void *)checker->waiting.data;
     size_t count = checker->waiting.size / sizeof *waiting, done = 0;
-    for (; done < count && record_knows(checker->record, waiting[done].sighting.frame); done++)
-        judge_sighting(checker, waiting[done].witness, &waiting[done].sighting);
+    while (done < count && record_knows(checker->record, waiting[done].sighting.frame)) {
+        uint64_t frame = waiting[done].sighting.frame;
+        uint64_t step = record_step_of(checker->record, frame);
+        const struct pose *players = step ? record_pose(checker->record, step, 0) : NULL;
+        for (; done < count && waiting[done].sighting.frame == frame; done++)
+            judge_sighting(checker, waiting[done].witness, &waiting[done].sighting, players);
+    }
     if (done)
         buffer_consume(&checker->waiting, done * sizeof *waiting);
 }
@@ -179,10 +186,14 @@ static void run_audit(struct checker *checker, struct audit *audit, const struct
     for (size_t i = 0; i < count; i++)
         audit_held(checker, audit, &replicas[i]);
 
+    /* Every player is looked at, so the first test is the cheapest: a square around the eye. */
+    int32_t reach_cm = (int32_t)(scene->player_cull_m * CM_PER_M) + 1;
     const struct pose *players = record_pose(checker->record, audit->newest, 0);
     const struct pose *eye = &players[audit->witness->player];
-    for (uint32_t player = 0; player < scene->players; player++)
-        if (pose_is_within(&players[player], eye, scene->player_cull_m * CM_PER_M))
+    struct pose corner = {.x_cm = eye->x_cm - reach_cm, .y_cm = eye->y_cm - reach_cm};
+    for (uint32_t player = 0, total = scene->players; player < total; player++)
+        if (max_u64((uint32_t)(players[player].x_cm - corner.x_cm),
+                    (uint32_t)(players[player].y_cm - corner.y_cm)) <= 2U * reach_cm)
             audit_near(checker, audit, player);
 
     double prop_cull_cm = scene->prop_cull_m * CM_PER_M;

@@ -43,5 +43,5 @@ struct script {
 };
 
 /* For child_start(), with a `struct script`. */
-int role_simulation(void *script);
-int role_swarm(void *script);
+int role_simulation(void *context);
+int role_swarm(void *context);

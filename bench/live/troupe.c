@@ -4,6 +4,7 @@
 
 enum {
     WATCH_US = 20 * US_PER_MS,
+    LAST_WORDS_US = 500 * US_PER_MS,
     ANSWER_POLL_US = US_PER_MS,
     ANSWER_PATIENCE_US = 120 * US_PER_S,
     STOP_PATIENCE_US = 30 * US_PER_S,
@@ -37,12 +38,11 @@ static bool is_well(struct troupe *troupe, struct throng_error *error)
     const struct stage *stage = troupe->script.stage;
     bool simulating = child_is_running(&troupe->simulation);
     bool swarming = child_is_running(&troupe->swarm);
-    /* An appliance that dies takes the feed with it, and may be the last to be seen gone. */
-    if (!simulating)
-        host_sleep_us(WATCH_US);
-    return signals_are_quiet(error) &&
+    /* An appliance that dies can take the other two with it, and be the last to be seen gone. */
+    if (!simulating || !swarming)
+        host_sleep_us(LAST_WORDS_US);
+    return signals_are_quiet(error) && target_is_well(&troupe->target, error) &&
            (swarming || explain(&troupe->swarm, &stage->swarm.error, error)) &&
-           target_is_well(&troupe->target, error) &&
            (simulating || explain(&troupe->simulation, &stage->simulation.error, error));
 }
 
@@ -95,7 +95,7 @@ bool troupe_sample(struct troupe *troupe, struct sample *sample, struct throng_e
     sample->cpu_ns[PROCESS_SWARM] = child_cpu_ns(&troupe->swarm);
     if (target_read(&troupe->target, &sample->counts, error))
         return true;
-    troupe_wait_until(troupe, host_now_us() + WATCH_US, error); /* for a better reason */
+    troupe_wait_until(troupe, host_now_us() + LAST_WORDS_US, error); /* for a better reason */
     return false;
 }
 
