@@ -216,7 +216,10 @@ static bool plan_audit(const struct checker *checker, const struct witness *witn
     uint64_t began = record_step_of(
         record, witness_frame_at(witness, horizon_us - min_u64(timeout_us, horizon_us)));
     audit->lingering = began ? record_step_before(record, began, NOTICE_US) : 0;
-    audit->noticed = record_step_before(record, witness->horizon, NOTICE_US + checker->rtt_us);
+    /* A swarm that is behind is a slower link than the one that was asked for. */
+    bool queued = witness->delay_us > NOTICE_US + checker->rtt_us;
+    uint64_t link_us = checker->rtt_us + (queued ? witness->delay_us : 0);
+    audit->noticed = record_step_before(record, witness->horizon, NOTICE_US + link_us);
     audit->newest = record_step_of(record, witness->frame);
     return audit->lingering && audit->noticed &&
            record_step(record, audit->noticed)->frame > witness->first_frame;

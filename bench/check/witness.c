@@ -1,10 +1,15 @@
 #include "bench/check/witness.h"
 
+enum {
+    DELAY_FADE_FRAMES = 32
+};
+
 void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame,
                         uint64_t now_us)
 {
     if (frame <= witness->frame)
         return;
+    uint64_t whole_us = witness->servings[(witness->serving_count - 1) % WITNESS_SERVINGS].heard_us;
     uint64_t place = witness->serving_count++ % WITNESS_SERVINGS;
     witness->servings[place].frame = frame;
     witness->servings[place].heard_us = now_us;
@@ -17,8 +22,12 @@ void witness_note_frame(struct witness *witness, const struct record *record, ui
         return;
     }
     uint64_t step = record_knows(record, whole) ? record_step_of(record, whole) : 0;
-    if (step && record_step(record, step)->committed_us >= witness->acked_us &&
-        ++witness->calm_frames >= WITNESS_REPAIR_FRAMES)
+    if (!step)
+        return;
+    uint64_t committed_us = record_step(record, step)->committed_us;
+    witness->delay_us = max_u64(witness->delay_us - witness->delay_us / DELAY_FADE_FRAMES,
+                                whole_us - min_u64(committed_us, whole_us));
+    if (committed_us >= witness->acked_us && ++witness->calm_frames >= WITNESS_REPAIR_FRAMES)
         witness->horizon = step;
 }
 

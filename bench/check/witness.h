@@ -22,6 +22,7 @@ struct witness {
     bool mismatched;
     uint64_t first_frame, frame; /* that state has come from */
     uint64_t horizon;
+    uint64_t delay_us; /* from a commit to this client: the worst of late, which fades */
 
     /* The latest, as a ring: an actor starts to linger only when its client is served. */
     struct {

@@ -40,12 +40,10 @@ static bool play(struct simulation *simulation, struct stage *stage, struct thro
     /* As in a game, ticks that were missed in a stall are not made up for. */
     uint64_t tick_us = US_PER_S / simulation->config.tick_hz;
     for (uint64_t due_us = host_now_us(); stage->director.phase == PHASE_PLAY;) {
-        if (!simulation_step(simulation, error))
+        due_us = max_u64(due_us + tick_us, host_now_us());
+        if (!wait_until(simulation, due_us, error) || !simulation_step(simulation, error))
             return false;
         stage->simulation.commits_merged = throng_server_stats(simulation->server).commits_merged;
-        due_us = max_u64(due_us + tick_us, host_now_us());
-        if (!wait_until(simulation, due_us, error))
-            return false;
     }
     while (stage->director.phase == PHASE_SETTLE) {
         if (!wait_until(simulation, host_now_us() + REST_POLL_MS * US_PER_MS, error))

@@ -25,7 +25,7 @@ static struct record *record;
 static struct checker *checker;
 static struct witness witness;
 static int32_t other_x_cm;
-static uint64_t step;
+static uint64_t step, queueing_us;
 
 static uint64_t now_us(void)
 {
@@ -46,7 +46,7 @@ static void play(int steps)
     while (steps--) {
         commit();
         record_apply(record, step, FIRST_FRAME + step, now_us());
-        witness_note_frame(&witness, record, FIRST_FRAME + step, now_us());
+        witness_note_frame(&witness, record, FIRST_FRAME + step, now_us() + queueing_us);
     }
 }
 
@@ -140,6 +140,22 @@ Test(checker, a_replica_may_not_fall_behind)
     expect_none();
     audit_holding(step - NOTICE_STEPS - 2);
     expect_one(MISMATCH_STALE);
+}
+
+Test(checker, a_long_queue_before_the_client_counts_as_link_delay_and_a_short_one_does_not)
+{
+    start(NEAR_CM);
+    queueing_us = NOTICE_STEPS * TICK_US;
+    play(2);
+    audit_holding(step - NOTICE_STEPS - 2);
+    expect_one(MISMATCH_STALE);
+
+    queueing_us = 10 * TICK_US;
+    play(2);
+    audit_holding(step - NOTICE_STEPS - 1 - 10);
+    expect_one(MISMATCH_STALE);
+    audit_holding(step - NOTICE_STEPS - 2 - 10);
+    cr_assert_eq(checker_findings(checker)->mismatches[MISMATCH_STALE], 2);
 }
 
 Test(checker, a_prop_in_range_must_be_held)
