@@ -21,7 +21,9 @@ void *host_allocate(size_t count, size_t item_bytes)
 
 void *host_share(size_t bytes)
 {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    /* Populated, so that finding its pages is no part of a measurement. */
+    void *memory =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     return host_must(memory == MAP_FAILED ? NULL : memory);
 }
 
