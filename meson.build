@@ -23,7 +23,7 @@ add_project_arguments(
 )
 if x86_64
   # DPDK's own baseline. Wider code is chosen at run time.
-  add_project_arguments('-march=corei7', language: 'c')
+  add_project_arguments('-march=corei7', '-mtune=generic', language: 'c')
 endif
 
 libm = cc.find_library('m')

@@ -1,7 +1,7 @@
 /* Large regions for pools and tables, and the marks that let ASan see inside them. */
 #pragma once
 
-#include <stddef.h>
+#include "protocol/base/common.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -18,3 +18,9 @@
  */
 void *memory_reserve(size_t size);
 void memory_release(void *region, size_t size);
+
+static inline void prefetch_bytes(const void *start, size_t size)
+{
+    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + at);
+}

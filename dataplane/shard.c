@@ -15,9 +15,6 @@ enum {
     /* Clients send at their own rate, so a pass that takes n ticks meets n bursts for each slice.
      */
     MOST_BURSTS = 16,
-    /* How many connections ahead the two prefetches run. */
-    FIRST_PREFETCH = 3,
-    SECOND_PREFETCH = 1,
 };
 
 struct shard {
@@ -161,10 +158,6 @@ static bool receive(struct shard *shard, const struct snapshot *snapshot, struct
 static void visit(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
 {
     struct rotation *rotation = &shard->rotation;
-    if (rotation_left(rotation) > FIRST_PREFETCH) {
-        driver_prefetch_first(&shard->driver, rotation_peek(rotation, FIRST_PREFETCH));
-        driver_prefetch_second(&shard->driver, snapshot, rotation_peek(rotation, SECOND_PREFETCH));
-    }
     struct connection *connection = &shard->connections.slots[rotation_peek(rotation, 0)];
     bool has_turn = rotation_step(rotation);
 
@@ -173,7 +166,7 @@ static void visit(struct shard *shard, const struct snapshot *snapshot, uint64_t
         return;
     }
     if (LIKELY(has_turn && connection->state == CONNECTION_LINKED))
-        server_replicate_actors(&shard->driver, snapshot, connection, rotation->pass, now_us);
+        server_replicate_actors(&shard->driver, snapshot, connection, rotation, now_us);
     if (connection->state != CONNECTION_ASKING)
         driver_keep_alive(&shard->driver, connection, now_us);
 }

@@ -70,23 +70,19 @@ struct actor {
     uint8_t bytes[];
 };
 
-/* It is copied whole, and what follows then overwrites the excess. */
-struct short_delta {
-    uint8_t bytes[15];
-    uint8_t size;
-};
-
 /*
- * All that the common update needs, in half a cache line: a bystander's delta, when it is short.
+ * All that the common update needs, in a quarter of a cache line: a bystander's delta, when it is
+ * short. It is copied whole, and what follows in the packet then overwrites the excess.
  *
- * A channel may take it without another look if it has acked `since`. That is never before `ruled`,
- * so such a channel was judged under the rules as they stand. When there is no delta to take, or no
- * actor, `since` is `version`, which a channel that is behind cannot have acked.
+ * A channel may take it without another look if it has acked `version - reach`. That is never
+ * before `ruled`, so such a channel was judged under the rules as they stand. When there is no
+ * delta to take, or no actor, `reach` is 0, which no channel that is behind can meet.
  */
 struct brief {
-    uint32_t version, since; /* frames, cut short */
-    struct short_delta delta;
-    const struct actor *actor; /* NULL when the index is free */
+    uint8_t delta[10];
+    uint8_t delta_size;
+    uint8_t reach;    /* in frames */
+    uint32_t version; /* cut short */
 };
 
 struct place {
@@ -105,9 +101,17 @@ static inline float place_distance_squared(const struct place *a, const struct p
     return dx * dx + dy * dy + dz * dz;
 }
 
-struct actor_page {
-    struct brief briefs[PAGE_ENTRIES];
-    struct place places[PAGE_ENTRIES];
+struct entry {
+    const struct actor *actor; /* NULL when the index is free */
+    struct place place;
+};
+
+/*
+ * For each index, modulo the size, the last frame in which its actor was changed or destroyed while
+ * at rest. It stays in the cache, so that a shard need not look at the actors that it rules out.
+ */
+struct wakes {
+    uint32_t frames[4096];
 };
 
 /* Views --------------------------------------------------------------------------------------- */
@@ -218,8 +222,11 @@ static inline uint32_t resting_cell_index(uint32_t level, int32_t x, int32_t y)
 struct snapshot {
     uint64_t frame;
     uint64_t world_id;
-    uint32_t level_set;         /* those in use */
-    struct table actors;        /* of struct actor_page */
+    uint32_t level_set; /* those in use */
+    uint64_t woke;      /* the frame of the newest wake */
+    const struct wakes *wakes;
+    struct table briefs;        /* of struct brief, by actor */
+    struct table entries;       /* of struct entry, by actor */
     struct table views;         /* of struct view */
     struct table resting_cells; /* of pointers to struct spots, or NULL */
     struct level levels[LEVEL_COUNT];
@@ -230,14 +237,24 @@ static_assert(LEVEL_COUNT * RESTING_SIDE * RESTING_SIDE <= TABLE_ENTRIES, "cells
 
 static inline const struct brief *snapshot_brief(const struct snapshot *snapshot, uint32_t actor)
 {
-    const struct actor_page *page = table_page(&snapshot->actors, actor);
-    return &page->briefs[actor % PAGE_ENTRIES];
+    const struct brief *page = table_page(&snapshot->briefs, actor);
+    return &page[actor % PAGE_ENTRIES];
+}
+
+static inline const struct entry *snapshot_entry(const struct snapshot *snapshot, uint32_t actor)
+{
+    const struct entry *page = table_page(&snapshot->entries, actor);
+    return &page[actor % PAGE_ENTRIES];
+}
+
+static inline const struct actor *snapshot_actor(const struct snapshot *snapshot, uint32_t actor)
+{
+    return snapshot_entry(snapshot, actor)->actor;
 }
 
 static inline const struct place *snapshot_place(const struct snapshot *snapshot, uint32_t actor)
 {
-    const struct actor_page *page = table_page(&snapshot->actors, actor);
-    return &page->places[actor % PAGE_ENTRIES];
+    return &snapshot_entry(snapshot, actor)->place;
 }
 
 static inline const struct view *snapshot_view(const struct snapshot *snapshot, uint32_t view)

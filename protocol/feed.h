@@ -12,6 +12,11 @@
 
 #define FEED_MAGIC "THRONGFD"
 
+/* The socket is in the directory that the variable names, or else in the default one. */
+#define FEED_SOCKET "feed.sock"
+#define RUN_DIR_VARIABLE "THRONG_RUN_DIR"
+#define RUN_DIR_DEFAULT "/run/throng"
+
 enum {
     FEED_VERSION = 1,
     FEED_MAGIC_BYTES = 8,

@@ -76,19 +76,31 @@ static bool measure_window(struct rig *rig, struct reading readings[2], struct c
     return true;
 }
 
+struct yardstick {
+    struct floor *floor;
+    double best_ns;
+};
+
+static void measure_floor(void *context)
+{
+    struct yardstick *yardstick = context;
+    floor_measure_ns(yardstick->floor, WARM_TICKS);
+    yardstick->best_ns = fmin(yardstick->best_ns, floor_measure_ns(yardstick->floor, WINDOW_TICKS));
+}
+
 static bool measure(struct rig *rig, struct reading readings[2], struct costs *best,
                     struct throng_error *error)
 {
     const struct options *options = rig_options(rig);
-    struct floor *floor = floor_create(options->clients, options->seed);
+    struct yardstick yardstick = {floor_create(options->clients, options->seed), INFINITY};
     bool good = true;
     *best = (struct costs){INFINITY, INFINITY, INFINITY};
     for (int window = 0; good && window < WINDOWS; window++) {
         good = measure_window(rig, readings, best, error);
-        floor_measure_ns(floor, WARM_TICKS);
-        best->floor_ns = fmin(best->floor_ns, floor_measure_ns(floor, WINDOW_TICKS));
+        rig_run_as_shard(rig, measure_floor, &yardstick);
     }
-    floor_destroy(floor);
+    best->floor_ns = yardstick.best_ns;
+    floor_destroy(yardstick.floor);
     return good;
 }
 

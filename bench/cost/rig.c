@@ -91,6 +91,11 @@ bool rig_tick(struct rig *rig, bool moving, struct throng_error *error)
     return true;
 }
 
+void rig_run_as_shard(struct rig *rig, void (*function)(void *context), void *context)
+{
+    worker_run_errand(rig->workers[0], function, context);
+}
+
 void rig_judge(struct rig *rig)
 {
     swarm_is_settled(rig->swarm, true);

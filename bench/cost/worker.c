@@ -29,9 +29,13 @@ static int run(void *argument)
 {
     struct worker *worker = argument;
     for (await(&worker->go); !atomic_load(&worker->loop.stop); await(&worker->go)) {
-        loop_enter();
-        run_tick(worker);
-        loop_leave();
+        if (worker->errand) {
+            worker->errand(worker->errand_context);
+        } else {
+            loop_enter();
+            run_tick(worker);
+            loop_leave();
+        }
         sem_post(&worker->done);
     }
     return 0;
@@ -83,4 +87,13 @@ void worker_begin_tick(struct worker *worker, struct instant now)
 void worker_await_tick(struct worker *worker)
 {
     await(&worker->done);
+}
+
+void worker_run_errand(struct worker *worker, void (*errand)(void *context), void *context)
+{
+    worker->errand = errand;
+    worker->errand_context = context;
+    sem_post(&worker->go);
+    await(&worker->done);
+    worker->errand = NULL;
 }

@@ -11,7 +11,9 @@ struct worker {
     struct nic *nic;
     uint32_t index;
     struct instant now;
-    uint64_t poll_ns; /* so far; read it between ticks */
+    uint64_t poll_ns;              /* so far; read it between ticks */
+    void (*errand)(void *context); /* in place of the next tick */
+    void *errand_context;
     sem_t go, done;
 };
 
@@ -23,3 +25,6 @@ void worker_stop(struct worker *worker);
 /* A tick lasts until the shard and its queue have nothing more to do at that instant. */
 void worker_begin_tick(struct worker *worker, struct instant now);
 void worker_await_tick(struct worker *worker);
+
+/* Runs a function on the shard's thread, and waits for it. */
+void worker_run_errand(struct worker *worker, void (*errand)(void *context), void *context);

@@ -3,6 +3,7 @@
 
 #include "bench/host.h"
 #include "bench/live/roles.h"
+#include "protocol/feed.h"
 
 enum {
     REST_POLL_MS = 10
@@ -58,8 +59,8 @@ int role_simulation(void *context)
     const struct script *script = context;
     const struct options *options = script->options;
     struct throng_error *error = &script->stage->simulation.error;
-    char feed_path[PATH_MAX + sizeof "/feed.sock"];
-    snprintf(feed_path, sizeof feed_path, "%s/feed.sock", script->target->run_dir);
+    char feed_path[PATH_MAX + sizeof "/" FEED_SOCKET];
+    snprintf(feed_path, sizeof feed_path, "%s/" FEED_SOCKET, script->target->run_dir);
     struct simulation_config config = {
         options->workload, options->seed,          options->tick_hz,
         options->fault,    .feed_path = feed_path, .clock_us = real_clock_us,

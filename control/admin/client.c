@@ -10,6 +10,7 @@
 #include "control/admin/protocol.h"
 #include "control/admin/words.h"
 #include "protocol/base/buffer.h"
+#include "protocol/feed.h"
 
 enum {
     RETRY_MS = 10,
@@ -19,8 +20,8 @@ enum {
 
 const char *admin_run_dir(void)
 {
-    const char *run_dir = getenv("THRONG_RUN_DIR");
-    return run_dir && *run_dir ? run_dir : "/run/throng";
+    const char *run_dir = getenv(RUN_DIR_VARIABLE);
+    return run_dir && *run_dir ? run_dir : RUN_DIR_DEFAULT;
 }
 
 static int64_t clock_ms(void)

@@ -15,6 +15,7 @@
 #include "control/daemon/run_dir.h"
 #include "control/feed/listener.h"
 #include "control/world/publisher.h"
+#include "protocol/feed.h"
 
 enum {
     POLL_US = 2 * US_PER_MS
@@ -144,7 +145,7 @@ static bool serve_feeds(struct daemon *daemon, struct throng_error *error)
         .report = on_feed,
         .context = &daemon->appliance,
     };
-    if (run_dir_listen(&daemon->run_dir, "feed.sock", &config.socket, error))
+    if (run_dir_listen(&daemon->run_dir, FEED_SOCKET, &config.socket, error))
         daemon->feeds = listener_create(&config, error);
     return daemon->feeds;
 }

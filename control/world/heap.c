@@ -6,7 +6,8 @@
 #include "dataplane/memory.h"
 
 enum {
-    SLAB_BYTES = 8 << 20
+    SLAB_BYTES = 8 << 20,
+    RUN_BYTES = 64 << 10,
 };
 
 struct slab {
@@ -49,34 +50,39 @@ static size_t size_class(size_t *size)
     return 20 + (shift - 8) * 4UL + quarters - 5;
 }
 
-static void *carve(struct heap *heap, size_t size)
+static void *take(struct unused *unused, size_t size)
 {
-    size_t padding = size < CACHE_LINE_BYTES ? 0 : -(uintptr_t)heap->fresh % CACHE_LINE_BYTES;
-    if (padding + size > (size_t)(heap->fresh_end - heap->fresh)) {
+    unused->at += size;
+    unused->size -= size;
+    return unused->at - size;
+}
+
+static struct unused new_run(struct heap *heap, size_t size)
+{
+    if (size > heap->slab.size) {
         size_t slab_size = round_up(sizeof(struct slab) + size, SLAB_BYTES);
         struct slab *slab = must_have(memory_reserve(slab_size));
         *slab = (struct slab){heap->slabs, slab_size};
         heap->slabs = slab;
-        heap->fresh = (uint8_t *)(slab + 1);
-        heap->fresh_end = (uint8_t *)slab + slab_size;
-        POISON(heap->fresh, slab_size - sizeof *slab);
-        padding = 0;
+        heap->slab = (struct unused){(uint8_t *)(slab + 1), slab_size - sizeof *slab};
+        POISON(heap->slab.at, heap->slab.size);
     }
-    heap->fresh += padding + size;
-    return heap->fresh - size;
+    return (struct unused){take(&heap->slab, size), size};
 }
 
 void *heap_alloc(struct heap *heap, size_t size)
 {
-    size_t rounded = size;
-    void **list = &heap->free_blocks[size_class(&rounded)];
+    size_t rounded = size, number = size_class(&rounded);
+    void **list = &heap->free_blocks[number];
     void **block = *list;
     if (block) {
         UNPOISON(block, sizeof *block);
         *list = *block;
         __builtin_prefetch(*list, 1);
     } else {
-        block = carve(heap, rounded);
+        if (rounded > heap->runs[number].size)
+            heap->runs[number] = new_run(heap, max_u64(rounded, RUN_BYTES));
+        block = take(&heap->runs[number], rounded);
     }
     UNPOISON(block, size);
     return block;

@@ -12,9 +12,15 @@ enum {
 
 struct batch;
 
+struct unused {
+    uint8_t *at;
+    size_t size;
+};
+
 struct heap {
     void *free_blocks[SIZE_CLASSES];
-    uint8_t *fresh, *fresh_end;
+    struct unused runs[SIZE_CLASSES]; /* blocks of one size lie together, on few pages */
+    struct unused slab;
     struct slab *slabs;
     struct batch *retiring;           /* in this frame */
     struct batch *spare;              /* emptied */

@@ -61,9 +61,3 @@ static inline void pool_give(struct pool *pool, uint32_t id)
     pool->first_free = id;
     pool->available++;
 }
-
-static inline void prefetch_bytes(const void *start, size_t size)
-{
-    for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)start + at);
-}

@@ -46,6 +46,7 @@ static struct handshake *find(const struct handshakes *handshakes, const struct 
 
 static void file_at(struct handshakes *handshakes, uint32_t index, const struct handshake *entry)
 {
+    assert(handshakes->entries && index < handshakes->capacity);
     handshakes->entries[index] = *entry;
     bool filed = map_put(&handshakes->by_address, entry->address_hash, index) &&
                  map_put(&handshakes->by_token, token_hash(entry->credentials.mac), index);

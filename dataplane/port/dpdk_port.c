@@ -5,6 +5,7 @@
 
 #include <rte_ethdev.h>
 
+#include "dataplane/memory.h"
 #include "dataplane/net/arp.h"
 #include "dataplane/net/frame.h"
 #include "dataplane/port/stall.h"
@@ -169,6 +170,9 @@ static void dpdk_send(struct port *port, const struct peer *to, size_t size)
     enqueue(dpdk, dpdk->blank[--dpdk->blank_count], frame_size);
     if (dpdk->backlog_count % PORT_BURST == 0)
         transmit(dpdk);
+    /* The next is likely to be as long, and sealing would wait for each line of it. */
+    if (dpdk->blank_count)
+        prefetch_bytes(next_frame(dpdk), frame_size);
 }
 
 static bool dpdk_flush(struct port *port, uint64_t now_us)

@@ -12,25 +12,35 @@ uint32_t channels_room(const struct channels *channels, const struct pool *block
     return free_lanes + (uint32_t)min_u64(missing_blocks, blocks->available) * BLOCK_SLOTS;
 }
 
-struct block *channels_find_room(struct channels *channels, struct pool *blocks, uint32_t from)
+static struct block *add_block(struct channels *channels, struct pool *blocks, uint32_t number,
+                               bool resting)
 {
-    for (uint32_t number = from;; number++) {
-        assert(number < MAX_BLOCKS);
-        uint32_t *id = &channels->block_ids[number];
-        if (number == channels->block_count) {
-            channels->block_count++;
-            *id = 0;
-        }
-        if (!*id && blocks->available) {
-            *id = pool_take(blocks);
-            struct block *fresh =
-                memset(pool_block(blocks, *id), 0, offsetof(struct block, actors));
-            fresh->id = *id;
-            fresh->number = (uint16_t)number;
-        }
-        if (*id && ~pool_block(blocks, *id)->used)
-            return pool_block(blocks, *id);
+    uint32_t id = channels->block_ids[number] = pool_take(blocks);
+    channels->block_count += number == channels->block_count;
+    struct block *block = memset(pool_block(blocks, id), 0, offsetof(struct block, actors));
+    block->id = id;
+    block->number = (uint16_t)number;
+    block->for_resting = resting;
+    return block;
+}
+
+struct block *channels_find_room(struct channels *channels, struct pool *blocks, bool resting)
+{
+    struct block *other_kind = NULL;
+    uint32_t gap = channels->block_count;
+    for (uint32_t number = 0; number < channels->block_count; number++) {
+        struct block *block = pool_block(blocks, channels->block_ids[number]);
+        if (!channels->block_ids[number])
+            gap = (uint32_t)min_u64(gap, number);
+        else if (~block->used && block->for_resting == resting)
+            return block;
+        else if (~block->used)
+            other_kind = block;
     }
+    if (gap < MAX_BLOCKS && blocks->available)
+        return add_block(channels, blocks, gap, resting);
+    assert(other_kind);
+    return other_kind;
 }
 
 unsigned channel_open(struct block *block, uint32_t actor, uint64_t frame, uint32_t sent_ms)

@@ -58,20 +58,21 @@ struct block {
     uint64_t pending;   /* to be sent: left over, or lost */
     uint64_t owners;    /* has the owner's sections */
     uint64_t near;      /* in range at the last scan */
-    uint64_t lingering; /* out of range, until its `leave_ms` */
-    uint64_t resting;   /* in range and at rest at the last scan */
-    uint64_t asleep;    /* resting, and looked at since: not visited until an alert */
+    uint64_t lingering; /* out of range, but kept for a while */
+    uint64_t resting;   /* found at rest, and not seen to wake since */
+    uint64_t asleep;    /* resting, and looked at once since: not visited */
 
     /* The frame of the newest acked packet; while opening, the frame in which the open began. */
     struct shared acked;
     struct shared sent_ms;
-    uint32_t id;     /* in the pool */
-    uint16_t number; /* in the connection */
+    uint32_t id;      /* in the pool */
+    uint16_t number;  /* in the connection */
+    bool for_resting; /* they are kept apart, so that whole blocks can sleep */
 
     _Alignas(CACHE_LINE_BYTES) uint32_t actors[BLOCK_SLOTS]; /* indices in the snapshot */
     uint32_t own_acked[BLOCK_SLOTS];
     uint32_t own_sent_ms[BLOCK_SLOTS];
-    uint32_t leave_ms[BLOCK_SLOTS];
+    uint32_t linger_ms[BLOCK_SLOTS]; /* once announced: how long; while lingering: until when */
 };
 
 struct channels {
@@ -98,8 +99,8 @@ static inline uint64_t channel_acked_frame(const struct block *block, uint64_t l
 /* How many more channels the connection's limit and the pool allow. */
 uint32_t channels_room(const struct channels *channels, const struct pool *blocks);
 
-/* The first block with a free lane, from number `from` on. There must be room. */
-struct block *channels_find_room(struct channels *channels, struct pool *blocks, uint32_t from);
+/* A block with a free lane, of the right kind if it can be. There must be room. */
+struct block *channels_find_room(struct channels *channels, struct pool *blocks, bool resting);
 
 /* Takes the block's first free lane, as opening and pending, and returns it. */
 unsigned channel_open(struct block *block, uint32_t actor, uint64_t frame, uint32_t sent_ms);

@@ -2,10 +2,6 @@
 
 #include "dataplane/replication/stages.h"
 
-enum {
-    PREFETCHED_BLOCKS = 6
-};
-
 static void take_model(struct driver *driver, const struct model *model)
 {
     static const struct address widest = {.family = ADDRESS_IPV6};
@@ -43,10 +39,10 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
         pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
     driver->found = arena_take(arena, capacity->actors + SPOTS_SLACK, sizeof *driver->found);
     driver->marks = arena_take(arena, capacity->actors, sizeof *driver->marks);
-    driver->deltas = arena_take(arena, MAX_CHANNELS + 1, sizeof(struct short_delta));
+    driver->deltas = arena_take(arena, MAX_CHANNELS + 1, sizeof(struct brief));
     driver->runs = arena_take(arena, MAX_BLOCKS, sizeof *driver->runs);
     driver->items = arena_take(arena, MAX_CHANNELS, sizeof *driver->items);
-    driver->ranked = arena_take(arena, MAX_CHANNELS, sizeof *driver->ranked);
+    driver->ranks = arena_take(arena, 2 * MAX_CHANNELS, sizeof *driver->ranks);
 }
 
 void driver_add(struct driver *driver, uint32_t slot, uint32_t view, uint64_t now_us)
@@ -63,26 +59,6 @@ void driver_remove(struct driver *driver, uint32_t slot)
 {
     channels_clear(&driver->recipients[slot].channels, &driver->blocks);
     flight_clear(&driver->recipients[slot].flight, &driver->slips);
-}
-
-void driver_prefetch_first(const struct driver *driver, uint32_t slot)
-{
-    prefetch_bytes(&driver->connections->slots[slot], sizeof(struct connection));
-    prefetch_bytes(&driver->recipients[slot], 2UL * CACHE_LINE_BYTES);
-}
-
-void driver_prefetch_second(const struct driver *driver, const struct snapshot *snapshot,
-                            uint32_t slot)
-{
-    const struct recipient *recipient = &driver->recipients[slot];
-    const struct channels *channels = &recipient->channels;
-    __builtin_prefetch(snapshot_view(snapshot, recipient->view));
-    __builtin_prefetch(pool_slip(&driver->slips, recipient->flight.oldest));
-    __builtin_prefetch(pool_slip(&driver->slips, recipient->flight.newest));
-    for (size_t i = 0; i < min_u64(channels->block_count, PREFETCHED_BLOCKS); i++)
-        prefetch_bytes(pool_block(&driver->blocks, channels->block_ids[i]),
-                       offsetof(struct block, own_acked));
-    prefetch_bytes(driver->connections->keys[slot].to_client, CIPHER_KEY_MAX_BYTES);
 }
 
 void driver_keep_alive(struct driver *driver, struct connection *connection, uint64_t now_us)

@@ -7,6 +7,7 @@
 #include "dataplane/replication/nearby.h"
 #include "dataplane/replication/package_map.h"
 #include "dataplane/replication/parcel.h"
+#include "dataplane/replication/rotation.h"
 
 /* A connection, as replication knows it. What each tick needs comes first. */
 struct recipient {
@@ -43,7 +44,6 @@ struct run {
 struct item {
     struct block *block;
     uint16_t size; /* of the message */
-    uint16_t rank; /* the higher, the more urgent */
     uint8_t lane;
     uint8_t type; /* enum message_type */
 };
@@ -66,7 +66,8 @@ struct driver {
     uint8_t *marks;  /* by actor; all zero between scans */
     uint8_t *deltas;
     struct run *runs;
-    struct item *items, *ranked;
+    struct item *items;
+    uint64_t *ranks;
     struct parcel parcel;
     struct sieve sieve;
 };
@@ -79,14 +80,16 @@ void driver_add(struct driver *driver, uint32_t slot, uint32_t view, uint64_t no
 /* Harmless for a slot that was never added. */
 void driver_remove(struct driver *driver, uint32_t slot);
 
-/* Each starts to load what serving a slot will need, and reads what the one before loaded. */
-void driver_prefetch_first(const struct driver *driver, uint32_t slot);
-void driver_prefetch_second(const struct driver *driver, const struct snapshot *snapshot,
-                            uint32_t slot);
+/* Each connection scans on its own phase. */
+static inline bool driver_scans_in(const struct driver *driver, uint32_t slot, uint64_t pass)
+{
+    return (uint32_t)(pass + slot) % driver->passes_per_scan == 0;
+}
 
-/* One tick for one LINKED connection. `pass` counts the shard's passes. */
+/* One tick for one LINKED connection. The rotation has stepped past it. */
 void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
-                             struct connection *connection, uint64_t pass, uint64_t now_us);
+                             struct connection *connection, const struct rotation *rotation,
+                             uint64_t now_us);
 
 /* Sends a keep-alive if the connection has had nothing lately, within its budget. */
 void driver_keep_alive(struct driver *driver, struct connection *connection, uint64_t now_us);

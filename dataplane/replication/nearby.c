@@ -1,6 +1,6 @@
 #include "dataplane/replication/nearby.h"
 
-#include "dataplane/connection/arena.h"
+#include "dataplane/memory.h"
 
 enum {
     MOST_STRETCHES = 32, /* sifted at a time */
@@ -85,4 +85,16 @@ uint32_t *nearby_resting(const struct sieve *sieve, const struct snapshot *snaps
         }
     }
     return sift_cells(sieve, cells, count, from, out);
+}
+
+void nearby_prefetch(const struct snapshot *snapshot, const struct place *near)
+{
+    FOR_EACH_BIT (level, place_is_located(near) ? snapshot->level_set : 0) {
+        const struct level *index = &snapshot->levels[level];
+        int32_t x = cell_of(near->x, index->cells_per_unit) - 1;
+        int32_t y = cell_of(near->y, index->cells_per_unit) - 1;
+        for (int32_t i = 0; index->resting_count && i < 9; i++)
+            __builtin_prefetch(
+                snapshot_cell(snapshot, resting_cell_index(level, x + i % 3, y + i / 3)));
+    }
 }

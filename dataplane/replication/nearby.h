@@ -29,3 +29,6 @@ uint32_t *nearby_moving(const struct sieve *sieve, const struct snapshot *snapsh
                         const struct place *from, uint32_t *out);
 uint32_t *nearby_resting(const struct sieve *sieve, const struct snapshot *snapshot, uint32_t level,
                          const struct place *from, uint32_t *out);
+
+/* Starts to load the heads of the resting cells around a place. */
+void nearby_prefetch(const struct snapshot *snapshot, const struct place *near);

@@ -4,6 +4,7 @@
  * Most of it is short deltas, which are copied as they are found. Usually everything fits, and then
  * nothing is ranked.
  */
+#include "dataplane/replication/radix.h"
 #include "dataplane/replication/stages.h"
 
 static void assess(struct tick *tick, struct block *block, uint64_t lanes)
@@ -17,26 +18,42 @@ static void assess(struct tick *tick, struct block *block, uint64_t lanes)
     }
 }
 
+/* Copies a block's short deltas, and returns the lanes that need a closer look. */
+static uint64_t collect_run(struct tick *tick, struct block *block, uint8_t **deltas)
+{
+    uint64_t awake = block->used & ~block->closing & ~block->asleep;
+    uint64_t special = awake & (block->opening | block->owners);
+    FOR_EACH_BIT (lane, special)
+        prefetch_bytes(snapshot_actor(tick->snapshot, block->actors[lane]), 2 * CACHE_LINE_BYTES);
+    if (awake == special)
+        return special | block->pending;
+
+    struct run *run = &tick->driver->runs[tick->run_count];
+    special |= replicate_properties(tick, block, awake & ~special, *deltas, run);
+    special |= block->pending & ~run->lanes;
+    block->pending |= run->lanes;
+    if (run->lanes) {
+        tick->run_count++;
+        tick->due_bytes += RUN_HEADER_BYTES + run->size;
+        *deltas += run->size;
+    }
+    return special;
+}
+
 static void collect(struct tick *tick)
 {
+    uint32_t count = tick->recipient->channels.block_count;
     uint8_t *deltas = tick->driver->deltas;
-    for (uint32_t number = 0; number < tick->recipient->channels.block_count; number++) {
-        struct block *block = tick_block(tick, number);
-        uint64_t awake = block->used & ~block->closing & ~block->asleep;
-        uint64_t special = awake & (block->opening | block->owners);
-        if (!(awake | block->pending))
-            continue;
+    uint64_t special[MAX_BLOCKS];
 
-        struct run *run = &tick->driver->runs[tick->run_count];
-        special |= replicate_properties(tick, block, awake & ~special, deltas, run);
-        if (run->lanes) {
-            tick->run_count++;
-            tick->due_bytes += RUN_HEADER_BYTES + run->size;
-            deltas += run->size;
-        }
-        assess(tick, block, special | (block->pending & ~run->lanes));
-        block->pending |= run->lanes;
-        block->asleep = block->resting;
+    /* The resting blocks tend to be last, and their opens the longest to load. */
+    for (uint32_t number = count; number--;)
+        special[number] = collect_run(tick, tick_block(tick, number), &deltas);
+    for (uint32_t number = 0; number < count; number++) {
+        struct block *block = tick_block(tick, number);
+        assess(tick, block, special[number]);
+        if (block->used)
+            block->asleep = block->resting;
     }
     tick->recipient->served_frame = tick->snapshot->frame;
 }
@@ -58,35 +75,24 @@ static void break_up_runs(struct tick *tick)
     tick->run_count = 0;
 }
 
-/* One pass of a radix sort, which is stable: highest first, by one byte of the rank. */
-static void sort_by_byte(const struct item *from, struct item *to, uint32_t count, unsigned shift)
+static uint16_t urgency_of(const struct tick *tick, const struct gaze *gaze,
+                           const struct item *item)
 {
-    uint32_t starts[257] = {0};
-    for (uint32_t i = 0; i < count; i++)
-        starts[256 - (from[i].rank >> shift & 0xff)]++;
-    for (size_t bucket = 1; bucket < COUNT_OF(starts); bucket++)
-        starts[bucket] += starts[bucket - 1];
-    for (uint32_t i = 0; i < count; i++)
-        to[starts[255 - (from[i].rank >> shift & 0xff)]++] = from[i];
+    /* A close is short, and what it ends may be something that the client must not keep. */
+    if (item->type == MESSAGE_CLOSE)
+        return UINT16_MAX;
+    const struct block *block = item->block;
+    uint32_t waited_ms = tick->now_ms - shared_get(&block->sent_ms, block->own_sent_ms, item->lane);
+    return priority_rank(priority_of(gaze, tick->snapshot, block->actors[item->lane], waited_ms));
 }
 
 static void rank(struct tick *tick)
 {
     struct driver *driver = tick->driver;
     struct gaze gaze = gaze_of(&driver->weights, &tick->viewer);
-
-    for (struct item *item = driver->items; item < driver->items + tick->item_count; item++) {
-        const struct block *block = item->block;
-        uint32_t sent_ms = shared_get(&block->sent_ms, block->own_sent_ms, item->lane);
-        /* A close is short, and what it ends may be something that the client must not keep. */
-        item->rank =
-            item->type == MESSAGE_CLOSE
-                ? UINT16_MAX
-                : priority_rank(priority_of(&gaze, tick->snapshot, block->actors[item->lane],
-                                            tick->now_ms - sent_ms));
-    }
-    sort_by_byte(driver->items, driver->ranked, tick->item_count, 0);
-    sort_by_byte(driver->ranked, driver->items, tick->item_count, 8);
+    for (uint32_t i = 0; i < tick->item_count; i++)
+        driver->ranks[i] = radix_entry(UINT16_MAX - urgency_of(tick, &gaze, &driver->items[i]), i);
+    tick->order = radix_sort(driver->ranks, tick->item_count, sizeof(uint16_t));
 }
 
 void prioritize_actors(struct tick *tick)

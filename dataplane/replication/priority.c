@@ -53,7 +53,7 @@ static float weight_of(const struct gaze *gaze, uint32_t index, const struct pla
 float priority_of(const struct gaze *gaze, const struct snapshot *snapshot, uint32_t index,
                   uint32_t waited_ms)
 {
-    float priority = snapshot_brief(snapshot, index)->actor->cls->priority;
+    float priority = snapshot_actor(snapshot, index)->cls->priority;
     return priority * ((float)waited_ms / 1000) *
            weight_of(gaze, index, snapshot_place(snapshot, index));
 }

@@ -13,7 +13,7 @@ static bool send_all(struct tick *tick)
         if (!send_properties(tick, &driver->runs[i]))
             return false;
     for (uint32_t i = 0; i < tick->item_count; i++)
-        if (!replicate_actor(tick, &driver->items[i]))
+        if (!replicate_actor(tick, &driver->items[tick->order ? (uint32_t)tick->order[i] : i]))
             return false;
     return true;
 }
@@ -23,5 +23,4 @@ void process_prioritized_actors(struct tick *tick)
     tick->driver->parcel.sent_in_tick = 0;
     if (UNLIKELY(!send_all(tick)))
         counter_add(tick->driver->counters, COUNTER_SATURATED, 1);
-    parcel_send(tick);
 }

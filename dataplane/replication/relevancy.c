@@ -19,7 +19,7 @@ bool verdict_is_relevant(enum verdict verdict)
 enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct viewer *viewer,
                                    uint32_t index)
 {
-    const struct actor *actor = snapshot_brief(snapshot, index)->actor;
+    const struct actor *actor = snapshot_actor(snapshot, index);
     if (actor->cls->always_relevant)
         return VERDICT_ALWAYS_RELEVANT;
     if (actor->owner == viewer->client_id)
@@ -43,7 +43,7 @@ struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t c
         why.verdict = VERDICT_NO_VIEW;
     } else if (why.verdict == VERDICT_IN_RANGE) {
         float squared = place_distance_squared(snapshot_place(snapshot, actor), &viewer.place);
-        float cull = snapshot_brief(snapshot, actor)->actor->cls->cull_distance;
+        float cull = snapshot_actor(snapshot, actor)->cls->cull_distance;
         why.distance = sqrt((double)squared);
         why.cull_distance = cull;
         if (squared > cull * cull)

@@ -96,8 +96,7 @@ bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lan
             return assess_state(tick, block, lane, actor, item);
         }
         /* The scan took this channel for that of a newcomer with the same index. */
-        tick->recipient->must_scan |=
-            !actor && snapshot_brief(tick->snapshot, block->actors[lane])->actor;
+        tick->recipient->must_scan |= !actor && snapshot_actor(tick->snapshot, block->actors[lane]);
         channel_close(block, lane, !actor);
     }
     item->type = MESSAGE_CLOSE;
@@ -136,6 +135,8 @@ static void put_state(struct tick *tick, const struct item *item, const struct a
     uint8_t *at = put_tag(parcel->at, item->type, channel_slot(block, item->lane));
     if (item->type == MESSAGE_OPEN) {
         at = serialize_new_actor(at, actor, sections);
+        if (!(block->announced >> item->lane & 1))
+            block->linger_ms[item->lane] = actor->cls->linger_ms;
         block->announced |= bit_at(item->lane);
         counter_add(tick->driver->counters, COUNTER_OPENS, 1);
     }
@@ -156,8 +157,7 @@ bool replicate_actor(struct tick *tick, const struct item *item)
     if (item->type == MESSAGE_CLOSE)
         return send_close(tick, item);
 
-    const struct actor *actor =
-        snapshot_brief(tick->snapshot, item->block->actors[item->lane])->actor;
+    const struct actor *actor = snapshot_actor(tick->snapshot, item->block->actors[item->lane]);
     if (item->type == MESSAGE_OPEN) {
         enum introduction introduction = package_map_introduce(tick, actor->cls, item->size);
         if (introduction != INTRODUCED)

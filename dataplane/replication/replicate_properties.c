@@ -4,30 +4,42 @@
  */
 #include "dataplane/replication/stages.h"
 
-uint64_t replicate_properties(const struct tick *tick, struct block *block, uint64_t lanes,
-                              uint8_t *restrict out, struct run *run)
+/* `in_step`: all the lanes have acked the same frame. It is a constant in each copy of this. */
+__attribute__((always_inline)) static inline uint64_t
+copy_deltas(const struct tick *tick, struct block *block, uint64_t lanes, bool in_step,
+            uint8_t *restrict out, struct run *run)
 {
     const struct snapshot *snapshot = tick->snapshot;
     /* As ages, frames that were cut short compare rightly across their wrap. */
     uint32_t frame = (uint32_t)snapshot->frame;
     uint32_t served_age = frame - (uint32_t)tick->recipient->served_frame;
+    uint32_t acked_age = frame - block->acked.value;
     uint64_t unchanged = 0, unfit = 0;
     uint8_t *at = out;
 
     FOR_EACH_BIT (lane, lanes) {
         const struct brief *brief = snapshot_brief(snapshot, block->actors[lane]);
-        uint32_t acked_age = frame - shared_get(&block->acked, block->own_acked, lane);
-        if (frame - brief->version >= served_age) {
+        uint32_t age = frame - brief->version;
+        if (!in_step)
+            acked_age = frame - shared_get(&block->acked, block->own_acked, lane);
+        if (__builtin_expect(age >= served_age, !in_step)) {
             unchanged |= bit_at(lane);
-        } else if (UNLIKELY(frame - brief->since < acked_age)) {
+        } else if (UNLIKELY(age + brief->reach < acked_age)) {
             unfit |= bit_at(lane);
         } else {
-            memcpy(at, &brief->delta, sizeof brief->delta);
-            at += brief->delta.size;
+            memcpy(at, brief, sizeof *brief);
+            at += brief->delta_size;
         }
     }
     *run = (struct run){block, lanes & ~unchanged & ~unfit, out, (uint32_t)(at - out)};
     return unfit;
+}
+
+FOR_EACH_CPU uint64_t replicate_properties(const struct tick *tick, struct block *block,
+                                           uint64_t lanes, uint8_t *out, struct run *run)
+{
+    return lanes & ~block->acked.lanes ? copy_deltas(tick, block, lanes, false, out, run)
+                                       : copy_deltas(tick, block, lanes, true, out, run);
 }
 
 static uint8_t *put_lanes(uint8_t *at, const struct run *run)

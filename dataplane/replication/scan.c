@@ -56,18 +56,41 @@ static bool is_due(const struct tick *tick, uint64_t pass)
     const struct driver *driver = tick->driver;
     const struct recipient *recipient = tick->recipient;
     const struct place *here = &tick->viewer.place, *there = &recipient->scanned_from;
-    return (uint32_t)(pass + connection_slot(tick->connection)) % driver->passes_per_scan == 0 ||
+    return driver_scans_in(driver, connection_slot(tick->connection), pass) ||
            tick->now_us - recipient->scanned_us >= driver->notice_us || recipient->must_scan ||
            tick->viewer.view->version != recipient->view_version ||
            place_is_located(here) != place_is_located(there) ||
            place_distance_squared(here, there) > driver->teleport_squared;
 }
 
+/* An alert covers the sleepers that are in range. Those that linger may be anywhere. */
+static void wake_sleepers(const struct tick *tick, bool alerted)
+{
+    const struct snapshot *snapshot = tick->snapshot;
+    const struct recipient *recipient = tick->recipient;
+    for (uint32_t number = 0; number < recipient->channels.block_count; number++) {
+        struct block *block = tick_block(tick, number);
+        FOR_EACH_BIT (lane, block->asleep & (alerted ? UINT64_MAX : block->lingering)) {
+            uint32_t woke =
+                snapshot->wakes->frames[block->actors[lane] % COUNT_OF(snapshot->wakes->frames)];
+            if (UNLIKELY(frame_is_after(woke, recipient->served_frame, snapshot->frame))) {
+                block->resting &= ~bit_at(lane);
+                block->asleep &= ~bit_at(lane);
+            }
+        }
+    }
+}
+
 /* Finding ------------------------------------------------------------------------------------- */
 
-static uint32_t *mark(uint8_t *marks, const uint32_t *begin, uint32_t *end, uint8_t how)
+/* Four loads and then four stores, for a core that will not load past a store still unresolved. */
+static uint32_t *mark(uint8_t *marks, const uint32_t *actor, uint32_t *end, uint8_t how)
 {
-    for (const uint32_t *actor = begin; actor < end; actor++)
+    for (; end - actor >= 4; actor += 4) {
+        uint32_t a = actor[0], b = actor[1], c = actor[2], d = actor[3];
+        marks[a] = marks[b] = marks[c] = marks[d] = how;
+    }
+    for (; actor < end; actor++)
         marks[*actor] = how;
     return end;
 }
@@ -115,43 +138,53 @@ static uint64_t lanes_marked(const uint8_t marks[BLOCK_SLOTS], unsigned bit)
     return lanes;
 }
 
-/* Only an actor that the client has, and lost by distance alone, may linger. */
-static void part_with(struct tick *tick, struct block *block, uint64_t lane)
+static void close_channel(const struct tick *tick, struct block *block, uint64_t lane)
 {
-    const struct actor *actor = channel_actor(tick, block, lane);
-    if (actor && ((block->near & block->announced) >> lane & 1) &&
-        relevancy_entitlement(tick->snapshot, &tick->viewer, block->actors[lane]) ==
-            VERDICT_IN_RANGE) {
-        block->lingering |= bit_at(lane);
-        block->leave_ms[lane] = tick->now_ms + actor->cls->linger_ms;
-    } else {
-        channel_close(block, lane, !actor);
+    channel_close(block, lane, !(block->asleep >> lane & 1) && !channel_actor(tick, block, lane));
+}
+
+/*
+ * Only an actor that the client has, and that was in range, may linger. If it lost an entitlement
+ * as well, then it has been ruled anew, and ReplicateActor closes it in this same tick.
+ */
+static void follow_range(const struct tick *tick, struct block *block, uint64_t found)
+{
+    uint64_t lost = block->used & ~block->closing & ~found & ~block->lingering;
+    uint64_t leaving = lost & block->near & block->announced;
+    FOR_EACH_BIT (lane, block->lingering & found) {
+        const struct actor *actor = channel_actor(tick, block, lane);
+        block->linger_ms[lane] = actor ? actor->cls->linger_ms : 0;
     }
+    FOR_EACH_BIT (lane, leaving)
+        block->linger_ms[lane] += tick->now_ms;
+    block->lingering = (block->lingering & ~found) | leaving;
+
+    uint64_t closing = lost & ~leaving;
+    FOR_EACH_BIT (lane, block->lingering)
+        closing |= (uint64_t)((int32_t)(tick->now_ms - block->linger_ms[lane]) >= 0) << lane;
+    FOR_EACH_BIT (lane, closing)
+        close_channel(tick, block, lane);
 }
 
 /* Takes the marks of the block's actors, so that only newcomers keep theirs. */
-static void review(struct tick *tick, struct block *block, bool alerted)
+FOR_EACH_CPU static void review(struct tick *tick, struct block *block)
 {
     uint8_t *marks = tick->driver->marks, taken[BLOCK_SLOTS] = {0};
+    uint32_t held[BLOCK_SLOTS], *end = held;
     FOR_EACH_BIT (lane, block->used) {
-        uint32_t actor = block->actors[lane];
-        taken[lane] = marks[actor];
-        marks[actor] = 0;
+        *end = block->actors[lane];
+        taken[lane] = marks[*end++];
     }
-    uint64_t found = lanes_marked(taken, MARK_FOUND_BIT), live = block->used & ~block->closing;
+    mark(marks, held, end, 0);
+    uint64_t found = lanes_marked(taken, MARK_FOUND_BIT);
     /* Such an actor can be opened again as soon as its close is acked. */
     tick->recipient->must_scan |= (found & block->closing) != 0;
+    follow_range(tick, block, found);
 
-    block->lingering &= ~found;
-    FOR_EACH_BIT (lane, live & ~found & ~block->lingering)
-        part_with(tick, block, lane);
-    FOR_EACH_BIT (lane, block->lingering)
-        if ((int32_t)(tick->now_ms - block->leave_ms[lane]) >= 0)
-            channel_close(block, lane, !channel_actor(tick, block, lane));
-
-    block->near = lanes_marked(taken, MARK_NEAR_BIT) & live;
-    block->resting = lanes_marked(taken, MARK_RESTING_BIT) & live;
-    block->asleep &= alerted ? 0 : block->resting;
+    block->near = lanes_marked(taken, MARK_NEAR_BIT) & ~block->closing;
+    block->resting &= block->lingering;
+    block->resting |= lanes_marked(taken, MARK_RESTING_BIT) & ~block->closing;
+    block->asleep &= block->resting;
 }
 
 /* Newcomers ----------------------------------------------------------------------------------- */
@@ -168,16 +201,21 @@ static uint32_t keep_marked(const uint8_t *marks, uint32_t *actors, const uint32
 static void open_channels(struct tick *tick, const uint32_t *actors, uint32_t count)
 {
     struct driver *driver = tick->driver;
-    uint32_t number = 0;
+    struct block *blocks[2] = {NULL, NULL}; /* by whether they rest */
+    for (uint32_t i = 0; i < count; i++)
+        __builtin_prefetch(snapshot_entry(tick->snapshot, actors[i]));
+
     for (const uint32_t *actor = actors; actor < actors + count; actor++) {
-        struct block *block =
-            channels_find_room(&tick->recipient->channels, &driver->blocks, number);
+        uint8_t how = driver->marks[*actor];
+        bool resting = how == MARK_RESTING;
+        if (!blocks[resting] || !~blocks[resting]->used)
+            blocks[resting] =
+                channels_find_room(&tick->recipient->channels, &driver->blocks, resting);
+        struct block *block = blocks[resting];
         unsigned lane = channel_open(block, *actor, tick->snapshot->frame,
                                      tick->now_ms - driver->spawn_wait_ms);
-        block->near |= (uint64_t)(driver->marks[*actor] >> MARK_NEAR_BIT & 1) << lane;
-        block->resting |= (uint64_t)(driver->marks[*actor] >> MARK_RESTING_BIT & 1) << lane;
-        __builtin_prefetch(snapshot_brief(tick->snapshot, *actor));
-        number = block->number;
+        block->near |= (uint64_t)(how != MARK_GRANTED) << lane;
+        block->resting |= (uint64_t)resting << lane;
     }
 }
 
@@ -200,6 +238,8 @@ void scan_if_due(struct tick *tick, uint64_t pass)
 {
     struct recipient *recipient = tick->recipient;
     bool alerted = is_alerted(tick);
+    if (tick->snapshot->woke > recipient->served_frame)
+        wake_sleepers(tick, alerted);
     if (!alerted && !is_due(tick, pass))
         return;
 
@@ -207,7 +247,7 @@ void scan_if_due(struct tick *tick, uint64_t pass)
     const uint32_t *end = find_relevant(tick);
     for (uint32_t number = 0; number < recipient->channels.block_count; number++)
         if (tick_block(tick, number)->used)
-            review(tick, tick_block(tick, number), alerted);
+            review(tick, tick_block(tick, number));
     take_newcomers(tick, end);
     channels_trim(&recipient->channels, &tick->driver->blocks);
 

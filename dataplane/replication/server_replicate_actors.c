@@ -3,10 +3,12 @@
  *
  * BuildConsiderList and CompareProperties have run already, once for all, on the control thread.
  */
+#include "dataplane/replication/lookahead.h"
 #include "dataplane/replication/stages.h"
 
 void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
-                             struct connection *connection, uint64_t pass, uint64_t now_us)
+                             struct connection *connection, const struct rotation *rotation,
+                             uint64_t now_us)
 {
     struct tick tick = {
         .driver = driver,
@@ -20,8 +22,10 @@ void server_replicate_actors(struct driver *driver, const struct snapshot *snaps
     flight_settle(&tick);
     if (!prep_connection(&tick))
         return;
-    scan_if_due(&tick, pass);
+    scan_if_due(&tick, rotation->pass);
     prioritize_actors(&tick);
     process_prioritized_actors(&tick);
+    lookahead(driver, snapshot, rotation); /* here, since sealing hides the wait */
+    parcel_send(&tick);
     counter_add(driver->counters, COUNTER_CLIENT_TICKS, 1);
 }

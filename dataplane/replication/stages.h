@@ -4,6 +4,13 @@
 #include "dataplane/replication/driver.h"
 #include "dataplane/verdict.h"
 
+/* For a loop over bits, which takes a quarter fewer instructions with BMI2. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define FOR_EACH_CPU __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define FOR_EACH_CPU
+#endif
+
 /* Who is looking, and from where. */
 struct viewer {
     const struct view *view;
@@ -24,6 +31,7 @@ struct tick {
     /* What is due, in the driver's scratch. */
     uint32_t run_count, item_count;
     size_t due_bytes;
+    const uint64_t *order; /* of the items, in the low halves; NULL when any will do */
 };
 
 static inline struct block *tick_block(const struct tick *tick, uint32_t number)
@@ -35,7 +43,7 @@ static inline struct block *tick_block(const struct tick *tick, uint32_t number)
 static inline const struct actor *channel_actor(const struct tick *tick, const struct block *block,
                                                 uint64_t lane)
 {
-    const struct actor *actor = snapshot_brief(tick->snapshot, block->actors[lane])->actor;
+    const struct actor *actor = snapshot_actor(tick->snapshot, block->actors[lane]);
     bool same = actor && actor->born <= channel_acked_frame(block, lane, tick->snapshot->frame);
     return same ? actor : NULL;
 }
@@ -86,11 +94,12 @@ void priority_select(const struct tick *tick, uint32_t *actors, uint32_t count, 
 
 /* prioritize_actors.c */
 
-/* Finds what is due. If it may not all fit, it is left as items alone, the most urgent first. */
+/* Finds what is due. If it may not all fit, it is left as items alone, in an order. */
 void prioritize_actors(struct tick *tick);
 
 /* process_prioritized_actors.c */
 
+/* It leaves the last parcel to be sent. */
 void process_prioritized_actors(struct tick *tick);
 
 /* replicate_actor.c */

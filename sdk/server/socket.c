@@ -114,12 +114,12 @@ enum throng_status throng_server_sync(struct throng_server *server, int timeout_
 
 static bool find_address(const char *path, struct sockaddr_un *address, struct throng_error *error)
 {
-    const char *directory = getenv("THRONG_RUN_DIR");
+    const char *directory = getenv(RUN_DIR_VARIABLE);
     if (!directory || !*directory)
-        directory = "/run/throng";
+        directory = RUN_DIR_DEFAULT;
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     int size = snprintf(address->sun_path, sizeof address->sun_path, "%s%s", path ?: directory,
-                        path ? "" : "/feed.sock");
+                        path ? "" : "/" FEED_SOCKET);
     if (size <= 0 || (size_t)size >= sizeof address->sun_path)
         return FAIL(error, THRONG_INVALID, "the feed socket's path must have from 1 to %zu bytes",
                     sizeof address->sun_path - 1);

@@ -84,21 +84,6 @@ static void add_class(struct builder *builder, struct reader *in)
     space_add_class(&builder->space, cls);
 }
 
-/* One actor's entries in the draft. */
-struct edit {
-    uint32_t index;
-    struct brief *brief;
-    struct place *place;
-};
-
-static struct edit edit_actor(struct builder *builder, struct reader *in)
-{
-    uint32_t index = read_u32(in);
-    struct actor_page *page = draft_actor_page(&builder->draft, index);
-    return (struct edit){index, &page->briefs[index % PAGE_ENTRIES],
-                         &page->places[index % PAGE_ENTRIES]};
-}
-
 static void spawn(struct builder *builder, struct edit edit, struct reader *in)
 {
     struct actor identity = {.guid = read_u64(in)};
@@ -112,37 +97,38 @@ static void spawn(struct builder *builder, struct edit edit, struct reader *in)
         in->at += property_copy(&layout->properties[i], stored, in->at) - stored;
     }
 
-    assert(!edit.brief->actor);
+    assert(!edit.entry->actor);
     MUST_GROW(builder->changelists, builder->changelist_capacity, edit.index + 1);
-    encode_spawn(&builder->draft, edit.brief, &identity, state);
-    *edit.place = place_of(layout, state);
-    space_add(&builder->space, edit.index, identity.cls, edit.place);
+    encode_spawn(&builder->draft, edit, &identity, state);
+    edit.entry->place = place_of(layout, state);
+    space_add(&builder->space, edit.index, identity.cls, &edit.entry->place);
     views_change_owner(&builder->views, edit.index, THRONG_NO_CLIENT, identity.owner);
 }
 
 static void change(struct builder *builder, struct edit edit, struct reader *in, uint64_t now_us)
 {
-    const struct actor_class *cls = edit.brief->actor->cls;
+    const struct actor_class *cls = edit.entry->actor->cls;
     struct changelist **changelist = &builder->changelists[edit.index];
     if (UNLIKELY(!*changelist))
-        *changelist = changelist_create(builder->draft.heap, edit.brief->actor);
-    encode_change(&builder->draft, edit.brief, *changelist, in);
+        *changelist = changelist_create(builder->draft.heap, edit.entry->actor);
+    encode_change(&builder->draft, edit, *changelist, in);
 
     struct place place = place_of(cls->layout, (*changelist)->state);
-    space_move(&builder->space, edit.index, cls, edit.place, &place, now_us);
-    if (UNLIKELY(!place_is_located(&place) && place_is_located(edit.place)))
-        encode_ruling(&builder->draft, edit.brief, edit.brief->actor->owner);
-    *edit.place = place;
+    space_move(&builder->space, edit.index, cls, &edit.entry->place, &place, now_us);
+    if (UNLIKELY(!place_is_located(&place) && place_is_located(&edit.entry->place)))
+        encode_ruling(&builder->draft, edit, edit.entry->actor->owner);
+    edit.entry->place = place;
 }
 
 static void change_owner(struct builder *builder, struct edit edit, struct reader *in,
                          uint64_t now_us)
 {
-    const struct actor *actor = edit.brief->actor;
+    const struct actor *actor = edit.entry->actor;
     uint64_t owner = read_u64(in);
     views_change_owner(&builder->views, edit.index, actor->owner, owner);
-    space_move(&builder->space, edit.index, actor->cls, edit.place, edit.place, now_us);
-    encode_ruling(&builder->draft, edit.brief, owner);
+    space_move(&builder->space, edit.index, actor->cls, &edit.entry->place, &edit.entry->place,
+               now_us);
+    encode_ruling(&builder->draft, edit, owner);
 }
 
 static void forget_changes(struct builder *builder, uint32_t index)
@@ -150,17 +136,17 @@ static void forget_changes(struct builder *builder, uint32_t index)
     if (!builder->changelists[index])
         return;
     changelist_destroy(builder->draft.heap, builder->changelists[index],
-                       snapshot_brief(builder->draft.next, index)->actor->cls);
+                       snapshot_actor(builder->draft.next, index)->cls);
     builder->changelists[index] = NULL;
 }
 
 static void destroy(struct builder *builder, struct edit edit)
 {
-    views_lose_target(&builder->views, edit.index, *edit.place);
-    views_change_owner(&builder->views, edit.index, edit.brief->actor->owner, THRONG_NO_CLIENT);
-    space_remove(&builder->space, edit.index, edit.place);
+    views_lose_target(&builder->views, edit.index, edit.entry->place);
+    views_change_owner(&builder->views, edit.index, edit.entry->actor->owner, THRONG_NO_CLIENT);
+    space_remove(&builder->space, edit.index, &edit.entry->place);
     forget_changes(builder, edit.index);
-    encode_destroy(&builder->draft, edit.brief);
+    encode_destroy(&builder->draft, edit);
 }
 
 static void set_view(struct builder *builder, enum entry_type type, struct reader *in)
@@ -181,16 +167,16 @@ static void apply_entry(struct builder *builder, struct reader *in, uint64_t now
     enum entry_type type = read_u8(in);
     switch (type) {
     case ENTRY_CHANGE:
-        change(builder, edit_actor(builder, in), in, now_us);
+        change(builder, draft_actor(&builder->draft, read_u32(in)), in, now_us);
         break;
     case ENTRY_SPAWN:
-        spawn(builder, edit_actor(builder, in), in);
+        spawn(builder, draft_actor(&builder->draft, read_u32(in)), in);
         break;
     case ENTRY_OWNER:
-        change_owner(builder, edit_actor(builder, in), in, now_us);
+        change_owner(builder, draft_actor(&builder->draft, read_u32(in)), in, now_us);
         break;
     case ENTRY_DESTROY:
-        destroy(builder, edit_actor(builder, in));
+        destroy(builder, draft_actor(&builder->draft, read_u32(in)));
         break;
     case ENTRY_VIEW_ACTOR:
     case ENTRY_VIEW_POINT:

@@ -113,23 +113,26 @@ static uint8_t *copy_section(struct actor *actor, size_t number, const struct ac
     return put_bytes(at, old->bytes + encoded->at, encoded->full_size + encoded->delta_size);
 }
 
-static void install(struct draft *draft, struct brief *brief, const struct actor *scratch)
+static void install(struct draft *draft, struct edit edit, const struct actor *scratch)
 {
+    const struct actor *old = edit.entry->actor;
+    if (old)
+        heap_retire(draft->heap, old, actor_size(old));
+    size_t size = actor_size(scratch);
+    edit.entry->actor = memcpy(heap_alloc(draft->heap, size), scratch, size);
+
+    struct brief *brief = edit.brief;
     const struct encoded *shared = &scratch->sections[THRONG_CONDITION_NONE];
     uint64_t version = max_u64(shared->version, scratch->ruled);
-    bool usable = shared->delta_size <= min_u64(sizeof brief->delta.bytes, shared->full_size + 1U);
-
-    if (brief->actor)
-        heap_retire(draft->heap, brief->actor, actor_size(brief->actor));
-    size_t size = actor_size(scratch);
-    brief->actor = memcpy(heap_alloc(draft->heap, size), scratch, size);
+    uint64_t reach = version - max_u64(shared->since, scratch->ruled);
+    bool is_short = shared->delta_size <= sizeof brief->delta;
+    memcpy(brief->delta, scratch->bytes + shared->at + shared->full_size, sizeof brief->delta);
+    brief->delta_size = (uint8_t)shared->delta_size;
+    brief->reach = is_short ? (uint8_t)min_u64(reach, UINT8_MAX) : 0;
     brief->version = (uint32_t)version;
-    brief->since = (uint32_t)(usable ? max_u64(shared->since, scratch->ruled) : version);
-    memcpy(&brief->delta, scratch->bytes + shared->at + shared->full_size, sizeof brief->delta);
-    brief->delta.size = usable ? (uint8_t)shared->delta_size : 0;
 }
 
-void encode_spawn(struct draft *draft, struct brief *brief, const struct actor *identity,
+void encode_spawn(struct draft *draft, struct edit edit, const struct actor *identity,
                   const uint8_t *state)
 {
     const struct throng_class *layout = identity->cls->layout;
@@ -146,7 +149,7 @@ void encode_spawn(struct draft *draft, struct brief *brief, const struct actor *
         memset(unmoved.reading.gauges, 0, layout->sections[number].gauge_count * sizeof(uint32_t));
         at = encode_section(&scratch.actor, number, state, &unmoved.reading, &unmoved.reading, at);
     }
-    install(draft, brief, &scratch.actor);
+    install(draft, edit, &scratch.actor);
 }
 
 /* Returns the set of sections that changed. */
@@ -167,10 +170,10 @@ static unsigned take_changes(struct changelist *changelist, const struct throng_
     return changed;
 }
 
-void encode_change(struct draft *draft, struct brief *brief, struct changelist *changelist,
+void encode_change(struct draft *draft, struct edit edit, struct changelist *changelist,
                    struct reader *in)
 {
-    const struct actor *old = brief->actor;
+    const struct actor *old = edit.entry->actor;
     unsigned changed = take_changes(changelist, old->cls->layout, draft->next->frame, in);
     union scratch scratch;
 
@@ -185,21 +188,21 @@ void encode_change(struct draft *draft, struct brief *brief, struct changelist *
         else
             at = copy_section(&scratch.actor, number, old, at);
     }
-    install(draft, brief, &scratch.actor);
+    install(draft, edit, &scratch.actor);
 }
 
-void encode_ruling(struct draft *draft, struct brief *brief, uint64_t owner)
+void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner)
 {
     union scratch scratch;
-    memcpy(&scratch, brief->actor, actor_size(brief->actor));
+    memcpy(&scratch, edit.entry->actor, actor_size(edit.entry->actor));
     scratch.actor.owner = owner;
     scratch.actor.ruled = draft->next->frame;
-    install(draft, brief, &scratch.actor);
+    install(draft, edit, &scratch.actor);
 }
 
-void encode_destroy(struct draft *draft, struct brief *brief)
+void encode_destroy(struct draft *draft, struct edit edit)
 {
-    uint32_t frame = (uint32_t)draft->next->frame;
-    heap_retire(draft->heap, brief->actor, actor_size(brief->actor));
-    *brief = (struct brief){.version = frame, .since = frame};
+    heap_retire(draft->heap, edit.entry->actor, actor_size(edit.entry->actor));
+    edit.entry->actor = NULL;
+    *edit.brief = (struct brief){.version = (uint32_t)draft->next->frame};
 }

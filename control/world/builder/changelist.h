@@ -28,16 +28,16 @@ struct changelist *changelist_create(struct heap *heap, const struct actor *acto
 void changelist_destroy(struct heap *heap, struct changelist *changelist,
                         const struct actor_class *cls);
 
-/* Each of these gives `brief` a new `struct actor`, or none, and retires the one that it had. */
+/* Each of these gives the entry a new `struct actor`, or none, and retires the one that it had. */
 
 /* `identity` has the NetGUID, the owner and the class. */
-void encode_spawn(struct draft *draft, struct brief *brief, const struct actor *identity,
+void encode_spawn(struct draft *draft, struct edit edit, const struct actor *identity,
                   const uint8_t *state);
 
 /* Takes the count and the values of an ENTRY_CHANGE from `in`. */
-void encode_change(struct draft *draft, struct brief *brief, struct changelist *changelist,
+void encode_change(struct draft *draft, struct edit edit, struct changelist *changelist,
                    struct reader *in);
 
 /* Has every channel judged again, under this owner. */
-void encode_ruling(struct draft *draft, struct brief *brief, uint64_t owner);
-void encode_destroy(struct draft *draft, struct brief *brief);
+void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner);
+void encode_destroy(struct draft *draft, struct edit edit);

@@ -2,7 +2,8 @@
 
 /* What every table begins as, so that a reader never meets a null pointer. */
 static const union {
-    struct actor_page actors;
+    struct brief briefs[PAGE_ENTRIES];
+    struct entry entries[PAGE_ENTRIES];
     struct view views[PAGE_ENTRIES];
     struct spots *cells[PAGE_ENTRIES];
 } empty_page;
@@ -16,7 +17,8 @@ void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
     *first = (struct snapshot){
         .frame = config->first_frame,
         .world_id = world_id,
-        .actors = empty_table,
+        .briefs = empty_table,
+        .entries = empty_table,
         .views = empty_table,
         .resting_cells = empty_table,
     };
@@ -63,10 +65,13 @@ static inline void *edit_page(struct draft *draft, struct table *table,
     return (void *)own->pages[page];
 }
 
-struct actor_page *draft_actor_page(struct draft *draft, uint32_t actor)
+struct edit draft_actor(struct draft *draft, uint32_t actor)
 {
-    return edit_page(draft, &draft->next->actors, &draft->published->actors, actor,
-                     sizeof empty_page.actors);
+    struct brief *briefs = edit_page(draft, &draft->next->briefs, &draft->published->briefs, actor,
+                                     sizeof empty_page.briefs);
+    struct entry *entries = edit_page(draft, &draft->next->entries, &draft->published->entries,
+                                      actor, sizeof empty_page.entries);
+    return (struct edit){actor, &briefs[actor % PAGE_ENTRIES], &entries[actor % PAGE_ENTRIES]};
 }
 
 struct view *draft_view(struct draft *draft, uint32_t view)
@@ -82,6 +87,14 @@ struct spots **draft_cell(struct draft *draft, uint32_t cell)
         edit_page(draft, &draft->next->resting_cells, &draft->published->resting_cells, cell,
                   sizeof empty_page.cells);
     return &page[cell % PAGE_ENTRIES];
+}
+
+void *draft_own(struct draft *draft, const void *block, size_t size, uint64_t *written)
+{
+    if (*written == draft->next->frame)
+        return (void *)block;
+    *written = draft->next->frame;
+    return block ? replace(draft, block, size) : memset(heap_alloc(draft->heap, size), 0, size);
 }
 
 void draft_drop(struct draft *draft, const void *block, size_t size, uint64_t made_in)

@@ -16,10 +16,20 @@ void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
 void draft_begin(struct draft *draft, uint64_t frame);
 void draft_publish(struct draft *draft, const struct world_hooks *hooks);
 
-/* The page of this actor, which stays put until the draft is published. */
-struct actor_page *draft_actor_page(struct draft *draft, uint32_t actor);
+/* An actor's part of the draft. */
+struct edit {
+    uint32_t index;
+    struct brief *brief;
+    struct entry *entry;
+};
+
+/* What these return stays put until the draft is published. */
+struct edit draft_actor(struct draft *draft, uint32_t actor);
 struct view *draft_view(struct draft *draft, uint32_t view);
 struct spots **draft_cell(struct draft *draft, uint32_t cell);
+
+/* The draft's own copy of a block that was last written in frame `*written`, or zeros for NULL. */
+void *draft_own(struct draft *draft, const void *block, size_t size, uint64_t *written);
 
 /* Lets go of a block that says in which frame it was made. */
 void draft_drop(struct draft *draft, const void *block, size_t size, uint64_t made_in);

@@ -60,21 +60,9 @@ static void alert(struct space *space, uint8_t number, const struct mover *at)
 {
     if (number == LEVEL_NOWHERE)
         return;
-    struct draft *draft = space->draft;
-    struct level *level = &draft->next->levels[number];
-    if (level->alerted != draft->next->frame) {
-        struct alerts *own = heap_alloc(draft->heap, sizeof *own);
-        if (level->alerts) {
-            *own = *level->alerts;
-            heap_retire(draft->heap, level->alerts, sizeof *own);
-        } else {
-            memset(own, 0, sizeof *own);
-        }
-        level->alerts = own;
-        level->alerted = draft->next->frame;
-    }
-
-    struct alerts *alerts = (struct alerts *)level->alerts;
+    struct level *level = &space->draft->next->levels[number];
+    struct alerts *alerts = draft_own(space->draft, level->alerts, sizeof *alerts, &level->alerted);
+    level->alerts = alerts;
     uint32_t x = (uint32_t)cell_of(at->x, level->cells_per_unit) - 1;
     uint32_t y = (uint32_t)cell_of(at->y, level->cells_per_unit) - 1;
     for (uint32_t i = 0; i < 9; i++)
@@ -113,6 +101,11 @@ static void wake(struct space *space, uint32_t actor, const struct place *place)
     space->lodgings[moved].spot = lodging.spot;
     space->draft->next->levels[lodging.level].resting_count--;
     alert(space, lodging.level, &at);
+
+    struct snapshot *next = space->draft->next;
+    struct wakes *wakes = draft_own(space->draft, next->wakes, sizeof *wakes, &next->woke);
+    wakes->frames[actor % COUNT_OF(wakes->frames)] = (uint32_t)next->frame;
+    next->wakes = wakes;
 }
 
 /* Moving -------------------------------------------------------------------------------------- */

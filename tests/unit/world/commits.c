@@ -19,10 +19,10 @@ Test(commits, netguids_are_even_and_never_return_though_indices_and_handles_do)
         cr_assert(stage_commit());
         cr_assert_eq(stage.receipt.spawned_count, 1);
         cr_assert_eq(stage.receipt.spawned[0].guid, 2 * round);
-        cr_assert_eq(snapshot_brief(stage.snapshot, 0)->actor->guid, 2 * round);
+        cr_assert_eq(snapshot_actor(stage.snapshot, 0)->guid, 2 * round);
         stage_destroy(0);
         cr_assert(stage_commit());
-        cr_assert_null(snapshot_brief(stage.snapshot, 0)->actor);
+        cr_assert_null(snapshot_actor(stage.snapshot, 0));
     }
 }
 

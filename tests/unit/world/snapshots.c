@@ -60,8 +60,8 @@ Test(snapshots, a_published_snapshot_stays_as_it_was_until_its_grace_period_ends
 
     const struct spots *cell = snapshot_cell(old, resting_cell_index(8, 0, 0));
     cr_assert_eq(old->frame, 1);
-    cr_assert_eq(snapshot_brief(old, 0)->actor->guid, 2);
-    cr_assert_null(snapshot_brief(old, 1)->actor);
+    cr_assert_eq(snapshot_actor(old, 0)->guid, 2);
+    cr_assert_null(snapshot_actor(old, 1));
     cr_assert_eq(snapshot_place(old, 0)->z, 3);
     cr_assert_eq(snapshot_view(old, 0)->owned->count, 1);
     cr_assert_eq(cell->count, 1);
