@@ -8,6 +8,7 @@
 #pragma once
 
 #include "dataplane/snapshot.h"
+#include "protocol/payload.h"
 
 struct tick;
 
@@ -22,6 +23,16 @@ struct package_map {
 static inline bool package_map_knows(const struct package_map *map, const struct actor_class *cls)
 {
     return map->known[cls->index / 64] >> cls->index % 64 & 1;
+}
+
+/* The most that introducing this class can add to an open. */
+static inline size_t package_map_most_bytes(const struct package_map *map,
+                                            const struct actor_class *cls)
+{
+    if (LIKELY(package_map_knows(map, cls)))
+        return 0;
+    size_t size = cls->layout->layout.size;
+    return size + class_part_count(size) * 3 * MAX_VARINT_BYTES;
 }
 
 enum introduction {

@@ -14,6 +14,10 @@ static void assess(struct tick *tick, struct block *block, uint64_t lanes)
         if (replicate_actor_assess(tick, block, lane, item)) {
             tick->item_count++;
             tick->due_bytes += item->size;
+            if (item->type == MESSAGE_OPEN)
+                tick->due_bytes += package_map_most_bytes(
+                    &tick->recipient->package_map,
+                    snapshot_actor(tick->snapshot, block->actors[lane])->cls);
         }
     }
 }

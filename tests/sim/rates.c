@@ -84,6 +84,30 @@ Test(budget, a_large_record_saves_credit_though_small_ones_keep_coming)
     rig_destroy(rig);
 }
 
+Test(budget, a_new_class_counts_toward_what_is_due_so_its_first_actor_saves_credit_too)
+{
+    char path[MAX_PATH_BYTES] = {0};
+    memset(path, 'p', sizeof path - 1);
+    for (uint32_t movers = 4; movers <= 16; movers += 2) {
+        struct rig *rig = rig_at_rate(3000);
+        struct player *player = game_join(rig, 7);
+        const struct throng_class *cls = game_class(rig, (struct throng_class_spec){0});
+        throng_actor actors[16], newcomer = 0;
+        for (uint32_t i = 0; i < movers; i++)
+            actors[i] = game_spawn(rig, cls, 1, 0);
+        for (uint64_t frame = 1; frame <= 330; frame++) {
+            for (uint32_t i = 0; i < movers; i++)
+                game_set(rig, actors[i], HEALTH, throng_uint(frame));
+            if (frame == 300)
+                newcomer = game_spawn(
+                    rig, game_class(rig, (struct throng_class_spec){path, .priority = 9}), 1, 0);
+            rig_frame(rig);
+        }
+        cr_assert_not_null(game_replica(player, newcomer), "with %u movers", movers);
+        rig_destroy(rig);
+    }
+}
+
 Test(budget, a_freeze_is_not_followed_by_a_flood)
 {
     struct rig *rig = rig_at_rate(30000);
