@@ -54,7 +54,7 @@ struct block {
     uint64_t opening;
     uint64_t announced; /* an open has been sent, so the client may hold the actor */
     uint64_t closing;
-    uint64_t destroyed; /* why it is closing */
+    uint64_t destroyed; /* closing, and its actor is gone */
     uint64_t pending;   /* to be sent: left over, or lost */
     uint64_t owners;    /* has the owner's sections */
     uint64_t near;      /* in range at the last scan */

@@ -171,7 +171,12 @@ FOR_EACH_CPU static void review(struct tick *tick, struct block *block)
 {
     uint8_t *marks = tick->driver->marks, taken[BLOCK_SLOTS] = {0};
     uint32_t held[BLOCK_SLOTS], *end = held;
-    FOR_EACH_BIT (lane, block->used) {
+    /* The index of an actor that is gone may be a newcomer's, which need not wait for this close.
+     */
+    FOR_EACH_BIT (lane, block->closing & ~block->destroyed)
+        if (marks[block->actors[lane]] && !channel_actor(tick, block, lane))
+            block->destroyed |= bit_at(lane);
+    FOR_EACH_BIT (lane, block->used & ~block->destroyed) {
         *end = block->actors[lane];
         taken[lane] = marks[*end++];
     }

@@ -189,6 +189,26 @@ Test(delivery, an_index_that_is_reused_between_two_passes_is_another_actor)
     cr_assert_eq(game_seen(player, successor, HEALTH), 3);
 }
 
+Test(delivery, a_spawn_does_not_wait_for_the_close_of_the_actor_that_had_its_index)
+{
+    const struct throng_class *private =
+        game_class(rig, (struct throng_class_spec){.only_relevant_to_owner = true});
+    player->up.delay_ms = 400;
+    for (int disowned_first = 0; disowned_first < 2; disowned_first++) {
+        throng_actor former = throng_server_spawn(rig->server, private, player->id);
+        rig_frame(rig);
+        if (disowned_first) {
+            throng_server_set_owner(rig->server, former, THRONG_NO_CLIENT);
+            rig_frame(rig);
+        }
+        throng_server_destroy_actor(rig->server, former);
+        rig_frame(rig);
+        throng_actor successor = game_spawn(rig, cls, 10, 0);
+        rig_frame(rig);
+        cr_assert_not_null(game_replica(player, successor));
+    }
+}
+
 Test(delivery, a_lost_close_is_sent_again)
 {
     throng_server_destroy_actor(rig->server, actor);
