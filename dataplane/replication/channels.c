@@ -1,21 +1,46 @@
 #include "dataplane/replication/channels.h"
 
-uint32_t channels_room(const struct channels *channels, const struct pool *blocks)
+enum {
+    MOST_KEPT_BLOCKS = 2
+};
+
+struct blocks blocks_in(struct arena *arena, uint32_t slots, uint32_t channels_per_slot)
 {
-    uint32_t free_lanes = 0, missing_blocks = MAX_BLOCKS;
-    for (uint32_t number = 0; number < channels->block_count; number++) {
-        if (!channels->block_ids[number])
-            continue;
-        free_lanes += count_bits(~pool_block(blocks, channels->block_ids[number])->used);
-        missing_blocks--;
-    }
-    return free_lanes + (uint32_t)min_u64(missing_blocks, blocks->available) * BLOCK_SLOTS;
+    uint32_t each = (uint32_t)round_up(channels_per_slot, BLOCK_SLOTS) / BLOCK_SLOTS;
+    uint32_t kept = (uint32_t)min_u64(each, MOST_KEPT_BLOCKS);
+    /* However few the connections, one of them can have all the channels that it may. */
+    return (struct blocks){pool_in(arena, slots * each + MAX_BLOCKS, sizeof(struct block)), kept,
+                           slots * kept};
 }
 
-static struct block *add_block(struct channels *channels, struct pool *blocks, uint32_t number,
+static uint32_t blocks_within_reach(const struct channels *channels, const struct blocks *blocks)
+{
+    uint32_t held = channels->blocks_held;
+    uint32_t own = held < blocks->kept_for_each ? blocks->kept_for_each - held : 0;
+    return (uint32_t)min_u64(blocks->pool.available - blocks->kept + own, MAX_BLOCKS - held);
+}
+
+static void give_block(struct channels *channels, struct blocks *blocks, uint32_t number)
+{
+    pool_give(&blocks->pool, channels->block_ids[number]);
+    channels->block_ids[number] = 0;
+    blocks->kept += --channels->blocks_held < blocks->kept_for_each;
+}
+
+uint32_t channels_room(const struct channels *channels, const struct blocks *blocks)
+{
+    uint32_t room = blocks_within_reach(channels, blocks) * BLOCK_SLOTS;
+    for (uint32_t number = 0; number < channels->block_count; number++)
+        if (channels->block_ids[number])
+            room += count_bits(~pool_block(blocks, channels->block_ids[number])->used);
+    return room;
+}
+
+static struct block *add_block(struct channels *channels, struct blocks *blocks, uint32_t number,
                                bool resting)
 {
-    uint32_t id = channels->block_ids[number] = pool_take(blocks);
+    uint32_t id = channels->block_ids[number] = pool_take(&blocks->pool);
+    blocks->kept -= channels->blocks_held++ < blocks->kept_for_each;
     channels->block_count += number == channels->block_count;
     struct block *block = memset(pool_block(blocks, id), 0, offsetof(struct block, actors));
     block->id = id;
@@ -24,7 +49,7 @@ static struct block *add_block(struct channels *channels, struct pool *blocks, u
     return block;
 }
 
-struct block *channels_find_room(struct channels *channels, struct pool *blocks, bool resting)
+struct block *channels_find_room(struct channels *channels, struct blocks *blocks, bool resting)
 {
     struct block *other_kind = NULL;
     uint32_t gap = channels->block_count;
@@ -37,7 +62,7 @@ struct block *channels_find_room(struct channels *channels, struct pool *blocks,
         else if (~block->used)
             other_kind = block;
     }
-    if (gap < MAX_BLOCKS && blocks->available)
+    if (blocks_within_reach(channels, blocks))
         return add_block(channels, blocks, gap, resting);
     assert(other_kind);
     return other_kind;
@@ -88,23 +113,19 @@ void channels_free(struct block *block, uint64_t lanes)
     block->pending &= ~lanes;
 }
 
-void channels_trim(struct channels *channels, struct pool *blocks)
+void channels_trim(struct channels *channels, struct blocks *blocks)
 {
-    for (uint32_t number = 0; number < channels->block_count; number++) {
-        uint32_t *id = &channels->block_ids[number];
-        if (*id && !pool_block(blocks, *id)->used) {
-            pool_give(blocks, *id);
-            *id = 0;
-        }
-    }
+    for (uint32_t number = 0; number < channels->block_count; number++)
+        if (channels->block_ids[number] && !pool_block(blocks, channels->block_ids[number])->used)
+            give_block(channels, blocks, number);
     while (channels->block_count && !channels->block_ids[channels->block_count - 1])
         channels->block_count--;
 }
 
-void channels_clear(struct channels *channels, struct pool *blocks)
+void channels_clear(struct channels *channels, struct blocks *blocks)
 {
     for (uint32_t number = 0; number < channels->block_count; number++)
         if (channels->block_ids[number])
-            pool_give(blocks, channels->block_ids[number]);
+            give_block(channels, blocks, number);
     channels->block_count = 0;
 }

@@ -75,14 +75,24 @@ struct block {
     uint32_t linger_ms[BLOCK_SLOTS]; /* once announced: how long; while lingering: until when */
 };
 
+/* Each slot has a few blocks kept for it, so that a crowd cannot leave a latecomer with nothing. */
+struct blocks {
+    struct pool pool;
+    uint32_t kept_for_each;
+    uint32_t kept; /* of those available */
+};
+
+struct blocks blocks_in(struct arena *arena, uint32_t slots, uint32_t channels_per_slot);
+
 struct channels {
-    uint32_t block_count;
+    uint16_t block_count; /* up to the last that it has */
+    uint16_t blocks_held;
     uint32_t block_ids[MAX_BLOCKS]; /* 0 where a block fell empty: the pool's item of zeros */
 };
 
-static inline struct block *pool_block(const struct pool *blocks, uint32_t id)
+static inline struct block *pool_block(const struct blocks *blocks, uint32_t id)
 {
-    return (struct block *)blocks->items + id;
+    return (struct block *)blocks->pool.items + id;
 }
 
 static inline uint32_t channel_slot(const struct block *block, uint64_t lane)
@@ -97,10 +107,10 @@ static inline uint64_t channel_acked_frame(const struct block *block, uint64_t l
 }
 
 /* How many more channels the connection's limit and the pool allow. */
-uint32_t channels_room(const struct channels *channels, const struct pool *blocks);
+uint32_t channels_room(const struct channels *channels, const struct blocks *blocks);
 
 /* A block with a free lane, of the right kind if it can be. There must be room. */
-struct block *channels_find_room(struct channels *channels, struct pool *blocks, bool resting);
+struct block *channels_find_room(struct channels *channels, struct blocks *blocks, bool resting);
 
 /* Takes the block's first free lane, as opening and pending, and returns it. */
 unsigned channel_open(struct block *block, uint32_t actor, uint64_t frame, uint32_t sent_ms);
@@ -111,5 +121,5 @@ void channel_close(struct block *block, uint64_t lane, bool destroyed);
 void channels_free(struct block *block, uint64_t lanes);
 
 /* Gives back the blocks that are empty, or all of them. */
-void channels_trim(struct channels *channels, struct pool *blocks);
-void channels_clear(struct channels *channels, struct pool *blocks);
+void channels_trim(struct channels *channels, struct blocks *blocks);
+void channels_clear(struct channels *channels, struct blocks *blocks);

@@ -27,14 +27,12 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
 {
     const struct capacity *capacity = &connections->config->capacity;
     uint32_t slots = connections->capacity;
-    /* However few the connections, one of them can have all the channels that it may. */
-    uint64_t channels = (uint64_t)slots * capacity->channels_per_connection + MAX_CHANNELS;
 
     *driver = (struct driver){.connections = connections, .counters = &connections->port->counters};
     take_model(driver, &connections->config->model);
     sieve_init(&driver->sieve);
     driver->recipients = arena_take(arena, slots, sizeof *driver->recipients);
-    driver->blocks = pool_in(arena, (uint32_t)(channels / BLOCK_SLOTS), sizeof(struct block));
+    driver->blocks = blocks_in(arena, slots, capacity->channels_per_connection);
     driver->slips =
         pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
     driver->found = arena_take(arena, capacity->actors + SPOTS_SLACK, sizeof *driver->found);

@@ -52,7 +52,8 @@ struct driver {
     struct connections *connections;
     struct counters *counters;
     struct recipient *recipients; /* by slot */
-    struct pool blocks, slips;
+    struct blocks blocks;
+    struct pool slips;
 
     /* From the model. */
     struct allowance allowance;

@@ -225,3 +225,21 @@ Test(relevancy, past_32768_channels_the_least_urgent_wait)
     game_frames(rig, 10);
     cr_assert_eq(player_count_events(player, SPAWNED), MAX_CHANNELS + 1);
 }
+
+Test(relevancy, a_crowd_that_drains_the_pool_leaves_a_latecomer_its_own_channels)
+{
+    const struct throng_class *cls = game_class(rig, (struct throng_class_spec){0});
+    for (int i = 0; i < 20000; i++)
+        game_spawn(rig, cls, 1, 0);
+    for (uint64_t id = 10; id < 14; id++)
+        game_join(rig, id);
+    game_frames(rig, 2);
+    cr_assert_gt(rig_counter(rig, COUNTER_CHANNELS_REFUSED), 0);
+
+    struct player *late = game_join(rig, 20);
+    throng_actor own = game_spawn(rig, cls, 0, 0);
+    throng_server_view_actor(rig->server, late->id, own);
+    game_frames(rig, 5);
+    cr_assert_not_null(game_replica(late, own));
+    cr_assert_eq(throng_client_replica_count(late->client), 128);
+}
