@@ -27,6 +27,8 @@
     X(DROP_TOKEN_ADDRESS, "drop_token_address", "a token that does not list the public address")  \
     X(DROP_TOKEN_CLIENT_ID, "drop_token_client_id", "a token with the reserved client id")        \
     X(DROP_HANDSHAKES_FULL, "drop_handshakes_full", "a request while the table of them was full") \
+    X(DROP_HANDSHAKE_BUSY, "drop_handshake_busy",                                                 \
+      "a request whose token or address has just begun another")                                  \
     X(DROP_OUT_OF_TURN, "drop_out_of_turn", "a packet that its sender's state has no use for")    \
     X(DROP_BAD_CHALLENGE, "drop_bad_challenge", "a response that is not to our challenge")        \
     X(DROP_CONTROL_BUSY, "drop_control_busy", "a response while the ring to control was full")    \

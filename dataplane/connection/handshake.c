@@ -6,6 +6,8 @@ enum {
     FEWEST_HANDSHAKES = 1024,
     MOST_HANDSHAKES = 16384,
     HANDSHAKE_LIFE_US = 10 * US_PER_S,
+    /* For this long no other request can displace it, so a replayed one does not end a join. */
+    HANDSHAKE_HEAD_START_US = 2 * US_PER_S,
     SWEPT_AT_ONCE = 8,
 };
 
@@ -14,7 +16,7 @@ struct handshake {
     struct address address;
     uint64_t address_hash;
     uint64_t challenge_sequence;
-    uint64_t deadline_us;
+    uint64_t began_us;
 };
 
 void handshakes_init(struct handshakes *handshakes, struct connections *connections,
@@ -70,23 +72,31 @@ void handshakes_sweep(struct handshakes *handshakes, uint64_t now_us)
     for (uint64_t left = min_u64(SWEPT_AT_ONCE, handshakes->count); left; left--) {
         if (++handshakes->cursor >= handshakes->count)
             handshakes->cursor = 0;
-        if (now_us >= handshakes->entries[handshakes->cursor].deadline_us)
+        if (now_us >= handshakes->entries[handshakes->cursor].began_us + HANDSHAKE_LIFE_US)
             forget(handshakes, &handshakes->entries[handshakes->cursor]);
     }
 }
 
-/* The entry for this token at this address: the one that it has, or a new one. NULL when full. */
-static struct handshake *enter(struct handshakes *handshakes, const struct request *request,
-                               const struct address *address, uint64_t now_us)
+static bool holds_its_place(const struct handshake *entry, uint64_t now_us)
+{
+    return entry && now_us < entry->began_us + HANDSHAKE_HEAD_START_US;
+}
+
+/* Finds or makes the entry for this token at this address. */
+static enum counter enter(struct handshakes *handshakes, const struct request *request,
+                          const struct address *address, uint64_t now_us, struct handshake **entry)
 {
     uint64_t address_hash = connections_hash(handshakes->connections, address);
-    struct handshake *entry = find(handshakes, &handshakes->by_token, token_hash(request->mac));
-    if (entry && address_equal(&entry->address, address))
-        return entry;
-    forget(handshakes, entry);
+    *entry = find(handshakes, &handshakes->by_token, token_hash(request->mac));
+    if (*entry && address_equal(&(*entry)->address, address))
+        return COUNTER_DATAGRAMS_HANDLED;
+    if (holds_its_place(*entry, now_us) ||
+        holds_its_place(find(handshakes, &handshakes->by_address, address_hash), now_us))
+        return COUNTER_DROP_HANDSHAKE_BUSY;
+    forget(handshakes, *entry);
     forget(handshakes, find(handshakes, &handshakes->by_address, address_hash));
     if (handshakes->count == handshakes->capacity)
-        return NULL;
+        return COUNTER_DROP_HANDSHAKES_FULL;
 
     const struct token_secret *secret = &request->secret;
     struct handshake fresh = {
@@ -95,11 +105,12 @@ static struct handshake *enter(struct handshakes *handshakes, const struct reque
         .address = *address,
         .address_hash = address_hash,
         .challenge_sequence = handshakes->challenges++,
-        .deadline_us = now_us + HANDSHAKE_LIFE_US,
+        .began_us = now_us,
     };
     memcpy(fresh.credentials.mac, request->mac, MAC_BYTES);
     file_at(handshakes, handshakes->count, &fresh);
-    return &handshakes->entries[handshakes->count++];
+    *entry = &handshakes->entries[handshakes->count++];
+    return COUNTER_DATAGRAMS_HANDLED;
 }
 
 /* Requests ------------------------------------------------------------------------------------ */
@@ -142,11 +153,11 @@ enum counter handshake_request(struct handshakes *handshakes, const struct datag
 {
     struct request request;
     enum counter outcome = check_request(handshakes->connections, datagram, now.unix_s, &request);
+    struct handshake *entry = NULL;
+    if (outcome == COUNTER_DATAGRAMS_HANDLED)
+        outcome = enter(handshakes, &request, &datagram->from.address, now.us, &entry);
     if (outcome != COUNTER_DATAGRAMS_HANDLED)
         return outcome;
-    const struct handshake *entry = enter(handshakes, &request, &datagram->from.address, now.us);
-    if (!entry)
-        return COUNTER_DROP_HANDSHAKES_FULL;
 
     /* A repeated request gets the same challenge, so its nonce never seals anything else. */
     struct challenge challenge = {entry->challenge_sequence, .client_id = request.secret.client_id};

@@ -2,7 +2,7 @@
  * netcode's handshake, up to a valid response.
  *
  * Only a valid token takes memory: one entry, which binds our challenge to the token and to the
- * address that sent it last. A full table refuses, and never evicts.
+ * address that sent it. A full table refuses, and never evicts.
  */
 #pragma once
 

@@ -193,10 +193,24 @@ Test(connections, a_challenge_is_good_only_from_the_address_that_it_was_sent_to)
     size_t size = dialer_send(&dialer, response, rig->now.us);
     cr_assert_eq(rig_inject(second, response, size), COUNTER_DROP_STRANGER);
 
+    rig_run_ms(rig, 2000);
     cr_assert_eq(request(second, dialer.token), COUNTER_DATAGRAMS_HANDLED);
     cr_assert_eq(rig_inject(second, response, size), COUNTER_DROP_BAD_CHALLENGE);
     cr_assert_eq(rig_inject(first, response, size), COUNTER_DROP_STRANGER);
     cr_assert_eq(world_status(rig->world).joins, 0);
+}
+
+Test(connections, a_replayed_request_does_not_end_a_join_that_is_under_way)
+{
+    struct player *joiner = player_with(NULL), *other = player_with(NULL);
+    other->shard = joiner->shard;
+    struct dialer dialer = dialer_for(1, 1);
+    exchange(&dialer, joiner);
+    cr_assert_eq(request(other, dialer.token), COUNTER_DROP_HANDSHAKE_BUSY);
+    cr_assert_eq(request(joiner, token_for(&rig->realm, rig_order(rig, 2))),
+                 COUNTER_DROP_HANDSHAKE_BUSY);
+    exchange(&dialer, joiner);
+    cr_assert(world_is_connected(rig->world, 1));
 }
 
 Test(connections, a_full_table_of_handshakes_refuses_until_they_time_out)
