@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "protocol/base/common.h"
+#include "dataplane/verdict.h"
 #include "protocol/bounds.h"
 #include "protocol/netcode/token.h"
 
@@ -47,7 +47,7 @@ struct mail {
     enum throng_disconnect_reason reason; /* LEFT, KICK */
     uint64_t connection_id;
     uint64_t client_id;
-    uint32_t view; /* GRANT: the client's place in the snapshot's views */
+    struct view_ref view; /* GRANT */
     struct {
         uint64_t expire_unix_s;
         uint8_t mac[MAC_BYTES];

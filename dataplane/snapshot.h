@@ -130,7 +130,6 @@ enum view_kind {
 
 /* What the world says about one client id. */
 struct view {
-    uint64_t client_id;
     uint64_t version;
     const struct actor_list *owned; /* or NULL */
     enum view_kind kind;

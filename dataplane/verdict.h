@@ -6,6 +6,12 @@
 
 struct snapshot;
 
+/* A client's place in the snapshot's views. Places are reused, so older entries are another's. */
+struct view_ref {
+    uint64_t since; /* a frame */
+    uint32_t index;
+} __attribute__((packed, aligned(4)));
+
 /* X(NAME, name, is it relevant, meaning), in the order that the rules are tried. */
 #define VERDICTS(X)                                                                    \
     X(ALWAYS_RELEVANT, "always_relevant", true, "its class is always relevant")        \
@@ -30,6 +36,6 @@ struct explanation {
     double distance, cull_distance; /* for VERDICT_IN_RANGE and VERDICT_OUT_OF_RANGE */
 };
 
-/* `view` and `actor` are places in the snapshot's tables, and the actor is alive. */
+/* `actor` is the index of one that is alive. */
 struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t client_id,
-                                     uint32_t view, uint32_t actor);
+                                     struct view_ref view, uint32_t actor);

@@ -230,7 +230,7 @@ bool world_is_connected(const struct world *world, uint64_t client_id)
 struct explanation world_explain(const struct world *world, uint64_t client_id, uint64_t guid)
 {
     return relevancy_explain(world->builder.draft.published, client_id,
-                             views_find(&world->builder.views, client_id),
+                             views_ref(&world->builder.views, client_id),
                              map_get(&world->sequencer.actors_by_guid, guid));
 }
 

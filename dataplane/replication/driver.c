@@ -43,7 +43,7 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
     driver->ranks = arena_take(arena, 2 * MAX_CHANNELS, sizeof *driver->ranks);
 }
 
-void driver_add(struct driver *driver, uint32_t slot, uint32_t view, uint64_t now_us)
+void driver_add(struct driver *driver, uint32_t slot, struct view_ref view, uint64_t now_us)
 {
     driver->recipients[slot] = (struct recipient){
         .budget = budget_full(&driver->allowance, now_us),

@@ -17,7 +17,7 @@ struct recipient {
     struct place scanned_from;
     struct budget budget;
     struct flight flight;
-    uint32_t view;
+    struct view_ref view;
     bool must_scan;
     struct channels channels;
     struct package_map package_map;
@@ -75,8 +75,7 @@ struct driver {
 
 void driver_init(struct driver *driver, struct connections *connections, struct arena *arena);
 
-/* `view` is the client's place in the snapshot's views. */
-void driver_add(struct driver *driver, uint32_t slot, uint32_t view, uint64_t now_us);
+void driver_add(struct driver *driver, uint32_t slot, struct view_ref view, uint64_t now_us);
 
 /* Harmless for a slot that was never added. */
 void driver_remove(struct driver *driver, uint32_t slot);

@@ -16,7 +16,7 @@ static void load_channels(const struct driver *driver, const struct snapshot *sn
                           const struct recipient *recipient)
 {
     const struct channels *channels = &recipient->channels;
-    __builtin_prefetch(snapshot_view(snapshot, recipient->view));
+    __builtin_prefetch(snapshot_view(snapshot, recipient->view.index));
     __builtin_prefetch(pool_slip(&driver->slips, recipient->flight.oldest));
     __builtin_prefetch(pool_slip(&driver->slips, recipient->flight.newest));
     for (size_t i = 0; i < min_u64(channels->block_count, MOST_BLOCKS); i++)
@@ -28,7 +28,7 @@ static void load_oddities(const struct driver *driver, const struct snapshot *sn
                           const struct recipient *recipient, bool scans)
 {
     const struct channels *channels = &recipient->channels;
-    const struct view *view = snapshot_view(snapshot, recipient->view);
+    const struct view *view = snapshot_view(snapshot, recipient->view.index);
     const struct slip *oldest = pool_slip(&driver->slips, recipient->flight.oldest);
     __builtin_prefetch(pool_slip(&driver->slips, oldest->next));
     __builtin_prefetch(snapshot_place(snapshot, view->target));

@@ -18,11 +18,11 @@ uint32_t prep_connections(struct throttle *throttle, const struct model *model, 
     return (uint32_t)fmin(whole, own);
 }
 
-struct viewer viewer_of(const struct snapshot *snapshot, uint64_t client_id, uint32_t view)
+struct viewer viewer_of(const struct snapshot *snapshot, uint64_t client_id, struct view_ref view)
 {
     static const struct view no_view;
-    struct viewer viewer = {snapshot_view(snapshot, view), client_id, NO_ACTOR, {.x = NAN}};
-    if (viewer.view->client_id != client_id) /* the index is new to this client */
+    struct viewer viewer = {snapshot_view(snapshot, view.index), client_id, NO_ACTOR, {.x = NAN}};
+    if (viewer.view->version < view.since)
         viewer.view = &no_view;
 
     if (viewer.view->kind == VIEW_ACTOR) {

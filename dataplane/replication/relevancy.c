@@ -34,7 +34,7 @@ enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct
 }
 
 struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t client_id,
-                                     uint32_t view, uint32_t actor)
+                                     struct view_ref view, uint32_t actor)
 {
     struct viewer viewer = viewer_of(snapshot, client_id, view);
     struct explanation why = {.verdict = relevancy_entitlement(snapshot, &viewer, actor)};

@@ -50,7 +50,7 @@ static inline const struct actor *channel_actor(const struct tick *tick, const s
 
 /* prep_connections.c */
 
-struct viewer viewer_of(const struct snapshot *snapshot, uint64_t client_id, uint32_t view);
+struct viewer viewer_of(const struct snapshot *snapshot, uint64_t client_id, struct view_ref view);
 
 /* False if the connection is to get no state. */
 bool prep_connection(struct tick *tick);

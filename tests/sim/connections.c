@@ -142,9 +142,14 @@ Test(connections, a_client_does_not_inherit_the_view_of_the_one_before)
     throng_client_disconnect(former->client);
     game_frames(rig, 5);
 
-    struct player *next = rig_join(rig, 2);
-    game_frames(rig, 10);
-    cr_assert_eq(next->event_count, 0);
+    /* Neither another client, nor the same one come back. */
+    for (uint64_t id = 2; id; id--) {
+        struct player *next = rig_join(rig, id);
+        game_frames(rig, 10);
+        cr_assert_eq(next->event_count, 0);
+        throng_client_disconnect(next->client);
+        game_frames(rig, 5);
+    }
 }
 
 Test(connections, a_join_waits_for_a_stalled_control_thread_while_others_are_kept)

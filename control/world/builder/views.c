@@ -21,7 +21,8 @@ static uint32_t acquire(struct views *views, uint64_t client_id)
     index = free_clients->count ? free_clients->items[--free_clients->count] : views->client_end++;
     assert(index < MAX_CLIENTS);
     MUST_GROW(views->clients, views->client_capacity, index + 1);
-    views->clients[index] = (struct client){.id = client_id};
+    views->clients[index] =
+        (struct client){.id = client_id, .since = views->draft->published->frame + 1};
     must(map_put(&views->clients_by_id, client_id, index));
     return index;
 }
@@ -35,11 +36,11 @@ static void release_if_unused(struct views *views, uint32_t index)
     indices_push(&views->free_clients, index);
 }
 
-uint32_t views_connect(struct views *views, uint64_t client_id)
+struct view_ref views_connect(struct views *views, uint64_t client_id)
 {
     uint32_t index = acquire(views, client_id);
     views->clients[index].connected = true;
-    return index;
+    return views_ref(views, client_id);
 }
 
 void views_disconnect(struct views *views, uint64_t client_id)
@@ -52,9 +53,9 @@ void views_disconnect(struct views *views, uint64_t client_id)
 static struct view *edit(struct views *views, uint32_t index)
 {
     struct view *view = draft_view(views->draft, index);
-    uint64_t client_id = views->clients[index].id;
-    if (view->client_id != client_id)
-        *view = (struct view){.client_id = client_id};
+    if (!views->clients[index].written)
+        *view = (struct view){0};
+    views->clients[index].written = true;
     view->version = views->draft->next->frame;
     return view;
 }

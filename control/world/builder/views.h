@@ -9,8 +9,10 @@
 
 struct client {
     uint64_t id;
+    uint64_t since;                          /* the first frame that can write its entry */
     uint32_t next_watcher, previous_watcher; /* of the same view target; indices plus one */
     uint32_t owned_count;
+    bool written;
     bool connected;
     bool has_view; /* that a source set; one left behind by a destroyed target does not count */
 };
@@ -44,11 +46,15 @@ static inline uint32_t views_count(const struct views *views)
     return views->clients_by_id.count;
 }
 
-/*
- * These two are called between frames, and leave the snapshot as it is. So the entry at a new index
- * can still be another client's, which its `client_id` shows.
- */
-uint32_t views_connect(struct views *views, uint64_t client_id);
+/* For a client that has an index. */
+static inline struct view_ref views_ref(const struct views *views, uint64_t client_id)
+{
+    uint32_t index = views_find(views, client_id);
+    return (struct view_ref){views->clients[index].since, index};
+}
+
+/* These two are called between frames, and leave the snapshot as it is. */
+struct view_ref views_connect(struct views *views, uint64_t client_id);
 void views_disconnect(struct views *views, uint64_t client_id);
 
 /* `actor` may be NO_ACTOR, for no view. */

@@ -108,7 +108,8 @@ THRONG_API enum throng_status throng_server_destroy_actor(struct throng_server *
 
 /*
  * Where a client looks from: an actor, or with 0 nowhere. A view belongs to the client id, and can
- * be set before it connects. When the actor is destroyed, the view stays where it last was.
+ * be set before it connects. When the actor is destroyed, the view stays where it last was
+ * until the client neither is connected nor owns an actor.
  */
 THRONG_API enum throng_status throng_server_view_actor(struct throng_server *server,
                                                        uint64_t client_id, throng_actor actor);
