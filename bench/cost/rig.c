@@ -38,8 +38,10 @@ struct rig {
 
 static void read_feed(struct rig *rig)
 {
-    while (world_is_backed_up(rig->world))
+    while (world_is_backed_up(rig->world)) {
         host_sleep_us(BACKED_UP_SLEEP_US);
+        world_poll(rig->world, rig->now);
+    }
     uint64_t start_ns = host_thread_cpu_ns();
     uint8_t *room = session_room(rig->session, FEED_READ_BYTES);
     ssize_t size = room ? read(rig->feed[1], room, FEED_READ_BYTES) : 0;
