@@ -55,6 +55,7 @@ bool report_finish(json_t *report, const struct tally *last, struct throng_error
     report_count(report, "verified_clients", last->verified);
     report_count(report, "updates_checked", findings->sightings);
     report_count(report, "audits", findings->audits);
+    report_count(report, "audits_widened", findings->audits_widened);
     report_count(report, "mismatches", mismatches);
     json_t *kinds = report_group(report, "mismatches_by_kind");
     for (enum mismatch kind = 0; kind < MISMATCH_COUNT; kind++)

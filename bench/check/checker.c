@@ -38,6 +38,7 @@ struct audit {
     uint64_t newest;
     bool settled, counts;
     uint32_t differences;
+    bool widened;
 };
 
 static const struct {
@@ -218,6 +219,7 @@ static bool plan_audit(const struct checker *checker, const struct witness *witn
     audit->lingering = began ? record_step_before(record, began, NOTICE_US) : 0;
     /* A swarm that is behind is a slower link than the one that was asked for. */
     bool queued = witness->delay_us > NOTICE_US + checker->rtt_us;
+    audit->widened = queued;
     uint64_t link_us = checker->rtt_us + (queued ? witness->delay_us : 0);
     audit->noticed = record_step_before(record, witness->horizon, NOTICE_US + link_us);
     audit->newest = record_step_of(record, witness->frame);
@@ -238,6 +240,7 @@ void checker_audit(struct checker *checker, struct witness *witness,
         return;
     run_audit(checker, &audit, replicas, count);
     checker->findings.audits++;
+    checker->findings.audits_widened += audit.widened;
 }
 
 bool checker_is_settled(struct checker *checker, struct witness *witness,

@@ -36,9 +36,10 @@ struct sighting {
 
 struct findings {
     uint64_t mismatches[MISMATCH_COUNT];
-    uint64_t sightings; /* compared with the record */
-    uint64_t audits;    /* of a client's whole set, while the world moved */
-    uint64_t unjudged;  /* sightings of frames that the record no longer had */
+    uint64_t sightings;      /* compared with the record */
+    uint64_t audits;         /* of a client's whole set, while the world moved */
+    uint64_t audits_widened; /* those of them with slack added for a measured delay */
+    uint64_t unjudged;       /* sightings of frames that the record no longer had */
     struct throng_error first;
 };
 
