@@ -12,8 +12,7 @@
 
 enum {
     SLICE = PORT_BURST, /* connections served between bursts */
-    /* Clients send at their own rate, so a pass that takes n ticks meets n bursts for each slice.
-     */
+    /* Clients keep their own rate, so a pass that takes n ticks meets n bursts a slice. */
     MOST_BURSTS = 16,
 };
 
@@ -211,8 +210,7 @@ static bool serve_slice(struct shard *shard, const struct snapshot *snapshot, ui
     if (!rotation_left(rotation) && !begin_pass(shard, snapshot, now_us))
         return false;
 
-    /* While the port is full the pass waits, so that the same connections do not always miss out.
-     */
+    /* A full port holds the pass, or the same connections would always miss out. */
     for (uint32_t left = (uint32_t)min_u64(rotation_left(rotation), SLICE); left; left--) {
         if (UNLIKELY(!port->ops->reserve(port)))
             return true;

@@ -1,5 +1,4 @@
-/* Why an actor is relevant to a client, or is not. Shards decide by it, and operators ask for it.
- */
+/* Why an actor is relevant to a client, or is not. Shards decide by it; operators ask for it. */
 #pragma once
 
 #include "protocol/base/common.h"

@@ -10,8 +10,7 @@
 #include "bench/check/record.h"
 
 enum {
-    /* Frames served after the ack that shows a loss: to read the ack, to resend, and one to spare.
-     */
+    /* Frames served after the ack that shows a loss: to read it, to resend, and one to spare. */
     WITNESS_REPAIR_FRAMES = 3,
     WITNESS_SERVINGS = 512,
     WITNESS_DESPAWNS = 64,

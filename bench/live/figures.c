@@ -5,8 +5,7 @@
 #define KEPT_UP 0.98    /* of the tick rate */
 #define LEAST_IDLE 0.05 /* of its time, for a swarm that keeps up */
 
-/* The swarm is behind when it never finds its wire empty, or lets the appliance's ring stay full.
- */
+/* A swarm is behind if it never finds its wire empty, or lets the appliance's ring stay full. */
 static const char *find_bottleneck(const struct options *options, const struct figures *figures,
                                    const struct sample *from, const struct sample *to)
 {

@@ -11,8 +11,7 @@ enum {
     FULL_AT_LEAST = 100,
     FULL_ONE_IN = 50,
     JOINS_PER_S = 5000,
-    /* Handshakes under way, beyond those that the delay accounts for. It spares a slow appliance.
-     */
+    /* Handshakes under way, beyond what the delay accounts for. It spares a slow appliance. */
     JOINS_AHEAD = 256,
     HANDSHAKE_ROUND_TRIPS = 6,
     TOKEN_LIFE_S = 3600,

@@ -36,8 +36,7 @@ void must(bool got_memory)
     abort();
 }
 
-/* Rounds `*size` up: to 16 bytes, from a cache line on to lines, from 1 KiB on to a quarter more.
- */
+/* Rounds `*size` up: in steps of 16 bytes, then of a cache line, and from 1 KiB of a quarter. */
 static size_t size_class(size_t *size)
 {
     if (*size <= 1024) {

@@ -7,6 +7,5 @@
 /* Makes the calling thread, which must be the world's, the publisher to `board`. */
 struct world_hooks publisher_start(struct board *board);
 
-/* Waits until all garbage is released. Call it once the shards have left, before world_destroy().
- */
+/* Waits until all garbage is released. Call it after the shards leave, before world_destroy(). */
 void publisher_stop(void);

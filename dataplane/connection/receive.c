@@ -12,8 +12,7 @@ void receive_prefetch(const struct connections *table, const struct datagram *da
     if (slot >= table->capacity)
         return;
     prefetch_bytes(&table->slots[slot], sizeof *table->slots);
-    /* A short packet needs AES's round keys and the lowest powers of the hash key, which are last.
-     */
+    /* A short packet needs the round keys, and the hash key's lowest powers, which are last. */
     const uint8_t *key = table->keys[slot].to_server;
     prefetch_bytes(key, 4UL * CACHE_LINE_BYTES);
     prefetch_bytes(key + CIPHER_KEY_MAX_BYTES - 2UL * CACHE_LINE_BYTES, 2UL * CACHE_LINE_BYTES);

@@ -1,5 +1,4 @@
-/* The kernel's UDP sockets as ports: for a laptop, and as the baseline that shows what bypass buys.
- */
+/* The kernel's UDP sockets as ports: for a laptop, and to show what bypass buys. */
 #pragma once
 
 #include "dataplane/port/port.h"

@@ -85,8 +85,7 @@ static size_t grid_size(uint32_t side)
     return sizeof(struct grid) + ((size_t)side * side + 1) * sizeof(uint32_t);
 }
 
-/* A counting sort: each start is first a count, then its cell's end, and is wound back from there.
- */
+/* A counting sort: each start is a count, then its cell's end, and is wound back from there. */
 static void sort_by_cell(struct grid *grid, struct spots *spots, struct movers *movers)
 {
     uint32_t side = grid->side, *starts = grid->starts;
