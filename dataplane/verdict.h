@@ -12,14 +12,19 @@ struct view_ref {
 } __attribute__((packed, aligned(4)));
 
 /* X(NAME, name, is it relevant, meaning), in the order that the rules are tried. */
-#define VERDICTS(X)                                                                    \
-    X(ALWAYS_RELEVANT, "always_relevant", true, "its class is always relevant")        \
-    X(OWNED, "owned", true, "the client owns it")                                      \
-    X(VIEW_TARGET, "view_target", true, "the client views from it")                    \
-    X(OWNER_ONLY, "only_relevant_to_owner", false, "it is relevant only to its owner") \
-    X(NO_LOCATION, "no_location", false, "it has no location")                         \
-    X(NO_VIEW, "no_view", false, "the client has no view")                             \
-    X(IN_RANGE, "in_range", true, "it is within its cull distance")                    \
+#define VERDICTS(X)                                                                     \
+    X(OTHER_SPACE, "other_space", false, "it is in another space")                      \
+    X(OTHER_GROUPS, "other_groups", false, "the client is in none of its groups")       \
+    X(HIDDEN_FROM_CLIENT, "hidden_from_client", false, "it is hidden from this client") \
+    X(ALWAYS_RELEVANT, "always_relevant", true, "its class is always relevant")         \
+    X(OWNED, "owned", true, "the client owns it")                                       \
+    X(VIEW_TARGET, "view_target", true, "the client views from it")                     \
+    X(INSTIGATED, "instigated", true, "the client views from its instigator")           \
+    X(OWNER_ONLY, "only_relevant_to_owner", false, "it is relevant only to its owner")  \
+    X(HIDDEN, "hidden", false, "it is hidden")                                          \
+    X(NO_LOCATION, "no_location", false, "it has no location")                          \
+    X(NO_VIEW, "no_view", false, "the client has no view")                              \
+    X(IN_RANGE, "in_range", true, "it is within its cull distance")                     \
     X(OUT_OF_RANGE, "out_of_range", false, "it is beyond its cull distance")
 
 enum verdict {
@@ -32,6 +37,7 @@ struct explanation {
     enum verdict verdict;
     bool relevant;
     const char *name, *meaning;
+    uint64_t guid; /* of the actor that they speak of: this one, or one whose answer it takes */
     double distance, cull_distance; /* for VERDICT_IN_RANGE and VERDICT_OUT_OF_RANGE */
 };
 

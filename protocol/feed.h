@@ -48,8 +48,15 @@ enum feed_operation {
     OPERATION_WRITE = 2,      /* actor, u16 class, u16 count; each u8 property, its stored form */
     OPERATION_SET_OWNER = 3,  /* actor, u64 client id */
     OPERATION_DESTROY = 4,    /* actor */
-    OPERATION_VIEW_ACTOR = 5, /* u64 client id, actor (0: no view) */
-    OPERATION_VIEW_POINT = 6, /* u64 client id, f64 x, y, z, f64 yaw in degrees */
+    OPERATION_VIEW_ACTOR = 5, /* u64 client id, u8 viewer, actor (0: no view) */
+    OPERATION_VIEW_POINT = 6, /* u64 client id, u8 viewer, f64 x, y, z, f64 yaw in degrees */
+    OPERATION_SET_TRAIT =
+        7, /* actor, u8 trait, u64 as in protocol/traits.h; a link to one that is gone is none */
+    OPERATION_SET_CLIENT_TRAIT = 8, /* u64 client id, u8 trait, u64 */
+    OPERATION_HIDE = 9,             /* actor, u64 client id, u8 1 to hide or 0 to show */
+    OPERATION_FORCE_UPDATE = 10,    /* actor */
+    OPERATION_SLEEP = 11,           /* actor */
+    OPERATION_KICK = 12,            /* u64 client id; passed over if it is not connected */
 };
 
 /*

@@ -13,6 +13,7 @@ protocol_sources = files(
   'schema/record.c',
   'schema/value.c',
   'reason.c',
+  'traits.c',
 )
 subdir('netcode')
 subdir('link')

@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include <throng/types.h>
+
 #include "protocol/base/bytes.h"
 
 enum message_type {
@@ -39,6 +41,11 @@ enum message_type {
 
     /* Operand: a slot, which may be empty already; u8 an enum throng_despawn_reason. */
     MESSAGE_CLOSE = 9,
+};
+
+/* In an open's set of sections, where no client is sent one: the replica is an autonomous proxy. */
+enum {
+    SECTIONS_AUTONOMOUS = 1 << THRONG_CONDITION_NEVER
 };
 
 enum {

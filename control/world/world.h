@@ -126,7 +126,8 @@ const struct world_config *world_config(const struct world *world);
 struct actor_info {
     const struct throng_class *cls;
     uint64_t owner;
-    const uint8_t *state; /* as last written; valid until the next commit */
+    const uint8_t *state;         /* as last written; valid until the next commit */
+    uint64_t owner_actor, parent; /* NetGUIDs, or 0 */
 };
 
 bool world_find_actor(const struct world *world, uint64_t guid, struct actor_info *info);

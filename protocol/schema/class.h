@@ -14,12 +14,6 @@ struct section {
     uint16_t gauge_count;
 };
 
-/* Sets of sections. */
-enum {
-    SECTIONS_OF_BYSTANDER = 1 << THRONG_CONDITION_NONE,
-    SECTIONS_OF_OWNER = SECTIONS_OF_BYSTANDER | 1 << THRONG_CONDITION_OWNER_ONLY,
-};
-
 enum {
     RPC_TARGET_COUNT = THRONG_RPC_MULTICAST + 1
 };

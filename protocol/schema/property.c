@@ -43,7 +43,19 @@ static const struct type {
     [THRONG_TYPE_ACTOR] = {"actor", THRONG_KIND_ACTOR, 0, 64, 0},
 };
 
-const char *const condition_names[CONDITION_COUNT] = {"none", "owner_only"};
+const char *const condition_names[CONDITION_COUNT] = {
+    "none",
+    "owner_only",
+    "skip_owner",
+    "simulated_only",
+    "autonomous_only",
+    "simulated_or_physics",
+    "initial_only",
+    "initial_or_owner",
+    "custom",
+    "group_only",
+    "never",
+};
 const char *const role_names[ROLE_COUNT] = {"none", "location", "facing"};
 
 /* Up to here a double holds every integer. */

@@ -20,6 +20,9 @@ extern "C" {
 /* The owner of an actor that nobody owns. No token may carry this client id. */
 #define THRONG_NO_CLIENT UINT64_MAX
 
+#define THRONG_MAX_LINKS 8   /* of owner actors, or of attachment */
+#define THRONG_MAX_VIEWERS 4 /* of one client: a split screen */
+
 #define THRONG_TOKEN_BYTES 2048
 #define THRONG_USER_DATA_BYTES 256
 #define THRONG_MAX_DATAGRAM_BYTES 1200
@@ -90,10 +93,51 @@ enum throng_type {
     THRONG_TYPE_ACTOR,
 };
 
-/* Who is sent a property. */
+/* Who is sent a property, of those who hold its actor. */
 enum throng_condition {
     THRONG_CONDITION_NONE,
     THRONG_CONDITION_OWNER_ONLY,
+    THRONG_CONDITION_SKIP_OWNER,
+    THRONG_CONDITION_SIMULATED_ONLY, /* see enum throng_proxy */
+    THRONG_CONDITION_AUTONOMOUS_ONLY,
+    THRONG_CONDITION_SIMULATED_OR_PHYSICS, /* all of them while THRONG_TRAIT_PHYSICS is set */
+    THRONG_CONDITION_INITIAL_ONLY,         /* all, with its value at the actor's spawn */
+    THRONG_CONDITION_INITIAL_OR_OWNER,     /* the same, but the owner has its current value */
+    THRONG_CONDITION_CUSTOM,               /* all, while THRONG_TRAIT_CUSTOM is set */
+    THRONG_CONDITION_GROUP_ONLY,           /* those in one of THRONG_TRAIT_SECRET_GROUPS */
+    THRONG_CONDITION_NEVER,
+};
+
+/* A replica is autonomous for the owner of an actor with THRONG_TRAIT_AUTONOMOUS. */
+enum throng_proxy {
+    THRONG_PROXY_SIMULATED,
+    THRONG_PROXY_AUTONOMOUS,
+};
+
+/*
+ * What a simulation says of an actor besides its properties. Each starts as zero, none or false. A
+ * link to an actor that is destroyed becomes none. Links are followed for THRONG_MAX_LINKS steps.
+ */
+enum throng_trait {
+    THRONG_TRAIT_SPACE,  /* up to 2^32 - 1: only clients in the same space can hold it */
+    THRONG_TRAIT_GROUPS, /* 64 bits: unless zero, only clients with one of them can hold it */
+    THRONG_TRAIT_SECRET_GROUPS, /* 64 bits: for THRONG_CONDITION_GROUP_ONLY */
+    THRONG_TRAIT_OWNER_ACTOR,   /* an actor: without a client of its own, it has that one's owner */
+    THRONG_TRAIT_INSTIGATOR,    /* an actor: it is relevant to those who view from that one */
+    THRONG_TRAIT_PARENT,        /* an actor that it is attached to, and is relevant with */
+    THRONG_TRAIT_USES_OWNER_RELEVANCY, /* it is relevant with its owner actor, if it has one */
+    THRONG_TRAIT_HIDDEN,               /* it is not relevant by distance */
+    THRONG_TRAIT_CULL_DISTANCE,        /* in place of its class's; zero for that */
+    THRONG_TRAIT_AUTONOMOUS,
+    THRONG_TRAIT_PHYSICS,
+    THRONG_TRAIT_CUSTOM,
+};
+
+/* What a simulation says of a client id, connected or not. Each starts as zero. */
+enum throng_client_trait {
+    THRONG_CLIENT_TRAIT_SPACE,
+    THRONG_CLIENT_TRAIT_GROUPS,
+    THRONG_CLIENT_TRAIT_RATE, /* its budget in bytes a second on the wire; zero for the default */
 };
 
 /* What a property means to the appliance. */

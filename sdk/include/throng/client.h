@@ -39,6 +39,15 @@ struct throng_client_callbacks {
                       enum throng_despawn_reason reason);
     /* The last callback, also when connecting fails. The replicas stay readable. */
     void (*disconnected)(void *user, enum throng_disconnect_reason reason);
+    /* It has become an autonomous proxy, or a simulated one. It runs before that `updated`. */
+    void (*proxy_changed)(void *user, struct throng_replica *replica, enum throng_proxy proxy);
+    /*
+     * throng_replica_follow() of this property now gives `target`, which may be NULL: the value has
+     * changed, or its actor has come or gone. A new replica starts from NULL. These run after the
+     * packet's other callbacks.
+     */
+    void (*resolved)(void *user, struct throng_replica *replica, int property,
+                     struct throng_replica *target);
 };
 
 struct throng_client_options {
@@ -126,6 +135,16 @@ THRONG_API uint64_t throng_replica_frame(const struct throng_replica *replica);
  */
 THRONG_API struct throng_value throng_replica_get(const struct throng_replica *replica,
                                                   int property);
+
+/* In the replica's `updated` callback, a property's value before that packet. Else its value. */
+THRONG_API struct throng_value throng_replica_get_old(const struct throng_replica *replica,
+                                                      int property);
+
+/* The replica that a reference names, or NULL while this client does not hold that actor. */
+THRONG_API struct throng_replica *throng_replica_follow(const struct throng_replica *replica,
+                                                        int property);
+
+THRONG_API enum throng_proxy throng_replica_proxy(const struct throng_replica *replica);
 
 /* A pointer of the game's own, NULL at first. */
 THRONG_API void throng_replica_set_user(struct throng_replica *replica, void *user);

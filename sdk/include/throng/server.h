@@ -117,6 +117,46 @@ THRONG_API enum throng_status throng_server_view_point(struct throng_server *ser
                                                        uint64_t client_id, double x, double y,
                                                        double z, double yaw_degrees);
 
+/* The same for any of a client's viewers, below THRONG_MAX_VIEWERS. The two above set viewer 0. */
+THRONG_API enum throng_status throng_server_viewer_actor(struct throng_server *server,
+                                                         uint64_t client_id, unsigned viewer,
+                                                         throng_actor actor);
+THRONG_API enum throng_status throng_server_viewer_point(struct throng_server *server,
+                                                         uint64_t client_id, unsigned viewer,
+                                                         double x, double y, double z,
+                                                         double yaw_degrees);
+
+/* A link is given as throng_reference(actor). One that would close a loop is refused. */
+THRONG_API enum throng_status throng_server_set_trait(struct throng_server *server,
+                                                      throng_actor actor, enum throng_trait trait,
+                                                      struct throng_value value);
+
+/* Like a view, it belongs to the client id. Set all back to zero when that will not return. */
+THRONG_API enum throng_status throng_server_set_client_trait(struct throng_server *server,
+                                                             uint64_t client_id,
+                                                             enum throng_client_trait trait,
+                                                             struct throng_value value);
+
+/* Hides an actor from one client, even its owner, or shows it again. */
+THRONG_API enum throng_status throng_server_hide(struct throng_server *server, throng_actor actor,
+                                                 uint64_t client_id, bool hidden);
+
+/*
+ * Sends the actor's changes with this commit, whatever its class's update rate. So does any change
+ * of its owner, its traits or whom it is hidden from.
+ */
+THRONG_API enum throng_status throng_server_force_update(struct throng_server *server,
+                                                         throng_actor actor);
+
+/*
+ * Dormancy: forces an update, and puts the actor to rest at once. Any later change wakes it, so it
+ * needs no flush. An actor that stops changing comes to rest by itself after 2 s.
+ */
+THRONG_API enum throng_status throng_server_sleep(struct throng_server *server, throng_actor actor);
+
+/* Ends the client's connection with the commit, if it has one then. */
+THRONG_API enum throng_status throng_server_kick(struct throng_server *server, uint64_t client_id);
+
 /*
  * Ends a frame: everything since the last commit takes effect together. Commit every frame, also
  * with no change. Past the feed's limit on size it fails with THRONG_LIMIT, and the changes stay.
