@@ -1,4 +1,4 @@
-/* The calls that a game makes between commits. They check all that the appliance would refuse. */
+/* The calls that change classes and actors. They check all that the appliance would refuse. */
 #include <inttypes.h>
 
 #include "protocol/base/error.h"
@@ -49,14 +49,7 @@ const struct throng_class *throng_server_find_class(struct throng_server *server
 
 /* Actors -------------------------------------------------------------------------------------- */
 
-static struct roster_actor *living(const struct throng_server *server, throng_actor handle)
-{
-    struct roster_actor *actor = roster_find(&server->roster, handle);
-    return actor && !(roster_changes(actor) & CHANGE_DESTROY) ? actor : NULL;
-}
-
-__attribute__((cold)) static enum throng_status no_such_actor(struct throng_server *server,
-                                                              throng_actor handle)
+enum throng_status server_lacks_actor(struct throng_server *server, throng_actor handle)
 {
     error_set(&server->error, THRONG_NOT_FOUND,
               "%#" PRIx64 " is not the handle of a living actor of this server", handle);
@@ -89,9 +82,9 @@ throng_actor throng_server_spawn(struct throng_server *server, const struct thro
 enum throng_status throng_server_write(struct throng_server *server, throng_actor actor,
                                        int property, const struct throng_value *value)
 {
-    struct roster_actor *found = living(server, actor);
+    struct roster_actor *found = roster_find_living(&server->roster, actor);
     if (!found)
-        return no_such_actor(server, actor);
+        return server_lacks_actor(server, actor);
     uint32_t number = (uint32_t)property;
     if (UNLIKELY(number >= found->cls->property_count)) {
         error_set(&server->error, THRONG_NOT_FOUND, "class %s has no property number %d",
@@ -103,8 +96,9 @@ enum throng_status throng_server_write(struct throng_server *server, throng_acto
     uint8_t stored[MAX_CORE_BYTES];
     if (UNLIKELY(!value_store(shape, value, stored, &server->error)))
         return server->error.status;
-    if (shape->reference && is_handle(value->as.actor) && !living(server, value->as.actor))
-        return no_such_actor(server, value->as.actor);
+    if (shape->reference && is_handle(value->as.actor) &&
+        !roster_find_living(&server->roster, value->as.actor))
+        return server_lacks_actor(server, value->as.actor);
 
     uint8_t *draft = roster_state(found, STAGE_DRAFT) + shape->offset;
     if (!property_equal(shape, stored, draft)) {
@@ -118,9 +112,9 @@ enum throng_status throng_server_write(struct throng_server *server, throng_acto
 enum throng_status throng_server_set_owner(struct throng_server *server, throng_actor actor,
                                            uint64_t owner)
 {
-    struct roster_actor *found = living(server, actor);
+    struct roster_actor *found = roster_find_living(&server->roster, actor);
     if (!found)
-        return no_such_actor(server, actor);
+        return server_lacks_actor(server, actor);
     if (found->edits[STAGE_DRAFT].owner != owner) {
         found->edits[STAGE_DRAFT].owner = owner;
         roster_mark(&server->roster, found, STAGE_DRAFT, CHANGE_OWNER);
@@ -128,19 +122,34 @@ enum throng_status throng_server_set_owner(struct throng_server *server, throng_
     return THRONG_OK;
 }
 
+static enum throng_status mark(struct throng_server *server, throng_actor actor, uint32_t changes)
+{
+    struct roster_actor *found = roster_find_living(&server->roster, actor);
+    if (!found)
+        return server_lacks_actor(server, actor);
+    roster_mark(&server->roster, found, STAGE_DRAFT, changes);
+    return THRONG_OK;
+}
+
+enum throng_status throng_server_force_update(struct throng_server *server, throng_actor actor)
+{
+    return mark(server, actor, CHANGE_FORCE);
+}
+
+enum throng_status throng_server_sleep(struct throng_server *server, throng_actor actor)
+{
+    return mark(server, actor, CHANGE_FORCE | CHANGE_SLEEP);
+}
+
 enum throng_status throng_server_destroy_actor(struct throng_server *server, throng_actor actor)
 {
-    struct roster_actor *found = living(server, actor);
-    if (!found)
-        return no_such_actor(server, actor);
-    roster_mark(&server->roster, found, STAGE_DRAFT, CHANGE_DESTROY);
-    return THRONG_OK;
+    return mark(server, actor, CHANGE_DESTROY);
 }
 
 struct throng_value throng_server_get(const struct throng_server *server, throng_actor actor,
                                       int property)
 {
-    struct roster_actor *found = living(server, actor);
+    struct roster_actor *found = roster_find_living(&server->roster, actor);
     if (!found || (uint32_t)property >= found->cls->property_count)
         return throng_value_of_kind(THRONG_KIND_NONE);
     const struct property *shape = &found->cls->properties[property];
@@ -149,28 +158,6 @@ struct throng_value throng_server_get(const struct throng_server *server, throng
 
 uint64_t throng_server_guid(const struct throng_server *server, throng_actor actor)
 {
-    const struct roster_actor *found = living(server, actor);
+    const struct roster_actor *found = roster_find_living(&server->roster, actor);
     return found ? found->guid : 0;
-}
-
-/* Views --------------------------------------------------------------------------------------- */
-
-enum throng_status throng_server_view_actor(struct throng_server *server, uint64_t client_id,
-                                            throng_actor actor)
-{
-    struct roster_actor *found = living(server, actor);
-    if (actor && !found)
-        return no_such_actor(server, actor);
-    if (!cameras_follow(&server->cameras, client_id, actor, &server->error))
-        return server->error.status;
-    if (found)
-        found->viewed = true;
-    return THRONG_OK;
-}
-
-enum throng_status throng_server_view_point(struct throng_server *server, uint64_t client_id,
-                                            double x, double y, double z, double yaw_degrees)
-{
-    double view[] = {x, y, z, yaw_degrees};
-    return server_status(server, cameras_place(&server->cameras, client_id, view, &server->error));
 }

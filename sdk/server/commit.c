@@ -43,8 +43,35 @@ static uint8_t *put_write(uint8_t *at, struct roster_actor *actor)
     return at;
 }
 
+/* A link may name an actor that came and went unsent. To the appliance that is none. */
+static uint8_t *put_traits(uint8_t *at, const struct roster_actor *actor)
+{
+    struct roster_traits *traits = actor->traits;
+    FOR_EACH_BIT (trait, traits->dirty[STAGE_HELD]) {
+        at = put_u8(put_operation(at, OPERATION_SET_TRAIT, actor), (uint8_t)trait);
+        at = put_u64(at, traits->values[STAGE_HELD][trait]);
+    }
+    traits->dirty[STAGE_HELD] = 0;
+    return at;
+}
+
+/* What is rarer than a write. */
+static uint8_t *put_extras(uint8_t *at, const struct roster_actor *actor)
+{
+    const struct roster_edit *edit = &actor->edits[STAGE_HELD];
+    if ((edit->changes & (CHANGE_OWNER | CHANGE_SPAWN)) == CHANGE_OWNER)
+        at = put_u64(put_operation(at, OPERATION_SET_OWNER, actor), edit->owner);
+    if (edit->changes & CHANGE_TRAITS)
+        at = put_traits(at, actor);
+    if (edit->changes & CHANGE_SLEEP)
+        at = put_operation(at, OPERATION_SLEEP, actor);
+    else if (edit->changes & CHANGE_FORCE)
+        at = put_operation(at, OPERATION_FORCE_UPDATE, actor);
+    return at;
+}
+
 /* Spawns go first and destroys last, so that every handle in between names an actor. */
-static uint8_t *put_held(uint8_t *at, struct roster *roster, struct cameras *cameras)
+static uint8_t *put_held(uint8_t *at, struct roster *roster, struct orders *orders)
 {
     struct roster_list *held = &roster->changed[STAGE_HELD];
     struct roster_actor **actors = held->actors;
@@ -61,14 +88,14 @@ static uint8_t *put_held(uint8_t *at, struct roster *roster, struct cameras *cam
         struct roster_edit *edit = &actors[i]->edits[STAGE_HELD];
         if (edit->changes & CHANGE_WRITE)
             at = put_write(at, actors[i]);
-        if ((edit->changes & (CHANGE_OWNER | CHANGE_SPAWN)) == CHANGE_OWNER)
-            at = put_u64(put_operation(at, OPERATION_SET_OWNER, actors[i]), edit->owner);
+        if (UNLIKELY(edit->changes & (CHANGE_OWNER | CHANGE_TRAITS | CHANGE_FORCE)))
+            at = put_extras(at, actors[i]);
         if (edit->changes & CHANGE_DESTROY)
             actors[doomed++] = actors[i];
         edit->changes = 0;
     }
 
-    at = cameras_encode(cameras, at);
+    at = orders_encode(orders, at);
     for (uint32_t i = 0; i < doomed; i++) {
         at = put_operation(at, OPERATION_DESTROY, actors[i]);
         roster_remove(roster, actors[i]);
@@ -85,7 +112,7 @@ void server_release_commit(struct throng_server *server)
 
     struct buffer *out = &server->output.buffer;
     uint8_t *start = out->data + out->size;
-    uint8_t *end = put_held(start + FEED_HEADER_BYTES, &server->roster, &server->cameras);
+    uint8_t *end = put_held(start + FEED_HEADER_BYTES, &server->roster, &server->orders);
     assert((size_t)(end - start) <= server->held_commit_bytes);
     put_feed_header(start, FEED_COMMIT, (size_t)(end - start) - FEED_HEADER_BYTES);
     buffer_advance(out, end);
@@ -108,6 +135,11 @@ static size_t bytes_of_actor(struct roster_actor *actor)
                                            : 0;
     size += changes & CHANGE_WRITE ? WRITE_BYTES : 0;
     size += changes & CHANGE_DESTROY ? DESTROY_BYTES : 0;
+    size += changes & CHANGE_FORCE ? FORCE_BYTES : 0;
+    if (changes & CHANGE_TRAITS) {
+        const uint64_t *dirty = actor->traits->dirty;
+        size += (size_t)SET_TRAIT_BYTES * count_bits(dirty[STAGE_DRAFT] | dirty[STAGE_HELD]);
+    }
 
     const uint8_t *state = roster_state(actor, STAGE_DRAFT);
     const struct roster_edit *edits = actor->edits;
@@ -125,7 +157,7 @@ static size_t bytes_of_commit(const struct throng_server *server)
 {
     const struct roster_list *drafts = &server->roster.changed[STAGE_DRAFT];
     const struct roster_list *held = &server->roster.changed[STAGE_HELD];
-    size_t size = 1 + cameras_bytes(&server->cameras);
+    size_t size = 1 + orders_bytes(&server->orders);
     if (size + drafts->most_bytes + held->most_bytes <= MAX_FEED_MESSAGE_BYTES)
         return size + drafts->most_bytes + held->most_bytes;
 
@@ -152,7 +184,7 @@ static bool hold_commit(struct throng_server *server)
 
     server->held_commit_bytes = FEED_HEADER_BYTES + size;
     roster_hold(&server->roster);
-    cameras_hold(&server->cameras);
+    orders_hold(&server->orders, &server->roster);
     return true;
 }
 

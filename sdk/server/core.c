@@ -30,7 +30,7 @@ void throng_server_destroy(struct throng_server *server)
     if (server->transport)
         server->transport->close(server);
     roster_free(&server->roster);
-    cameras_free(&server->cameras);
+    orders_free(&server->orders);
     catalogue_free(&server->catalogue);
     buffer_free(&server->input.buffer);
     buffer_free(&server->output.buffer);

@@ -4,8 +4,8 @@
 #include <throng/server.h>
 
 #include "protocol/base/queue.h"
-#include "sdk/server/cameras.h"
 #include "sdk/server/catalogue.h"
+#include "sdk/server/orders.h"
 #include "sdk/server/roster.h"
 
 /* What the core asks of the socket layer. */
@@ -16,7 +16,7 @@ struct server_transport {
 
 struct throng_server {
     struct roster roster;
-    struct cameras cameras;
+    struct orders orders;
     struct catalogue catalogue;
 
     struct byte_queue input, output;
@@ -42,6 +42,10 @@ static inline enum throng_status server_status(const struct throng_server *serve
 {
     return succeeded ? THRONG_OK : server->error.status;
 }
+
+/* Reports that the handle names no living actor, and returns that status. */
+__attribute__((cold)) enum throng_status server_lacks_actor(struct throng_server *server,
+                                                            throng_actor handle);
 
 /* False, with the reason in `server->error`, once the feed has ended. */
 bool server_is_working(struct throng_server *server);

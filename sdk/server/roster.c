@@ -47,6 +47,13 @@ struct roster_actor *roster_spawn(struct roster *roster, const struct throng_cla
     return actor;
 }
 
+static void free_actor(struct roster_actor *actor)
+{
+    if (actor)
+        free(actor->traits);
+    free(actor);
+}
+
 void roster_remove(struct roster *roster, struct roster_actor *actor)
 {
     for (size_t stage = 0; stage < STAGE_COUNT; stage++) {
@@ -62,16 +69,32 @@ void roster_remove(struct roster *roster, struct roster_actor *actor)
     slot->next_free = roster->first_free;
     roster->first_free = handle_index(actor->handle);
     roster->population--;
-    free(actor);
+    free_actor(actor);
 }
 
 void roster_free(struct roster *roster)
 {
     for (uint32_t i = 0; i < roster->slot_count; i++)
-        free(roster->slots[i].actor);
+        free_actor(roster->slots[i].actor);
     for (size_t stage = 0; stage < STAGE_COUNT; stage++)
         free(roster->changed[stage].actors);
     free(roster->slots);
+}
+
+void roster_mark_traits(struct roster *roster, struct roster_actor *actor, enum roster_stage stage)
+{
+    if (!(actor->edits[stage].changes & CHANGE_TRAITS))
+        roster->changed[stage].most_bytes += (size_t)TRAIT_COUNT * SET_TRAIT_BYTES;
+    roster_mark(roster, actor, stage, CHANGE_TRAITS);
+}
+
+static void hold_traits(struct roster *roster, struct roster_actor *actor)
+{
+    struct roster_traits *traits = actor->traits;
+    memcpy(traits->values[STAGE_HELD], traits->values[STAGE_DRAFT], sizeof traits->values[0]);
+    traits->dirty[STAGE_HELD] |= traits->dirty[STAGE_DRAFT];
+    traits->dirty[STAGE_DRAFT] = 0;
+    roster_mark_traits(roster, actor, STAGE_HELD);
 }
 
 static void hold_actor(struct roster *roster, struct roster_actor *actor)
@@ -89,7 +112,10 @@ static void hold_actor(struct roster *roster, struct roster_actor *actor)
         held->dirty[word] |= draft->dirty[word];
         draft->dirty[word] = 0;
     }
+    if (UNLIKELY(draft->changes & CHANGE_TRAITS))
+        hold_traits(roster, actor);
     held->owner = draft->owner;
+    held->changes &= ~(uint32_t)CHANGE_SLEEP; /* a later change wakes it */
     roster_mark(roster, actor, STAGE_HELD, draft->changes);
     draft->changes = 0;
 }

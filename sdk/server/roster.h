@@ -9,6 +9,7 @@
 
 #include "protocol/feed.h"
 #include "protocol/schema/class.h"
+#include "protocol/traits.h"
 
 enum roster_stage {
     STAGE_DRAFT,
@@ -21,6 +22,9 @@ enum roster_change {
     CHANGE_WRITE = 2,
     CHANGE_OWNER = 4,
     CHANGE_DESTROY = 8,
+    CHANGE_TRAITS = 16,
+    CHANGE_FORCE = 32,
+    CHANGE_SLEEP = 64, /* only with CHANGE_FORCE */
 };
 
 enum {
@@ -35,11 +39,21 @@ struct roster_edit {
     uint64_t dirty[DIRTY_WORDS];
 };
 
+/* Only an actor that has had a trait set has these. */
+struct roster_traits {
+    uint64_t values[STAGE_COUNT][TRAIT_COUNT]; /* a link keeps its handle when that actor goes */
+    uint64_t dirty[STAGE_COUNT];
+    uint64_t search; /* the last search for a loop that came here */
+    struct roster_traits *next_to_search;
+};
+
 struct roster_actor {
     uint64_t handle, guid;
     const struct throng_class *cls;
+    struct roster_traits *traits; /* or NULL */
     uint16_t class_number;
-    bool viewed; /* a view outlives its actor, so this one's spawn must be sent */
+    bool viewed;     /* a view outlives its actor, so this one's spawn must be sent */
+    bool chained_to; /* it has been a parent or an owner actor, so a loop could end here */
     struct roster_edit edits[STAGE_COUNT];
     uint8_t states[]; /* one for each stage */
 };
@@ -63,6 +77,7 @@ struct roster {
     uint32_t first_free; /* if `population` is below `slot_count` */
     uint32_t population; /* with those whose destruction is not sent yet */
     struct roster_list changed[STAGE_COUNT];
+    uint64_t searches;
 };
 
 /* NULL when out of memory. */
@@ -72,6 +87,9 @@ struct roster_actor *roster_spawn(struct roster *roster, const struct throng_cla
 /* Forgets the actor and its changes. Its index is free for another. */
 void roster_remove(struct roster *roster, struct roster_actor *actor);
 void roster_free(struct roster *roster);
+
+/* As roster_mark(), for CHANGE_TRAITS. */
+void roster_mark_traits(struct roster *roster, struct roster_actor *actor, enum roster_stage stage);
 
 /* Folds the drafts into what is held. Fleeting actors go. */
 void roster_hold(struct roster *roster);
@@ -86,6 +104,12 @@ static inline struct roster_actor *roster_find(const struct roster *roster, uint
 static inline uint32_t roster_changes(const struct roster_actor *actor)
 {
     return actor->edits[STAGE_DRAFT].changes | actor->edits[STAGE_HELD].changes;
+}
+
+static inline struct roster_actor *roster_find_living(const struct roster *roster, uint64_t handle)
+{
+    struct roster_actor *actor = roster_find(roster, handle);
+    return actor && !(roster_changes(actor) & CHANGE_DESTROY) ? actor : NULL;
 }
 
 /* It came and went unsent, and the appliance need never hear of it. */
@@ -111,6 +135,8 @@ enum {
     WRITE_BYTES = 1 + 8 + 2 + 2,
     SET_OWNER_BYTES = 1 + 8 + 8,
     DESTROY_BYTES = 1 + 8,
+    SET_TRAIT_BYTES = 1 + 8 + 1 + 8,
+    FORCE_BYTES = 1 + 8, /* or a sleep */
 };
 
 static inline void roster_mark(struct roster *roster, struct roster_actor *actor,
@@ -121,8 +147,8 @@ static inline void roster_mark(struct roster *roster, struct roster_actor *actor
         struct roster_list *list = &roster->changed[stage];
         edit->place = list->count;
         list->actors[list->count++] = actor;
-        list->most_bytes += SPAWN_BYTES + WRITE_BYTES + DESTROY_BYTES + actor->cls->property_count +
-                            actor->cls->state_size;
+        list->most_bytes += SPAWN_BYTES + WRITE_BYTES + FORCE_BYTES + DESTROY_BYTES +
+                            actor->cls->property_count + actor->cls->state_size;
     }
     edit->changes |= changes;
 }

@@ -1,0 +1,99 @@
+/* The calls that a game makes about a client id: its views, its traits, hidings and kicks. */
+#include <math.h>
+
+#include "protocol/base/error.h"
+#include "sdk/server/core.h"
+
+static bool is_viewer(unsigned viewer, struct throng_error *error)
+{
+    return viewer < THRONG_MAX_VIEWERS ||
+           FAIL(error, THRONG_INVALID, "a client has viewers 0 to %d, and no viewer %u",
+                THRONG_MAX_VIEWERS - 1, viewer);
+}
+
+/* For the operations that are a client id, a u8 subject and then `fields`. */
+static bool put_order(struct throng_server *server, enum feed_operation operation,
+                      struct topic topic, const void *fields, size_t size)
+{
+    uint8_t text[MAX_ORDER_BYTES];
+    uint8_t *at = put_u8(put_u64(put_u8(text, operation), topic.client_id), (uint8_t)topic.subject);
+    uint8_t *end = put_bytes(at, fields, size);
+    return orders_put(&server->orders, topic, text, end - text, &server->error);
+}
+
+enum throng_status throng_server_viewer_actor(struct throng_server *server, uint64_t client_id,
+                                              unsigned viewer, throng_actor actor)
+{
+    struct roster_actor *found = roster_find_living(&server->roster, actor);
+    if (actor && !found)
+        return server_lacks_actor(server, actor);
+    struct topic topic = {TOPIC_VIEW, client_id, viewer};
+    if (!is_viewer(viewer, &server->error) ||
+        !put_order(server, OPERATION_VIEW_ACTOR, topic, &actor, sizeof actor))
+        return server->error.status;
+    if (found)
+        found->viewed = true;
+    return THRONG_OK;
+}
+
+enum throng_status throng_server_viewer_point(struct throng_server *server, uint64_t client_id,
+                                              unsigned viewer, double x, double y, double z,
+                                              double yaw_degrees)
+{
+    double view[] = {x, y, z, yaw_degrees};
+    for (size_t i = 0; i < COUNT_OF(view); i++)
+        if (!isfinite(view[i]))
+            return server_status(server, FAIL(&server->error, THRONG_INVALID,
+                                              "a view's point and yaw must be finite"));
+    struct topic topic = {TOPIC_VIEW, client_id, viewer};
+    bool done = is_viewer(viewer, &server->error) &&
+                put_order(server, OPERATION_VIEW_POINT, topic, view, sizeof view);
+    return server_status(server, done);
+}
+
+enum throng_status throng_server_view_actor(struct throng_server *server, uint64_t client_id,
+                                            throng_actor actor)
+{
+    return throng_server_viewer_actor(server, client_id, 0, actor);
+}
+
+enum throng_status throng_server_view_point(struct throng_server *server, uint64_t client_id,
+                                            double x, double y, double z, double yaw_degrees)
+{
+    return throng_server_viewer_point(server, client_id, 0, x, y, z, yaw_degrees);
+}
+
+enum throng_status throng_server_set_client_trait(struct throng_server *server, uint64_t client_id,
+                                                  enum throng_client_trait trait,
+                                                  struct throng_value value)
+{
+    if ((unsigned)trait >= CLIENT_TRAIT_COUNT)
+        return server_status(
+            server, FAIL(&server->error, THRONG_INVALID, "a client has no trait number %d", trait));
+    uint64_t bits;
+    struct topic topic = {TOPIC_TRAIT, client_id, trait};
+    bool done = trait_store(&client_traits[trait], &value, &bits, &server->error) &&
+                put_order(server, OPERATION_SET_CLIENT_TRAIT, topic, &bits, sizeof bits);
+    return server_status(server, done);
+}
+
+enum throng_status throng_server_hide(struct throng_server *server, throng_actor actor,
+                                      uint64_t client_id, bool hidden)
+{
+    if (!roster_find_living(&server->roster, actor))
+        return server_lacks_actor(server, actor);
+    uint8_t text[1 + 8 + 8 + 1];
+    put_u8(put_u64(put_u64(put_u8(text, OPERATION_HIDE), actor), client_id), hidden);
+    struct topic topic = {TOPIC_HIDING, client_id, actor};
+    bool done = orders_put(&server->orders, topic, text, sizeof text, &server->error);
+    return server_status(server, done);
+}
+
+enum throng_status throng_server_kick(struct throng_server *server, uint64_t client_id)
+{
+    uint8_t text[1 + 8];
+    put_u64(put_u8(text, OPERATION_KICK), client_id);
+    struct topic topic = {TOPIC_KICK, client_id, 0};
+    bool done = orders_put(&server->orders, topic, text, sizeof text, &server->error);
+    return server_status(server, done);
+}

@@ -1,0 +1,82 @@
+/* Setting an actor's traits, and keeping its links free of loops. */
+#include <stdlib.h>
+
+#include "protocol/base/error.h"
+#include "sdk/server/core.h"
+
+/* The links that the appliance follows from one actor to the next. */
+static const uint64_t chains = 1 << THRONG_TRAIT_OWNER_ACTOR | 1 << THRONG_TRAIT_PARENT;
+
+/* Visits each actor that `from` leads to once, so that chains which meet again cost no more. */
+static bool leads_to(struct roster *roster, const struct roster_actor *from,
+                     const struct roster_actor *goal)
+{
+    if (from == goal || !goal->chained_to || !from->traits)
+        return from == goal;
+    roster->searches++;
+    from->traits->next_to_search = NULL;
+    for (struct roster_traits *at = from->traits; at; at = at->next_to_search) {
+        FOR_EACH_BIT (link, chains) {
+            const struct roster_actor *target =
+                roster_find_living(roster, at->values[STAGE_DRAFT][link]);
+            if (target == goal)
+                return true;
+            if (!target || !target->traits || target->traits->search == roster->searches)
+                continue;
+            target->traits->search = roster->searches;
+            target->traits->next_to_search = at->next_to_search;
+            at->next_to_search = target->traits;
+        }
+    }
+    return false;
+}
+
+static bool check_link(struct throng_server *server, const struct roster_actor *actor,
+                       enum throng_trait trait, throng_actor handle)
+{
+    struct roster_actor *target = roster_find_living(&server->roster, handle);
+    if (!target) {
+        server_lacks_actor(server, handle);
+        return FAIL_WITHIN(&server->error, "%s", actor_traits[trait].name);
+    }
+    if (!(chains & bit_at(trait)))
+        return true;
+    if (leads_to(&server->roster, target, actor))
+        return FAIL(&server->error, THRONG_INVALID,
+                    "that %s would close a loop of owner_actor and parent links",
+                    actor_traits[trait].name);
+    target->chained_to = true;
+    return true;
+}
+
+static bool set_trait(struct throng_server *server, struct roster_actor *actor,
+                      enum throng_trait trait, const struct throng_value *value)
+{
+    if ((unsigned)trait >= TRAIT_COUNT)
+        return FAIL(&server->error, THRONG_INVALID, "an actor has no trait number %d", trait);
+    uint64_t bits;
+    if (!trait_store(&actor_traits[trait], value, &bits, &server->error))
+        return false;
+    if (bits && value->kind == THRONG_KIND_ACTOR && !check_link(server, actor, trait, bits))
+        return false;
+    if (bits == (actor->traits ? actor->traits->values[STAGE_DRAFT][trait] : 0))
+        return true;
+
+    if (!actor->traits)
+        actor->traits = calloc(1, sizeof *actor->traits);
+    if (!actor->traits)
+        return FAIL(&server->error, THRONG_NO_MEMORY, "out of memory");
+    actor->traits->values[STAGE_DRAFT][trait] = bits;
+    actor->traits->dirty[STAGE_DRAFT] |= bit_at(trait);
+    roster_mark_traits(&server->roster, actor, STAGE_DRAFT);
+    return true;
+}
+
+enum throng_status throng_server_set_trait(struct throng_server *server, throng_actor actor,
+                                           enum throng_trait trait, struct throng_value value)
+{
+    struct roster_actor *found = roster_find_living(&server->roster, actor);
+    if (!found)
+        return server_lacks_actor(server, actor);
+    return server_status(server, set_trait(server, found, trait, &value));
+}
