@@ -135,7 +135,8 @@ static void report_packet(struct throng_client *client)
         if (client->callbacks.connected)
             client->callbacks.connected(client->user);
     }
-    journal_report(&client->scene.journal, &client->callbacks, client->user);
+    journal_report(&client->scene.journal, &client->scene.replicas, &client->callbacks,
+                   client->user);
     client->reporting = false;
     if (client->state == THRONG_CLIENT_DISCONNECTED)
         report_end(client);

@@ -14,7 +14,8 @@ struct change {
     struct throng_replica *replica;
     uint64_t old_frame;
     uint32_t old_state; /* an offset in `states` */
-    uint8_t old_sections;
+    uint16_t old_sections;
+    uint8_t old_proxy;
     uint8_t kind;
     uint8_t reason;
 };
@@ -49,6 +50,7 @@ bool journal_update(struct journal *journal, struct throng_replica *replica)
         .old_frame = replica->frame,
         .old_state = (uint32_t)journal->states.size,
         .old_sections = replica->sections,
+        .old_proxy = replica->proxy,
     };
     if (!make_room(journal) ||
         !buffer_append(&journal->states, replica->state, replica->cls->state_size))
@@ -80,33 +82,60 @@ static const struct change *change_at(const struct journal *journal, size_t inde
 }
 
 /* A record may repeat what the replica held already, so only the values can tell. */
-static size_t list_differences(const struct journal *journal, const struct change *change,
+static size_t list_differences(const struct throng_replica *replica, const struct past *past,
                                uint16_t numbers[MAX_PROPERTIES])
 {
-    const struct throng_replica *replica = change->replica;
-    const uint8_t *old_state = journal->states.data + change->old_state;
-    unsigned gained_or_lost = replica->sections ^ change->old_sections;
+    unsigned gained_or_lost = replica->sections ^ past->sections;
     size_t count = 0;
     for (uint32_t i = 0; i < replica->cls->property_count; i++) {
         const struct property *property = &replica->cls->properties[i];
         numbers[count] = (uint16_t)i;
         count += sections_have(gained_or_lost, property) ||
-                 !property_equal(property, old_state + property->offset,
+                 !property_equal(property, past->state + property->offset,
                                  replica->state + property->offset);
     }
     return count;
 }
 
-void journal_report(struct journal *journal, const struct throng_client_callbacks *callbacks,
-                    void *user)
+static void report_update(const struct journal *journal, const struct change *change,
+                          const struct throng_client_callbacks *callbacks, void *user)
 {
+    struct throng_replica *replica = change->replica;
+    if (UNLIKELY(replica->proxy != change->old_proxy) && callbacks->proxy_changed)
+        callbacks->proxy_changed(user, replica, replica->proxy);
+
+    struct past past = {journal->states.data + change->old_state, change->old_sections};
     uint16_t numbers[MAX_PROPERTIES];
+    size_t count = callbacks->updated ? list_differences(replica, &past, numbers) : 0;
+    if (!count)
+        return;
+    replica->past = &past;
+    callbacks->updated(user, replica, numbers, count);
+    replica->past = NULL;
+}
+
+/* Values come first, so that no reference moves by way of an actor that it has ceased to name. */
+static void resolve_references(const struct journal *journal, struct replicas *replicas)
+{
+    for (size_t i = 0; i < change_count(journal); i++)
+        replicas_bind(replicas, change_at(journal, i)->replica);
+    for (size_t i = 0; i < change_count(journal); i++) {
+        const struct change *change = change_at(journal, i);
+        if (change->kind != CHANGE_UPDATE)
+            references_aim_all(&replicas->references, change->replica->guid,
+                               replicas_find(replicas, change->replica->guid));
+    }
+}
+
+void journal_report(struct journal *journal, struct replicas *replicas,
+                    const struct throng_client_callbacks *callbacks, void *user)
+{
+    if (replicas->references.chain_count)
+        resolve_references(journal, replicas);
     for (size_t i = 0; i < change_count(journal); i++) {
         const struct change *change = change_at(journal, i);
         if (change->kind == CHANGE_UPDATE) {
-            size_t count = callbacks->updated ? list_differences(journal, change, numbers) : 0;
-            if (count)
-                callbacks->updated(user, change->replica, numbers, count);
+            report_update(journal, change, callbacks, user);
         } else if (change->kind == CHANGE_SPAWN) {
             if (callbacks->spawned)
                 callbacks->spawned(user, change->replica);
@@ -116,6 +145,7 @@ void journal_report(struct journal *journal, const struct throng_client_callback
             free(change->replica);
         }
     }
+    references_report(&replicas->references, callbacks, user);
     journal->changes.size = journal->states.size = 0;
 }
 
@@ -127,6 +157,7 @@ void journal_undo(struct journal *journal, struct replicas *replicas)
         if (change->kind == CHANGE_UPDATE) {
             replica->frame = change->old_frame;
             replica->sections = change->old_sections;
+            replica->proxy = change->old_proxy;
             put_bytes(replica->state, journal->states.data + change->old_state,
                       replica->cls->state_size);
         } else if (change->kind == CHANGE_SPAWN) {

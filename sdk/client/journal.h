@@ -25,9 +25,9 @@ bool journal_update(struct journal *journal, struct throng_replica *replica);
 bool journal_despawn(struct journal *journal, struct replicas *replicas,
                      struct throng_replica *replica, uint8_t reason);
 
-/* Each of these empties the journal. Callbacks run in the order of the changes. */
-void journal_report(struct journal *journal, const struct throng_client_callbacks *callbacks,
-                    void *user);
+/* Each empties the journal. Callbacks run in the order of the changes, and `resolved` last. */
+void journal_report(struct journal *journal, struct replicas *replicas,
+                    const struct throng_client_callbacks *callbacks, void *user);
 void journal_undo(struct journal *journal, struct replicas *replicas);
 
 void journal_free(struct journal *journal);

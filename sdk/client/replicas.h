@@ -5,15 +5,25 @@
 
 #include "protocol/base/map.h"
 #include "protocol/schema/class.h"
+#include "sdk/client/references.h"
+
+/* A replica's values as they were before a payload. */
+struct past {
+    const uint8_t *state;
+    unsigned sections;
+};
 
 struct throng_replica {
     const struct throng_class *cls;
     uint64_t guid;
     uint64_t frame;
     void *user;
+    const struct past *past; /* during its `updated` callback */
     uint16_t slot;
-    uint8_t sections; /* those that it is sent; the others hold their defaults */
-    uint8_t state[];
+    uint16_t sections; /* those that it is sent; the others hold their defaults */
+    uint16_t reference_count;
+    uint8_t proxy;
+    uint8_t state[]; /* and then its references, by rising property */
 };
 
 struct slot {
@@ -26,6 +36,8 @@ struct replicas {
     struct slot *slots;
     uint32_t slot_count;
     struct map slot_by_guid;
+    struct references references;
+    uint32_t reference_count; /* of the replicas in the slots */
 };
 
 static inline bool sections_have(unsigned sections, const struct property *property)
@@ -47,6 +59,12 @@ bool replicas_insert(struct replicas *replicas, struct throng_replica *replica);
 void replicas_remove(struct replicas *replicas, const struct throng_replica *replica);
 
 struct throng_replica *replicas_find(const struct replicas *replicas, uint64_t guid);
+
+/*
+ * Brings a replica's references up to its values, once a payload has turned out good. One that has
+ * left its slot can still be followed from, but hears of no change and may then be freed.
+ */
+void replicas_bind(struct replicas *replicas, struct throng_replica *replica);
 
 /* The first in `slot` or after it, or NULL. */
 struct throng_replica *replicas_from(const struct replicas *replicas, uint32_t slot);

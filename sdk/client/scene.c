@@ -130,7 +130,9 @@ static void read_open(struct decoder *decoder, uint64_t number)
         return;
     if (slot->replica ? reopen(decoder, cls, guid, slot->replica)
                       : spawn(decoder, cls, guid, number)) {
-        replica_set_sections(slot->replica, (unsigned)sections);
+        replica_set_sections(slot->replica, (unsigned)sections & ~SECTIONS_AUTONOMOUS);
+        slot->replica->proxy =
+            sections & SECTIONS_AUTONOMOUS ? THRONG_PROXY_AUTONOMOUS : THRONG_PROXY_SIMULATED;
         read_records(decoder, slot->replica, record_read_full);
     }
 }

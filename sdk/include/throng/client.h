@@ -42,9 +42,9 @@ struct throng_client_callbacks {
     /* It has become an autonomous proxy, or a simulated one. It runs before that `updated`. */
     void (*proxy_changed)(void *user, struct throng_replica *replica, enum throng_proxy proxy);
     /*
-     * throng_replica_follow() of this property now gives `target`, which may be NULL: the value has
-     * changed, or its actor has come or gone. A new replica starts from NULL. These run after the
-     * packet's other callbacks.
+     * throng_replica_follow() of this property now gives `target`, which may be NULL, and gave
+     * something else before: the value has changed, or its actor has come or gone. A new replica
+     * starts from NULL. These run after the packet's other callbacks.
      */
     void (*resolved)(void *user, struct throng_replica *replica, int property,
                      struct throng_replica *target);

@@ -76,6 +76,25 @@ static void on_disconnected(void *user, enum throng_disconnect_reason reason)
     log_finish(user);
 }
 
+static void on_proxy_changed(void *user, struct throng_replica *replica, enum throng_proxy proxy)
+{
+    cr_assert_eq(throng_replica_proxy(replica), proxy);
+    log_add("%s %" PRIu64, proxy == THRONG_PROXY_AUTONOMOUS ? "autonomous" : "simulated",
+            throng_replica_guid(replica));
+    log_finish(user);
+}
+
+static void on_resolved(void *user, struct throng_replica *replica, int property,
+                        struct throng_replica *target)
+{
+    const struct throng_class_spec *spec = throng_class_describe(throng_replica_class(replica));
+    cr_assert_eq(throng_client_find(client, throng_replica_guid(replica)), replica);
+    cr_assert_eq(throng_replica_follow(replica, property), target);
+    log_add("resolve %" PRIu64 " %s %" PRIu64, throng_replica_guid(replica),
+            spec->properties[property].name, target ? throng_replica_guid(target) : 0);
+    log_finish(user);
+}
+
 const char *events(void)
 {
     static char taken[sizeof log_text];
@@ -96,7 +115,8 @@ void create_client(bool without_aes)
 {
     struct random random = random_split(&peer.random);
     struct throng_client_options options = {
-        .callbacks = {on_connected, on_spawned, on_updated, on_despawned, on_disconnected},
+        .callbacks = {on_connected, on_spawned, on_updated, on_despawned, on_disconnected,
+                      on_proxy_changed, on_resolved},
         .user = log_text,
         .without_aes = without_aes,
         .seed = random.seed,
@@ -174,7 +194,7 @@ void expect_goodbyes(enum throng_disconnect_reason reason)
 
 struct actor actor_make(uint64_t guid, unsigned sections)
 {
-    struct actor actor = {.guid = guid, .sections = (uint8_t)sections};
+    struct actor actor = {.guid = guid, .sections = (uint16_t)sections};
     memcpy(actor.state, player->defaults, player->state_size);
     return actor;
 }
@@ -236,7 +256,7 @@ void add_class_part(uint64_t guid, const struct throng_class *cls, size_t part)
 void add_full_records(const struct actor *actor)
 {
     uint8_t bytes[MAX_CORE_BYTES], *end = bytes;
-    FOR_EACH_BIT (i, actor->sections)
+    FOR_EACH_BIT (i, actor->sections & ~SECTIONS_AUTONOMOUS)
         end = record_write_full(&player->sections[i], actor->state, end);
     add_bytes(bytes, (size_t)(end - bytes));
 }
@@ -244,7 +264,7 @@ void add_full_records(const struct actor *actor)
 void add_delta_records(const struct actor *then, const struct actor *now)
 {
     uint8_t bytes[MAX_DELTA_BYTES], *end = bytes;
-    FOR_EACH_BIT (i, now->sections)
+    FOR_EACH_BIT (i, now->sections & ~SECTIONS_AUTONOMOUS)
         end = record_write_delta(&player->sections[i], now->state, then->gauges[i], now->gauges[i],
                                  end);
     add_bytes(bytes, (size_t)(end - bytes));

@@ -17,6 +17,10 @@ enum {
     HEALTH,
     NAME,
 };
+enum {
+    SECTIONS_OF_BYSTANDER = 1 << THRONG_CONDITION_NONE,
+    SECTIONS_OF_OWNER = SECTIONS_OF_BYSTANDER | 1 << THRONG_CONDITION_OWNER_ONLY,
+};
 
 extern struct peer peer;
 extern struct throng_client *client;
@@ -49,7 +53,7 @@ void expect_goodbyes(enum throng_disconnect_reason reason);
 /* The appliance's side of a player. */
 struct actor {
     uint64_t guid;
-    uint8_t sections;
+    uint16_t sections;
     uint8_t state[64];
     uint32_t gauges[CONDITION_COUNT][8];
 };

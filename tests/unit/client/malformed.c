@@ -99,7 +99,7 @@ Test(malformed, a_bad_last_message_undoes_all_before_it)
         {"another slot's NetGUID", MESSAGE_OPEN, 5, 3, {5, PLAYER_GUID, 0}},
         {"another actor's slot", MESSAGE_OPEN, 3, 3, {7, PLAYER_GUID, 0}},
         {"an actor that changes class", MESSAGE_OPEN, 3, 3, {5, 9, 0}},
-        {"an unknown section", MESSAGE_OPEN, 5, 3, {7, PLAYER_GUID, 4}},
+        {"an unknown section", MESSAGE_OPEN, 5, 4, {7, PLAYER_GUID, 0x80, 0x10}},
         {"an open past the last slot", MESSAGE_OPEN, MAX_CHANNELS, 3, {7, PLAYER_GUID, 0}},
         {"a record cut short", MESSAGE_FULL, 3, 15, {0}},
         {"a number out of range", MESSAGE_FULL, 3, 16, {[12] = 101}},
