@@ -5,10 +5,17 @@
 #include "control/admin/protocol.h"
 
 static answer_function *const answers[COMMAND_COUNT] = {
-    [COMMAND_STATUS] = answer_status,           [COMMAND_ACTOR_SPAWN] = answer_actor_spawn,
-    [COMMAND_ACTOR_SET] = answer_actor_set,     [COMMAND_ACTOR_DESTROY] = answer_actor_destroy,
-    [COMMAND_CLIENT_VIEW] = answer_client_view, [COMMAND_CLIENT_WHY] = answer_client_why,
-    [COMMAND_CLIENT_KICK] = answer_client_kick, [COMMAND_TOKEN_CREATE] = answer_token_create,
+    [COMMAND_STATUS] = answer_status,
+    [COMMAND_ACTOR_SPAWN] = answer_actor_spawn,
+    [COMMAND_ACTOR_SET] = answer_actor_set,
+    [COMMAND_ACTOR_HIDE] = answer_actor_hide,
+    [COMMAND_ACTOR_UNHIDE] = answer_actor_hide,
+    [COMMAND_ACTOR_DESTROY] = answer_actor_destroy,
+    [COMMAND_CLIENT_SET] = answer_client_set,
+    [COMMAND_CLIENT_VIEW] = answer_client_view,
+    [COMMAND_CLIENT_WHY] = answer_client_why,
+    [COMMAND_CLIENT_KICK] = answer_client_kick,
+    [COMMAND_TOKEN_CREATE] = answer_token_create,
 };
 
 bool answer_find_actor(const struct world *world, uint64_t guid, struct actor_info *actor,
@@ -55,7 +62,9 @@ static bool read_argument(struct request *request, void *iterator, struct throng
     if (command->takes_properties && strcmp(key, "properties") == 0)
         return read_properties(json_object_iter_value(iterator), error);
 
-    const struct field *field = field_find(command->arguments, key, "argument", error);
+    struct field fields[MAX_ARGUMENTS];
+    const struct field *field =
+        field_find(command_arguments(request->id, fields), key, "argument", error);
     if (!field || !make_text(request->given, iterator, error))
         return false;
     return field_set(field, json_string_value(json_object_iter_value(iterator)), request, error) ||
@@ -82,7 +91,7 @@ static bool read_request(json_t *json, struct request *request, struct throng_er
     for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
         if (!read_argument(request, at, error))
             return false;
-    for (const struct field *field = commands[id].arguments; field->name; field++)
+    for (const struct field *field = commands[id].own_arguments; field->name; field++)
         if (field->use & FIELD_REQUIRED && !(field->use & FIELD_NO_KEY) &&
             !request_has(request, field->name))
             return FAIL(error, THRONG_INVALID, "%s needs '%s'", name, field->name);

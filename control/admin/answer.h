@@ -12,8 +12,9 @@ typedef json_t *answer_function(struct appliance *appliance, const struct reques
                                 struct throng_error *error);
 
 answer_function answer_status;
-answer_function answer_actor_spawn, answer_actor_set, answer_actor_destroy, answer_client_view;
-answer_function answer_client_why, answer_client_kick, answer_token_create;
+answer_function answer_actor_spawn, answer_actor_set, answer_actor_hide, answer_actor_destroy;
+answer_function answer_client_set, answer_client_view, answer_client_why, answer_client_kick;
+answer_function answer_token_create;
 
 /* world_find_actor() with a message. */
 bool answer_find_actor(const struct world *world, uint64_t guid, struct actor_info *actor,

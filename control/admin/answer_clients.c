@@ -28,6 +28,8 @@ json_t *answer_client_why(struct appliance *appliance, const struct request *req
         json_pack("{so so ss sb sb ss ss}", "client_id", exact_uint(request->client_id), "guid",
                   exact_uint(request->guid), "class", actor.cls->spec.path, "connected", connected,
                   "relevant", why.relevant, "rule", why.name, "reason", why.meaning);
+    if (connected && why.guid != request->guid)
+        json_object_set_new(result, "decided_by", exact_uint(why.guid));
     if (why.verdict == VERDICT_IN_RANGE || why.verdict == VERDICT_OUT_OF_RANGE) {
         json_object_set_new(result, "distance", length_to_json(why.distance));
         json_object_set_new(result, "cull_distance", length_to_json(why.cull_distance));

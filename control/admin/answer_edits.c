@@ -3,13 +3,14 @@
 
 #include "control/admin/answer.h"
 #include "control/admin/json.h"
+#include "control/admin/links.h"
 #include "control/admin/values.h"
 #include "protocol/feed.h"
 
 enum {
     CLASS_NUMBER = 0, /* the source declares one class at most */
-    /* A write of every property, and room to spare for the operations around it. */
-    MAX_EDIT_BYTES = MAX_CORE_BYTES + MAX_PROPERTIES + 64,
+    /* Every property and every trait, and room to spare for the operations around them. */
+    MAX_EDIT_BYTES = MAX_CORE_BYTES + MAX_PROPERTIES + TRAIT_COUNT * (1 + 8 + 1 + 8) + 64,
 };
 
 struct edit {
@@ -92,6 +93,24 @@ static bool put_write(const struct world *world, struct edit *edit, uint64_t act
     return true;
 }
 
+/* `subject` is an actor or a client id, as `operation` takes. */
+static bool put_traits(const struct world *world, struct edit *edit, enum feed_operation operation,
+                       uint64_t subject, const struct request *request, struct throng_error *error)
+{
+    const struct command *command = &commands[request->id];
+    for (unsigned trait = 0; trait < command->trait_count; trait++) {
+        if (!request_has_trait(request, trait))
+            continue;
+        uint64_t bits = request->traits[trait];
+        if (bits && command->traits[trait].kind == THRONG_KIND_ACTOR &&
+            !link_check(world, subject, trait, bits, error))
+            return false;
+        edit->end = put_u64(put_u8(edit->end, operation), subject);
+        edit->end = put_u64(put_u8(edit->end, (uint8_t)trait), bits);
+    }
+    return true;
+}
+
 json_t *answer_actor_spawn(struct appliance *appliance, const struct request *request,
                            struct throng_error *error)
 {
@@ -101,7 +120,8 @@ json_t *answer_actor_spawn(struct appliance *appliance, const struct request *re
     uint64_t handle = handle_make(0, 1);
     edit.end = put_u64(put_u8(edit.operations, OPERATION_SPAWN), handle);
     edit.end = put_u64(put_u16(edit.end, CLASS_NUMBER), request->owner);
-    if (!put_write(appliance->world, &edit, handle, request, error))
+    if (!put_write(appliance->world, &edit, handle, request, error) ||
+        !put_traits(appliance->world, &edit, OPERATION_SET_TRAIT, handle, request, error))
         return NULL;
     return commit(appliance, &edit, "guid", 0, error);
 }
@@ -117,8 +137,24 @@ json_t *answer_actor_set(struct appliance *appliance, const struct request *requ
         edit.end = put_u64(put_u8(edit.end, OPERATION_SET_OWNER), request->guid);
         edit.end = put_u64(edit.end, request->owner);
     }
-    if (!put_write(appliance->world, &edit, request->guid, request, error))
+    if (!put_write(appliance->world, &edit, request->guid, request, error) ||
+        !put_traits(appliance->world, &edit, OPERATION_SET_TRAIT, request->guid, request, error))
         return NULL;
+    if (request->force || request->sleep) {
+        edit.end = put_u8(edit.end, request->sleep ? OPERATION_SLEEP : OPERATION_FORCE_UPDATE);
+        edit.end = put_u64(edit.end, request->guid);
+    }
+    return commit(appliance, &edit, "guid", request->guid, error);
+}
+
+json_t *answer_actor_hide(struct appliance *appliance, const struct request *request,
+                          struct throng_error *error)
+{
+    if (!answer_find_actor(appliance->world, request->guid, &(struct actor_info){0}, error))
+        return NULL;
+    struct edit edit = {0};
+    edit.end = put_u64(put_u8(edit.operations, OPERATION_HIDE), request->guid);
+    edit.end = put_u8(put_u64(edit.end, request->client_id), request->id == COMMAND_ACTOR_HIDE);
     return commit(appliance, &edit, "guid", request->guid, error);
 }
 
@@ -132,6 +168,16 @@ json_t *answer_actor_destroy(struct appliance *appliance, const struct request *
     return commit(appliance, &edit, "guid", request->guid, error);
 }
 
+json_t *answer_client_set(struct appliance *appliance, const struct request *request,
+                          struct throng_error *error)
+{
+    struct edit edit = {.end = edit.operations};
+    if (!put_traits(appliance->world, &edit, OPERATION_SET_CLIENT_TRAIT, request->client_id,
+                    request, error))
+        return NULL;
+    return commit(appliance, &edit, "client_id", request->client_id, error);
+}
+
 json_t *answer_client_view(struct appliance *appliance, const struct request *request,
                            struct throng_error *error)
 {
@@ -139,11 +185,12 @@ json_t *answer_client_view(struct appliance *appliance, const struct request *re
         !answer_find_actor(appliance->world, request->guid, &(struct actor_info){0}, error))
         return NULL;
     struct edit edit = {0};
-    if (request_has(request, "actor")) {
-        edit.end = put_u64(put_u8(edit.operations, OPERATION_VIEW_ACTOR), request->client_id);
+    bool from_actor = request_has(request, "actor");
+    edit.end = put_u8(edit.operations, from_actor ? OPERATION_VIEW_ACTOR : OPERATION_VIEW_POINT);
+    edit.end = put_u8(put_u64(edit.end, request->client_id), (uint8_t)request->viewer);
+    if (from_actor) {
         edit.end = put_u64(edit.end, request->guid);
     } else {
-        edit.end = put_u64(put_u8(edit.operations, OPERATION_VIEW_POINT), request->client_id);
         edit.end = put_bytes(edit.end, request->at, sizeof request->at);
         edit.end = put_f64(edit.end, request->yaw_degrees);
     }

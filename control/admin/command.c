@@ -31,14 +31,41 @@ static bool parse_point(const struct field *field, const char *text, void *to,
     return word_to_reals(text, to, 3, error);
 }
 
-static const struct field_type client = {parse_client, NULL}, owner = {parse_owner, NULL},
-                               target = {parse_target, NULL}, point = {parse_point, NULL};
-
-static bool check_set(const struct request *request, struct throng_error *error)
+static bool parse_trait(const struct field *field, const char *text, void *to,
+                        struct throng_error *error)
 {
-    return request_has(request, "owner") ||
-           json_object_size(json_object_get(request->given, "properties")) ||
-           FAIL(error, THRONG_INVALID, "nothing to set: give NAME=VALUE or --owner");
+    struct throng_value value = throng_value_of_kind(field->trait->kind);
+    bool parsed = value.kind == THRONG_KIND_BOOL   ? word_to_bool(text, &value.as.boolean, error)
+                  : value.kind == THRONG_KIND_REAL ? word_to_real(text, &value.as.real, error)
+                  : value.kind == THRONG_KIND_UINT
+                      ? word_to_uint(text, &value.as.natural, error)
+                      : parse_target(field, text, &value.as.actor, error);
+    return parsed && trait_store(field->trait, &value, to, error);
+}
+
+static const struct field_type client = {parse_client, NULL}, owner = {parse_owner, NULL},
+                               target = {parse_target, NULL}, point = {parse_point, NULL},
+                               trait_value = {parse_trait, NULL};
+
+static bool has_any_trait(const struct request *request)
+{
+    for (unsigned trait = 0; trait < commands[request->id].trait_count; trait++)
+        if (request_has_trait(request, trait))
+            return true;
+    return false;
+}
+
+static bool check_actor_set(const struct request *request, struct throng_error *error)
+{
+    return request_has(request, "owner") || has_any_trait(request) || request->force ||
+           request->sleep || json_object_size(json_object_get(request->given, "properties")) ||
+           FAIL(error, THRONG_INVALID,
+                "nothing to set: give NAME=VALUE, --owner, a trait, --force or --sleep");
+}
+
+static bool check_client_set(const struct request *request, struct throng_error *error)
+{
+    return has_any_trait(request) || FAIL(error, THRONG_INVALID, "nothing to set: give a trait");
 }
 
 static bool check_view(const struct request *request, struct throng_error *error)
@@ -57,11 +84,14 @@ static bool check_view(const struct request *request, struct throng_error *error
 #define GUID {"guid", &field_u64, AT(guid), "GUID", IN_ORDER}
 #define CLIENT {"client_id", &client, AT(client_id), "CLIENT", IN_ORDER}
 #define OWNER {"owner", &owner, AT(owner), "CLIENT", "the client id that owns it, or none"}
-#define ARGUMENTS(...) .arguments = (const struct field[]){                          \
-    __VA_ARGS__,                                                                     \
-    {"json", &field_bool, AT(json), NULL, "print JSON, an object a line", LOCAL},    \
-    {"help", &field_bool, AT(help), NULL, "print this", LOCAL},                      \
-    {0}}
+#define ARGUMENTS(...) .own_arguments = (const struct field[]){__VA_ARGS__, {0}}
+#define TRAITS(table) .traits = (table), .trait_count = COUNT_OF(table)
+
+static const struct field common_arguments[] = {
+    {"json", &field_bool, AT(json), NULL, "print JSON, an object a line", LOCAL},
+    {"help", &field_bool, AT(help), NULL, "print this", LOCAL},
+    {0},
+};
 
 const struct command commands[COMMAND_COUNT] = {
     [COMMAND_STATUS] = {
@@ -71,19 +101,33 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_ACTOR_SPAWN] = {
         "actor spawn", "make an actor, and print its NetGUID",
         ARGUMENTS({"class", &field_text, AT(class_path), "CLASS", IN_ORDER}, OWNER),
-        .takes_properties = true},
+        TRAITS(actor_traits), .takes_properties = true},
     [COMMAND_ACTOR_SET] = {
-        "actor set", "change an actor's properties or its owner, in one frame",
-        ARGUMENTS(GUID, OWNER), .takes_properties = true, .check = check_set},
+        "actor set", "change an actor's properties, owner or traits, in one frame",
+        ARGUMENTS(GUID, OWNER,
+                  {"force", &field_bool, AT(force), NULL,
+                   "send it now, whatever its class's update rate"},
+                  {"sleep", &field_bool, AT(sleep), NULL,
+                   "the same, and let it rest until it changes"}),
+        TRAITS(actor_traits), .takes_properties = true, .check = check_actor_set},
+    [COMMAND_ACTOR_HIDE] = {
+        "actor hide", "hide an actor from one client, even its owner", ARGUMENTS(GUID, CLIENT)},
+    [COMMAND_ACTOR_UNHIDE] = {
+        "actor unhide", "stop hiding an actor from a client", ARGUMENTS(GUID, CLIENT)},
     [COMMAND_ACTOR_DESTROY] = {
         "actor destroy", "remove an actor from the world", ARGUMENTS(GUID)},
+    [COMMAND_CLIENT_SET] = {
+        "client set", "change a client's traits, connected or not",
+        ARGUMENTS(CLIENT), TRAITS(client_traits), .check = check_client_set},
     [COMMAND_CLIENT_VIEW] = {
         "client view", "set where a client looks from, connected or not",
         ARGUMENTS(CLIENT,
                   {"at", &point, AT(at), "X,Y,Z", "from a point"},
                   {"yaw", &field_real, AT(yaw_degrees), "DEGREES",
                    "with --at: the direction, from +X toward +Y", .min = -DBL_MAX, DBL_MAX},
-                  {"actor", &target, AT(guid), "GUID", "from an actor, or none for no view"}),
+                  {"actor", &target, AT(guid), "GUID", "from an actor, or none for no view"},
+                  {"viewer", &field_u32, AT(viewer), "N", "which viewer of a split screen",
+                   .max = THRONG_MAX_VIEWERS - 1}),
         .check = check_view},
     [COMMAND_CLIENT_WHY] = {
         "client why", "say why an actor is relevant to a client, or is not",
@@ -119,6 +163,33 @@ enum command_id command_find(const char *name, struct throng_error *error)
     return COMMAND_COUNT;
 }
 
+static struct field field_of_trait(const struct trait *trait, unsigned number)
+{
+    static const char *const placeholders[] = {
+        [THRONG_KIND_UINT] = "N", [THRONG_KIND_REAL] = "NUMBER", [THRONG_KIND_ACTOR] = "GUID"};
+    return (struct field){
+        .name = trait->name,
+        .type = &trait_value,
+        .offset = offsetof(struct request, traits) + number * sizeof(uint64_t),
+        .placeholder = placeholders[trait->kind],
+        .meaning = trait->meaning,
+        .trait = trait,
+    };
+}
+
+const struct field *command_arguments(enum command_id id, struct field fields[MAX_ARGUMENTS])
+{
+    const struct command *command = &commands[id];
+    size_t count = 0;
+    for (const struct field *field = command->own_arguments; field->name; field++)
+        fields[count++] = *field;
+    assert(count + command->trait_count + COUNT_OF(common_arguments) <= MAX_ARGUMENTS);
+    for (unsigned i = 0; i < command->trait_count; i++)
+        fields[count++] = field_of_trait(&command->traits[i], i);
+    memcpy(&fields[count], common_arguments, sizeof common_arguments);
+    return fields;
+}
+
 struct request request_of(enum command_id id, json_t *given)
 {
     return (struct request){
@@ -128,6 +199,11 @@ struct request request_of(enum command_id id, json_t *given)
 bool request_has(const struct request *request, const char *name)
 {
     return json_object_get(request->given, name);
+}
+
+bool request_has_trait(const struct request *request, unsigned trait)
+{
+    return request_has(request, commands[request->id].traits[trait].name);
 }
 
 bool request_check(const struct request *request, struct throng_error *error)

@@ -12,7 +12,10 @@ enum command_id {
     COMMAND_STATUS,
     COMMAND_ACTOR_SPAWN,
     COMMAND_ACTOR_SET,
+    COMMAND_ACTOR_HIDE,
+    COMMAND_ACTOR_UNHIDE,
     COMMAND_ACTOR_DESTROY,
+    COMMAND_CLIENT_SET,
     COMMAND_CLIENT_VIEW,
     COMMAND_CLIENT_WHY,
     COMMAND_CLIENT_KICK,
@@ -21,13 +24,19 @@ enum command_id {
     COMMAND_COUNT,
 };
 
+enum {
+    MAX_ARGUMENTS = TRAIT_COUNT + 16 /* of one command, with the end of its table */
+};
+
 struct request;
 
 struct command {
     const char *name; /* a verb, or a noun and a verb */
     const char *summary;
     /* Those with FIELD_NO_FLAG come in order. Those with FIELD_NO_KEY stay in throngctl. */
-    const struct field *arguments;
+    const struct field *own_arguments;
+    const struct trait *traits; /* each is a flag too */
+    unsigned trait_count;
     bool takes_properties; /* NAME=VALUE words */
     /* Optional: see request_check(). */
     bool (*check)(const struct request *request, struct throng_error *error);
@@ -43,7 +52,9 @@ struct request {
     const char *class_path;
     uint64_t guid, client_id, owner;
     double at[3], yaw_degrees;
-    uint32_t expire_s, timeout_s;
+    uint32_t viewer, expire_s, timeout_s;
+    uint64_t traits[TRAIT_COUNT]; /* by the command's table; see request_has_trait() */
+    bool force, sleep;
 
     const char *token_path;
     double wait_s;
@@ -53,10 +64,14 @@ struct request {
 /* COMMAND_COUNT if there is none of that name, and the error then names the nearest. */
 enum command_id command_find(const char *name, struct throng_error *error);
 
+/* The command's own, then its traits, then those that every command takes. Returns `fields`. */
+const struct field *command_arguments(enum command_id id, struct field fields[MAX_ARGUMENTS]);
+
 /* A request with every argument at its default. */
 struct request request_of(enum command_id id, json_t *given);
 
 bool request_has(const struct request *request, const char *name);
+bool request_has_trait(const struct request *request, unsigned trait);
 
 /* Whether the arguments that were given go together. */
 bool request_check(const struct request *request, struct throng_error *error);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "control/admin/words.h"
+#include "protocol/traits.h"
 
 struct field;
 
@@ -39,7 +40,14 @@ struct field {
     unsigned use;
     double min, max;
     const char *(*choice)(unsigned index); /* the enum's names, and NULL after the last */
+    const struct trait *trait;             /* if it sets one */
 };
+
+/* Its flag needs no value, and has a --no- form. */
+static inline bool field_is_switch(const struct field *field)
+{
+    return field->type == &field_bool || (field->trait && field->trait->kind == THRONG_KIND_BOOL);
+}
 
 /* Sets the member of `record`. The caller says in the error which field it was. */
 bool field_set(const struct field *field, const char *text, void *record,

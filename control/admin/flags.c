@@ -29,7 +29,7 @@ static const struct field *find(const struct field *fields, const char *typed, b
 {
     struct guess guess = {.word = strcmp(typed, "-h") == 0 ? "--help" : typed};
     for (const struct field *field = fields; field->name; field++) {
-        int spellings = field->use & FIELD_NO_FLAG ? 0 : field->type == &field_bool ? 2 : 1;
+        int spellings = field->use & FIELD_NO_FLAG ? 0 : field_is_switch(field) ? 2 : 1;
         for (int i = 0; i < spellings; i++) {
             char name[FLAG_NAME_BYTES];
             *negated = i;
@@ -57,7 +57,7 @@ bool flag_take(char *const **words, const struct field *fields, void *record, st
         return FAIL(error, THRONG_INVALID, "%s takes no value", typed);
     if (equals)
         flag->text = equals + 1;
-    else if (flag->field->type == &field_bool)
+    else if (field_is_switch(flag->field))
         flag->text = negated ? "false" : "true";
     else if (**words && strncmp(**words, "--", 2) != 0)
         flag->text = *(*words)++;

@@ -22,6 +22,7 @@ admin_server_lib = static_library('admin_server',
   'answer_clients.c',
   'answer_edits.c',
   'answer_status.c',
+  'links.c',
   'server.c',
   dependencies: [admin_commands, world, libevent],
 )

@@ -76,7 +76,7 @@ static bool take_property(struct request *request, const char *word, struct thro
 static bool take_word(struct request *request, const char *word, struct throng_error *error)
 {
     const struct command *command = &commands[request->id];
-    for (const struct field *field = command->arguments; field->name; field++) {
+    for (const struct field *field = command->own_arguments; field->name; field++) {
         if (!(field->use & FIELD_NO_FLAG) || request_has(request, field->name))
             continue;
         if (!field_set(field, word, request, error))
@@ -90,7 +90,8 @@ static bool take_word(struct request *request, const char *word, struct throng_e
 
 static bool take_arguments(char *const *words, struct request *request, struct throng_error *error)
 {
-    const struct field *fields = commands[request->id].arguments;
+    struct field fields[MAX_ARGUMENTS];
+    command_arguments(request->id, fields);
     while (*words && !request->help) {
         struct flag flag;
         bool taken = !is_flag(*words) ? take_word(request, *words++, error)
@@ -104,7 +105,7 @@ static bool take_arguments(char *const *words, struct request *request, struct t
 
 static bool check_required(const struct request *request, struct throng_error *error)
 {
-    for (const struct field *field = commands[request->id].arguments; field->name; field++) {
+    for (const struct field *field = commands[request->id].own_arguments; field->name; field++) {
         char name[FLAG_NAME_BYTES];
         if (field->use & FIELD_REQUIRED && !request_has(request, field->name))
             return FAIL(error, THRONG_INVALID, "%s is missing",
@@ -133,25 +134,30 @@ bool invocation_parse(char *const *words, struct request *request, struct throng
 void invocation_print_usage(FILE *out, enum command_id id)
 {
     const struct command *command = &commands[id];
-    const struct field *field = command->arguments;
+    const struct field *field = command->own_arguments;
     fprintf(out, "throngctl %s", command->name);
     for (; field->use & FIELD_NO_FLAG; field++)
         fprintf(out, " %s", field->placeholder);
     fputs(command->takes_properties ? " [NAME=VALUE...]" : "", out);
-    for (char name[FLAG_NAME_BYTES]; field->placeholder; field++)
-        fprintf(out, field->use & FIELD_REQUIRED ? " %s %s" : " [%s %s]", flag_name(field, name),
-                field->placeholder);
-    fputc('\n', out);
+    for (char name[FLAG_NAME_BYTES]; field->name; field++) {
+        if (field_is_switch(field))
+            fprintf(out, " [%s]", flag_name(field, name));
+        else
+            fprintf(out, field->use & FIELD_REQUIRED ? " %s %s" : " [%s %s]",
+                    flag_name(field, name), field->placeholder);
+    }
+    fputs(command->traits ? " [--TRAIT...]\n" : "\n", out);
 }
 
 void invocation_print_help(FILE *out, enum command_id id)
 {
     if (id != COMMAND_COUNT) {
         struct request defaults = request_of(id, NULL);
+        struct field fields[MAX_ARGUMENTS];
         fputs("Usage: ", out);
         invocation_print_usage(out, id);
         fprintf(out, "  %s\n\n", commands[id].summary);
-        flags_print(out, commands[id].arguments, &defaults);
+        flags_print(out, command_arguments(id, fields), &defaults);
         return;
     }
     fputs("Usage: throngctl COMMAND [ARGUMENT...]\n"
@@ -163,6 +169,7 @@ void invocation_print_help(FILE *out, enum command_id id)
         fprintf(out, "      %s\n", commands[id].summary);
     }
     fputs("\nEvery command takes --json and --help; --version stands alone.\n"
+          "A command's --help lists its traits.\n"
           "The exit status is 1 when a command fails, and 2 when it is mistyped.\n",
           out);
 }

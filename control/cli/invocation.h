@@ -12,7 +12,7 @@
  */
 bool invocation_parse(char *const *words, struct request *request, struct throng_error *error);
 
-/* "throngctl actor set GUID [NAME=VALUE...] [--owner CLIENT]" */
+/* "throngctl actor spawn CLASS [NAME=VALUE...] [--owner CLIENT] [--TRAIT...]" */
 void invocation_print_usage(FILE *out, enum command_id id);
 
 /* For one command, or with COMMAND_COUNT for all. */

@@ -24,7 +24,8 @@ static bool save_token(json_t *result, const char *path, struct throng_error *er
 static bool ask_daemon(const struct request *request, struct throng_error *error)
 {
     const struct command *command = &commands[request->id];
-    for (const struct field *field = command->arguments; field->name; field++)
+    struct field fields[MAX_ARGUMENTS];
+    for (const struct field *field = command_arguments(request->id, fields); field->name; field++)
         if (field->use & FIELD_NO_KEY)
             json_object_del(request->given, field->name);
 

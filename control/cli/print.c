@@ -72,7 +72,10 @@ static void print_why(json_t *why)
     bool relevant = json_is_true(json_object_get(why, "relevant"));
     print_filled("actor {guid} ({class}) is ", why);
     fputs(relevant ? "relevant" : "not relevant", stdout);
-    print_filled(" to client {client_id}: {reason}", why);
+    print_filled(" to client {client_id}", why);
+    if (json_object_get(why, "decided_by"))
+        print_filled(", by the answer for actor {decided_by}", why);
+    print_filled(": {reason}", why);
     if (json_object_get(why, "distance"))
         print_filled(" ({distance} away, of {cull_distance})", why);
     putchar('\n');
@@ -89,7 +92,7 @@ static void print_token(json_t *token)
 
 static void print_event(json_t *event)
 {
-    static const char *const parts[] = {"guid", "class", "reason"};
+    static const char *const parts[] = {"guid", "class", "reason", "proxy", "property", "target"};
     print_filled("{event}", event);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         json_t *part = json_object_get(event, parts[i]);

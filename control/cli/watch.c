@@ -38,10 +38,20 @@ static json_t *event_about(const char *name, const struct throng_replica *replic
     return json_pack("{ss so}", "event", name, "guid", exact_uint(throng_replica_guid(replica)));
 }
 
+static const struct throng_property_spec *spec_of(const struct throng_replica *replica, int number)
+{
+    return &throng_class_describe(throng_replica_class(replica))->properties[number];
+}
+
+static void add_proxy(json_t *event, enum throng_proxy proxy)
+{
+    const char *name = proxy == THRONG_PROXY_AUTONOMOUS ? "autonomous" : "simulated";
+    json_object_set_new(event, "proxy", json_string(name));
+}
+
 static void add_property(json_t *properties, const struct throng_replica *replica, int number)
 {
-    const struct throng_property_spec *spec =
-        &throng_class_describe(throng_replica_class(replica))->properties[number];
+    const struct throng_property_spec *spec = spec_of(replica, number);
     struct throng_value value = throng_replica_get(replica, number);
     json_object_set_new(properties, spec->name, value_to_json(spec, &value));
 }
@@ -61,6 +71,8 @@ static void on_spawned(void *user, struct throng_replica *replica)
         if (throng_replica_get(replica, i).kind != THRONG_KIND_NONE)
             add_property(properties, replica, i);
     json_object_set_new(event, "class", json_string(cls->path));
+    if (throng_replica_proxy(replica) == THRONG_PROXY_AUTONOMOUS)
+        add_proxy(event, THRONG_PROXY_AUTONOMOUS);
     json_object_set_new(event, "properties", properties);
     emit(user, event);
 }
@@ -72,6 +84,23 @@ static void on_updated(void *user, struct throng_replica *replica, const uint16_
     for (size_t i = 0; i < count; i++)
         add_property(properties, replica, numbers[i]);
     json_object_set_new(event, "properties", properties);
+    emit(user, event);
+}
+
+static void on_proxy_changed(void *user, struct throng_replica *replica, enum throng_proxy proxy)
+{
+    json_t *event = event_about("proxy", replica);
+    add_proxy(event, proxy);
+    emit(user, event);
+}
+
+static void on_resolved(void *user, struct throng_replica *replica, int property,
+                        struct throng_replica *target)
+{
+    json_t *event = event_about("resolved", replica);
+    json_object_set_new(event, "property", json_string(spec_of(replica, property)->name));
+    json_object_set_new(event, "target",
+                        target ? exact_uint(throng_replica_guid(target)) : json_null());
     emit(user, event);
 }
 
@@ -126,7 +155,8 @@ bool watch_run(const struct request *request, struct throng_error *error)
         return false;
     struct watch watch = {.request = request};
     struct throng_client_options options = {
-        .callbacks = {on_connected, on_spawned, on_updated, on_despawned, on_disconnected},
+        .callbacks = {on_connected, on_spawned, on_updated, on_despawned, on_disconnected,
+                      on_proxy_changed, on_resolved},
         .user = &watch,
     };
     struct throng_client *client = throng_client_create(token, sizeof token, &options, error);
