@@ -77,3 +77,6 @@ extern struct datagram pending;
 
 struct datagram seal(void);
 void deliver(void);
+
+/* Delivers, with the allocation after `nth` others failing, or none for -1. True if that came. */
+bool deliver_failing(long nth);

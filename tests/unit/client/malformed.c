@@ -1,21 +1,6 @@
 /* Payloads that are authentic but wrong, and payloads that meet a lack of memory. */
 #include "tests/unit/client/fixture.h"
 
-/* The linker sends the library's allocations through these. */
-static long allocations, failing_allocation = -1;
-
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses)
-#define WRAP(name, parameters, arguments)                                            \
-    void *__real_##name parameters, *__wrap_##name parameters;                       \
-    void *__wrap_##name parameters                                                   \
-    {                                                                                \
-        return allocations++ == failing_allocation ? NULL : __real_##name arguments; \
-    }
-WRAP(malloc, (size_t size), (size))
-WRAP(calloc, (size_t count, size_t size), (count, size))
-WRAP(realloc, (void *old, size_t size), (old, size))
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
-
 static struct actor held[4];
 
 static void start(void)
@@ -184,11 +169,7 @@ Test(memory, any_allocation_may_fail_and_nothing_is_left_half_done)
 {
     for (long nth = 0;; nth++) {
         add_good_changes();
-        struct datagram datagram = seal();
-        long failing = failing_allocation = allocations + nth;
-        give(datagram);
-        failing_allocation = -1;
-        if (allocations <= failing) {
+        if (!deliver_failing(nth)) {
             cr_assert_gt(nth, 0);
             break;
         }
@@ -210,11 +191,7 @@ Test(memory, updates_allocate_nothing_once_warm)
             add_tag(MESSAGE_DELTA, i);
             add_delta_records(&before, &held[i]);
         }
-        struct datagram datagram = seal();
-        long before = allocations;
-        give(datagram);
-        take();
-        cr_assert(frame == 11 || allocations == before);
+        cr_assert(!deliver_failing(frame == 11 ? -1 : 0));
         expect_replica_of(&held[0]);
     }
 }

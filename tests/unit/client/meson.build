@@ -1,5 +1,6 @@
 test('client', executable('test-client',
-  'connection.c', 'example.c', 'fixture.c', 'malformed.c', 'replicas.c', 'socket.c', link_peer,
+  'connection.c', 'example.c', 'fixture.c', 'malformed.c', 'memory.c', 'notifies.c',
+  'references.c', 'replicas.c', 'socket.c', link_peer,
   c_args: source_root_arg,
   link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc',
   dependencies: [client_sdk, criterion],
