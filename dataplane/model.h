@@ -2,12 +2,14 @@
 #pragma once
 
 #include "protocol/base/common.h"
+#include "protocol/traits.h"
 
 /* X(name, default, min, max, meaning). Lengths are metres. */
 #define MODEL_SETTINGS(X)                                                                       \
     X(tick_hz, 30, 1, 1000, "most passes a second over the connections")                        \
     X(units_per_metre, 1, 1e-3, 1e6, "the game's unit of length: 100 for Unreal")               \
-    X(rate_bytes_per_s, 100000, 2000, 2e6, "each connection's budget, in bytes on the wire")    \
+    X(rate_bytes_per_s, 100000, LOWEST_RATE_BYTES_PER_S, HIGHEST_RATE_BYTES_PER_S,              \
+      "each connection's budget, in bytes on the wire")                                         \
     X(idle_credit_ticks, 2, 1, 100, "how much unspent budget a connection keeps")               \
     X(client_ticks_per_s, 0, 0, 1e9, "the throttle: connections served a second, or 0 for all") \
     X(silence_s, 1.5, 0.2, 3600, "a connection unheard for this long gets no state")            \

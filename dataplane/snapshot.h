@@ -9,10 +9,8 @@
 
 #include <math.h>
 
+#include "dataplane/actor.h"
 #include "protocol/bounds.h"
-#include "protocol/schema/class.h"
-
-#define NO_ACTOR UINT32_MAX
 
 /* Tables -------------------------------------------------------------------------------------- */
 
@@ -39,36 +37,6 @@ static inline const void *table_page(const struct table *table, uint32_t index)
 }
 
 /* Actors -------------------------------------------------------------------------------------- */
-
-/* A class with the model's defaults filled in. It lasts as long as the world. */
-struct actor_class {
-    struct throng_class *layout;
-    uint64_t guid;
-    uint32_t index;
-    uint32_t linger_ms;
-    float cull_distance;
-    float priority;
-    uint8_t level; /* of the spatial index */
-    bool always_relevant, only_relevant_to_owner;
-};
-
-/* One section of an actor, encoded. A *version* is the frame of a change. */
-struct encoded {
-    uint64_t version;
-    uint64_t since; /* the delta suits a copy from this frame or a later one */
-    uint16_t at;    /* in `bytes`: the full record, and after it the delta */
-    uint16_t full_size, delta_size;
-};
-
-struct actor {
-    uint64_t guid;
-    uint64_t owner;
-    uint64_t born;  /* a frame: what a shard knew of this index before it is of another actor */
-    uint64_t ruled; /* the last frame that changed who is entitled to what */
-    const struct actor_class *cls;
-    struct encoded sections[CONDITION_COUNT];
-    uint8_t bytes[];
-};
 
 /*
  * All that the common update needs, in a quarter of a cache line: a bystander's delta, when it is
@@ -128,13 +96,21 @@ enum view_kind {
     VIEW_ACTOR,
 };
 
-/* What the world says about one client id. */
-struct view {
-    uint64_t version;
-    const struct actor_list *owned; /* or NULL */
-    enum view_kind kind;
+union eye {
     uint32_t target; /* VIEW_ACTOR: alive in this snapshot */
     struct place point;
+};
+
+/* What the world says about one client id. With one viewer it is one cache line. */
+struct view {
+    _Alignas(CACHE_LINE_BYTES) uint64_t version; /* when it last had reason to scan */
+    uint64_t ruled;                 /* when what it is entitled to last changed on its own side */
+    const struct actor_list *owned; /* or NULL */
+    uint64_t groups;
+    uint32_t space;
+    uint32_t rate_bytes_per_s;         /* 0: the default */
+    uint8_t kinds[THRONG_MAX_VIEWERS]; /* enum view_kind */
+    union eye eyes[THRONG_MAX_VIEWERS];
 };
 
 /* The spatial index --------------------------------------------------------------------------- */
@@ -210,10 +186,21 @@ static inline int32_t cell_of(float coordinate, float cells_per_unit)
     return (int32_t)floorf(cell < -1e9F ? -1e9F : cell > 1e9F ? 1e9F : cell);
 }
 
-static inline uint32_t resting_cell_index(uint32_t level, int32_t x, int32_t y)
+/* Each space lies turned on the tori by its own amount, so that matches on one map seldom meet. */
+struct cell {
+    uint32_t x, y;
+};
+
+static inline struct cell cell_at(float x, float y, float cells_per_unit, uint32_t space)
 {
-    return (level * RESTING_SIDE + (uint32_t)y % RESTING_SIDE) * RESTING_SIDE +
-           (uint32_t)x % RESTING_SIDE;
+    uint32_t turn = space * 0x9e3779b1U;
+    return (struct cell){(uint32_t)cell_of(x, cells_per_unit) + (turn >> 24),
+                         (uint32_t)cell_of(y, cells_per_unit) + (turn >> 12)};
+}
+
+static inline uint32_t resting_cell_index(uint32_t level, uint32_t x, uint32_t y)
+{
+    return (level * RESTING_SIDE + y % RESTING_SIDE) * RESTING_SIDE + x % RESTING_SIDE;
 }
 
 /* The whole ----------------------------------------------------------------------------------- */
@@ -222,11 +209,13 @@ struct snapshot {
     uint64_t frame;
     uint64_t world_id;
     uint32_t level_set; /* those in use */
+    bool has_traits;    /* some actor or client has had one; until then, there is less to check */
     uint64_t woke;      /* the frame of the newest wake */
     const struct wakes *wakes;
-    struct table briefs;        /* of struct brief, by actor */
-    struct table entries;       /* of struct entry, by actor */
-    struct table views;         /* of struct view */
+    struct table briefs;     /* of struct brief, by actor */
+    struct table entries;    /* of struct entry, by actor */
+    struct table dependants; /* of pointers to struct actor_list, or NULL: those that link to it */
+    struct table views;      /* of struct view */
     struct table resting_cells; /* of pointers to struct spots, or NULL */
     struct level levels[LEVEL_COUNT];
 };
@@ -254,6 +243,13 @@ static inline const struct actor *snapshot_actor(const struct snapshot *snapshot
 static inline const struct place *snapshot_place(const struct snapshot *snapshot, uint32_t actor)
 {
     return &snapshot_entry(snapshot, actor)->place;
+}
+
+static inline const struct actor_list *snapshot_dependants(const struct snapshot *snapshot,
+                                                           uint32_t actor)
+{
+    const struct actor_list *const *page = table_page(&snapshot->dependants, actor);
+    return page[actor % PAGE_ENTRIES];
 }
 
 static inline const struct view *snapshot_view(const struct snapshot *snapshot, uint32_t view)

@@ -17,13 +17,17 @@ enum {
 };
 
 enum entry_type {
-    ENTRY_CLASS = 1,      /* u64 NetGUID, u32 size, its definition; it takes the next index */
-    ENTRY_SPAWN = 2,      /* u32 actor, u64 NetGUID, u16 class, u64 owner, every stored form */
-    ENTRY_CHANGE = 3,     /* u32 actor, u16 count; each u8 property, its stored form */
-    ENTRY_OWNER = 4,      /* u32 actor, u64 client id */
-    ENTRY_VIEW_ACTOR = 5, /* u64 client id, u32 actor or NO_ACTOR */
-    ENTRY_VIEW_POINT = 6, /* u64 client id, f64 x, y, z, f64 yaw in degrees */
-    ENTRY_DESTROY = 7,    /* u32 actor */
+    ENTRY_CLASS = 1,        /* u64 NetGUID, u32 size, its definition; it takes the next index */
+    ENTRY_SPAWN = 2,        /* u32 actor, u64 NetGUID, u16 class, u64 owner, every stored form */
+    ENTRY_CHANGE = 3,       /* u32 actor, u16 count; each u8 property, its stored form */
+    ENTRY_OWNER = 4,        /* u32 actor, u64 client id */
+    ENTRY_VIEW_ACTOR = 5,   /* u64 client id, u8 viewer, u32 actor or NO_ACTOR */
+    ENTRY_VIEW_POINT = 6,   /* u64 client id, u8 viewer, f64 x, y, z, f64 yaw in degrees */
+    ENTRY_TRAIT = 7,        /* u32 actor, u8 trait, u64; a link is an index plus one, or 0 */
+    ENTRY_CLIENT_TRAIT = 8, /* u64 client id, u8 trait, u64 */
+    ENTRY_HIDE = 9,         /* u32 actor, u64 client id, u8 whether hidden */
+    ENTRY_SLEEP = 10,       /* u32 actor */
+    ENTRY_DESTROY = 11,     /* u32 actor; these come last */
 };
 
 enum {

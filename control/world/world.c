@@ -90,6 +90,8 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
     }
     apply_commit(sequencer, source, reader_of(operations, size));
     step(world, now_us);
+    for (size_t at = 0; at < sequencer->kicks.size; at += sizeof(uint64_t))
+        world_kick(world, load_uint(sequencer->kicks.data + at, sizeof(uint64_t)));
 
     world->commits++;
     world->next_step_us = now_us + 2 * model_tick_us(&world->config.model);
@@ -218,7 +220,10 @@ bool world_find_actor(const struct world *world, uint64_t guid, struct actor_inf
     if (index == MAP_NONE)
         return false;
     const struct tracked *actor = &world->sequencer.actors[index];
-    *info = (struct actor_info){world_class_at(world, actor->cls), actor->owner, actor->state};
+    *info = (struct actor_info){
+        world_class_at(world, actor->cls), actor->owner, actor->state,
+        standings_link_guid(&world->builder.standings, index, THRONG_TRAIT_OWNER_ACTOR),
+        standings_link_guid(&world->builder.standings, index, THRONG_TRAIT_PARENT)};
     return true;
 }
 

@@ -6,24 +6,43 @@
 struct budget {
     uint64_t credit; /* in millionths of a byte, so that a microsecond's worth is whole */
     uint64_t filled_us;
+    uint64_t rate_bytes_per_s;
 };
 
 struct allowance {
-    uint64_t rate_bytes_per_s;
-    uint64_t most_bytes; /* that can be saved: never less than one full packet */
+    uint64_t default_bytes_per_s;
+    uint64_t saved_us;    /* how long a connection can save up for */
+    uint64_t least_bytes; /* that it can save: one full packet */
 };
+
+static inline void budget_cap(struct budget *budget, const struct allowance *allowance)
+{
+    uint64_t most =
+        max_u64(budget->rate_bytes_per_s * allowance->saved_us, allowance->least_bytes * US_PER_S);
+    budget->credit = min_u64(budget->credit, most);
+}
+
+/* 0 is the default. */
+static inline void budget_set_rate(struct budget *budget, const struct allowance *allowance,
+                                   uint64_t rate_bytes_per_s)
+{
+    budget->rate_bytes_per_s = rate_bytes_per_s ? rate_bytes_per_s : allowance->default_bytes_per_s;
+    budget_cap(budget, allowance);
+}
 
 static inline struct budget budget_full(const struct allowance *allowance, uint64_t now_us)
 {
-    return (struct budget){allowance->most_bytes * US_PER_S, now_us};
+    struct budget budget = {UINT64_MAX, .filled_us = now_us};
+    budget_set_rate(&budget, allowance, 0);
+    return budget;
 }
 
 static inline void budget_refill(struct budget *budget, const struct allowance *allowance,
                                  uint64_t now_us)
 {
-    uint64_t earned = min_u64(now_us - budget->filled_us, UINT32_MAX) * allowance->rate_bytes_per_s;
-    budget->credit = min_u64(budget->credit + earned, allowance->most_bytes * US_PER_S);
+    budget->credit += min_u64(now_us - budget->filled_us, UINT32_MAX) * budget->rate_bytes_per_s;
     budget->filled_us = now_us;
+    budget_cap(budget, allowance);
 }
 
 static inline size_t budget_bytes(const struct budget *budget)

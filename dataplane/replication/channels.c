@@ -84,7 +84,7 @@ unsigned channel_open(struct block *block, uint32_t actor, uint64_t frame, uint3
 static void retire(struct block *block, uint64_t lanes)
 {
     block->opening &= ~lanes;
-    block->owners &= ~lanes;
+    block->uncommon &= ~lanes;
     block->near &= ~lanes;
     block->lingering &= ~lanes;
     block->resting &= ~lanes;

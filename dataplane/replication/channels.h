@@ -56,7 +56,7 @@ struct block {
     uint64_t closing;
     uint64_t destroyed; /* closing, and its actor is gone */
     uint64_t pending;   /* to be sent: left over, or lost */
-    uint64_t owners;    /* has the owner's sections */
+    uint64_t uncommon;  /* its share is not a bystander's */
     uint64_t near;      /* in range at the last scan */
     uint64_t lingering; /* out of range, but kept for a while */
     uint64_t resting;   /* found at rest, and not seen to wake since */

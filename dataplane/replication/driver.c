@@ -5,13 +5,13 @@
 static void take_model(struct driver *driver, const struct model *model)
 {
     static const struct address widest = {.family = ADDRESS_IPV6};
-    double saved = model->rate_bytes_per_s * model->idle_credit_ticks / model->tick_hz;
     double teleport = model->teleport_m * model->units_per_metre;
     uint64_t tick_us = model_tick_us(model);
 
     driver->allowance = (struct allowance){
-        .rate_bytes_per_s = (uint64_t)model->rate_bytes_per_s,
-        .most_bytes = max_u64((uint64_t)saved, wire_bytes(&widest, MAX_DATAGRAM_BYTES)),
+        .default_bytes_per_s = (uint64_t)model->rate_bytes_per_s,
+        .saved_us = (uint64_t)(US_PER_S * model->idle_credit_ticks / model->tick_hz),
+        .least_bytes = wire_bytes(&widest, MAX_DATAGRAM_BYTES),
     };
     driver->weights = weights_of(model);
     driver->silence_us = (uint64_t)llround(model->silence_s * US_PER_S);
@@ -35,7 +35,7 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
     driver->blocks = blocks_in(arena, slots, capacity->channels_per_connection);
     driver->slips =
         pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
-    driver->found = arena_take(arena, capacity->actors + SPOTS_SLACK, sizeof *driver->found);
+    driver->found = arena_take(arena, 2 * capacity->actors + SPOTS_SLACK, sizeof *driver->found);
     driver->marks = arena_take(arena, capacity->actors, sizeof *driver->marks);
     driver->deltas = arena_take(arena, MAX_CHANNELS + 1, sizeof(struct brief));
     driver->runs = arena_take(arena, MAX_BLOCKS, sizeof *driver->runs);

@@ -11,10 +11,10 @@
 
 /* A connection, as replication knows it. What each tick needs comes first. */
 struct recipient {
-    _Alignas(CACHE_LINE_BYTES) uint64_t served_frame; /* each later change is still to be noticed */
+    _Alignas(CACHE_LINE_BYTES) struct place scanned_from[THRONG_MAX_VIEWERS];
+    uint64_t served_frame; /* each later change is still to be noticed */
     uint64_t scanned_frame, scanned_us;
     uint64_t view_version; /* at the last scan */
-    struct place scanned_from;
     struct budget budget;
     struct flight flight;
     struct view_ref view;
@@ -46,6 +46,7 @@ struct item {
     uint16_t size; /* of the message */
     uint8_t lane;
     uint8_t type; /* enum message_type */
+    uint16_t share;
 };
 
 struct driver {

@@ -9,7 +9,7 @@ enum {
 static void load_heads(const struct driver *driver, uint32_t slot)
 {
     prefetch_bytes(&driver->connections->slots[slot], sizeof(struct connection));
-    prefetch_bytes(&driver->recipients[slot], 2 * CACHE_LINE_BYTES);
+    prefetch_bytes(&driver->recipients[slot], 3 * CACHE_LINE_BYTES);
 }
 
 static void load_channels(const struct driver *driver, const struct snapshot *snapshot,
@@ -31,11 +31,12 @@ static void load_oddities(const struct driver *driver, const struct snapshot *sn
     const struct view *view = snapshot_view(snapshot, recipient->view.index);
     const struct slip *oldest = pool_slip(&driver->slips, recipient->flight.oldest);
     __builtin_prefetch(pool_slip(&driver->slips, oldest->next));
-    __builtin_prefetch(snapshot_place(snapshot, view->target));
+    if (view->kinds[0] == VIEW_ACTOR)
+        __builtin_prefetch(snapshot_place(snapshot, view->eyes[0].target));
     if (scans) {
         __builtin_prefetch(view->owned);
         __builtin_prefetch(recipient->package_map.known);
-        nearby_prefetch(snapshot, &recipient->scanned_from);
+        nearby_prefetch(snapshot, recipient->scanned_from, view->space);
     }
 
     for (size_t i = 0; i < min_u64(channels->block_count, MOST_BLOCKS); i++) {

@@ -18,27 +18,33 @@ uint32_t prep_connections(struct throttle *throttle, const struct model *model, 
     return (uint32_t)fmin(whole, own);
 }
 
-struct viewer viewer_of(const struct snapshot *snapshot, uint64_t client_id, struct view_ref view)
+void viewer_init(struct viewer *viewer, const struct snapshot *snapshot, uint64_t client_id,
+                 struct view_ref ref)
 {
     static const struct view no_view;
-    struct viewer viewer = {snapshot_view(snapshot, view.index), client_id, NO_ACTOR, {.x = NAN}};
-    if (viewer.view->version < view.since)
-        viewer.view = &no_view;
+    const struct view *view = snapshot_view(snapshot, ref.index);
+    viewer->view = view = view->version < ref.since ? &no_view : view;
+    viewer->client_id = client_id;
+    viewer->count = (bit_length(load_uint(view->kinds, sizeof view->kinds) | 1) + 7) / 8;
 
-    if (viewer.view->kind == VIEW_ACTOR) {
-        viewer.target = viewer.view->target;
-        viewer.place = *snapshot_place(snapshot, viewer.target);
-    } else if (viewer.view->kind == VIEW_POINT) {
-        viewer.place = viewer.view->point;
+    for (uint32_t i = 0; i < viewer->count; i++) {
+        bool has_target = view->kinds[i] == VIEW_ACTOR;
+        viewer->targets[i] = has_target ? view->eyes[i].target : NO_ACTOR;
+        viewer->places[i] = has_target ? *snapshot_place(snapshot, viewer->targets[i])
+                            : view->kinds[i] == VIEW_POINT ? view->eyes[i].point
+                                                           : (struct place){.x = NAN};
     }
-    return viewer;
 }
 
 bool prep_connection(struct tick *tick)
 {
+    struct recipient *recipient = tick->recipient;
     if (tick->now_us - tick->connection->heard_us > tick->driver->silence_us)
         return false;
-    tick->viewer = viewer_of(tick->snapshot, tick->connection->client_id, tick->recipient->view);
-    budget_refill(&tick->recipient->budget, &tick->driver->allowance, tick->now_us);
+    viewer_init(&tick->viewer, tick->snapshot, tick->connection->client_id, recipient->view);
+    tick->rejudges = tick->viewer.view->ruled > recipient->served_frame;
+    budget_refill(&recipient->budget, &tick->driver->allowance, tick->now_us);
+    budget_set_rate(&recipient->budget, &tick->driver->allowance,
+                    tick->viewer.view->rate_bytes_per_s);
     return true;
 }

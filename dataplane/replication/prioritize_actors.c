@@ -26,7 +26,7 @@ static void assess(struct tick *tick, struct block *block, uint64_t lanes)
 static uint64_t collect_run(struct tick *tick, struct block *block, uint8_t **deltas)
 {
     uint64_t awake = block->used & ~block->closing & ~block->asleep;
-    uint64_t special = awake & (block->opening | block->owners);
+    uint64_t special = tick->rejudges ? awake : awake & (block->opening | block->uncommon);
     FOR_EACH_BIT (lane, special)
         prefetch_bytes(snapshot_actor(tick->snapshot, block->actors[lane]), 2 * CACHE_LINE_BYTES);
     if (awake == special)

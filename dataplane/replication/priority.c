@@ -25,20 +25,30 @@ struct weights weights_of(const struct model *model)
 
 struct gaze gaze_of(const struct weights *weights, const struct viewer *viewer)
 {
-    return (struct gaze){weights, viewer, cosf(viewer->place.yaw), sinf(viewer->place.yaw)};
+    struct gaze gaze = {weights, .viewer = viewer};
+    for (uint32_t i = 0; i < viewer->count; i++) {
+        gaze.ahead_x[i] = cosf(viewer->places[i].yaw);
+        gaze.ahead_y[i] = sinf(viewer->places[i].yaw);
+    }
+    return gaze;
 }
 
-static float weight_of(const struct gaze *gaze, uint32_t index, const struct place *place)
+/* For one viewer. */
+static float weight_of(const struct gaze *gaze, uint32_t viewer, uint32_t index,
+                       const struct entry *entry)
 {
     const struct weights *weights = gaze->weights;
-    const struct place *eye = &gaze->viewer->place;
-    if (index == gaze->viewer->target)
+    const struct place *eye = &gaze->viewer->places[viewer], *place = &entry->place;
+    const struct rules *rules = entry->actor->rules;
+    uint32_t target = gaze->viewer->targets[viewer];
+    if (target != NO_ACTOR && (index == target || (rules && rules->instigator == target)))
         return weights->target;
     if (!place_is_located(place) || !place_is_located(eye))
         return 1;
 
     float distance = place_distance_squared(place, eye);
-    float ahead = (place->x - eye->x) * gaze->ahead_x + (place->y - eye->y) * gaze->ahead_y;
+    float ahead =
+        (place->x - eye->x) * gaze->ahead_x[viewer] + (place->y - eye->y) * gaze->ahead_y[viewer];
     if (ahead < 0) {
         if (distance > weights->behind_far_beyond)
             return weights->behind_far;
@@ -53,9 +63,13 @@ static float weight_of(const struct gaze *gaze, uint32_t index, const struct pla
 float priority_of(const struct gaze *gaze, const struct snapshot *snapshot, uint32_t index,
                   uint32_t waited_ms)
 {
-    float priority = snapshot_actor(snapshot, index)->cls->priority;
-    return priority * ((float)waited_ms / 1000) *
-           weight_of(gaze, index, snapshot_place(snapshot, index));
+    const struct entry *entry = snapshot_entry(snapshot, index);
+    const struct viewer *viewer = gaze->viewer;
+    float weight = weight_of(gaze, viewer->count - 1, index, entry);
+    for (uint32_t i = 0; i + 1 < viewer->count; i++)
+        if (viewer->view->kinds[i] != VIEW_NONE)
+            weight = fmaxf(weight, weight_of(gaze, i, index, entry));
+    return entry->actor->cls->priority * ((float)waited_ms / 1000) * weight;
 }
 
 /* Eight buckets to an octave, over the priorities that the settings' ranges allow. */

@@ -11,39 +11,84 @@ static const struct {
 #undef X
 };
 
-bool verdict_is_relevant(enum verdict verdict)
+bool verdict_admits(enum verdict verdict, bool in_range)
 {
-    return verdicts[verdict].relevant;
+    return verdict == VERDICT_IN_RANGE ? in_range : verdicts[verdict].relevant;
+}
+
+static bool is_hidden_from(const struct rules *rules, uint64_t client_id)
+{
+    uint32_t at = ids_search(rules->hidden_from, rules->hidden_from_count, client_id);
+    return at < rules->hidden_from_count && rules->hidden_from[at] == client_id;
+}
+
+/* `*index` ends as the actor that decided. */
+static inline enum verdict judge(const struct snapshot *snapshot, const struct viewer *viewer,
+                                 uint32_t *index)
+{
+    static const struct rules none = {.instigator = NO_ACTOR, .leader = NO_ACTOR};
+    for (int links = 0;; links++) {
+        const struct actor *actor = snapshot_actor(snapshot, *index);
+        const struct rules *rules = actor->rules ? actor->rules : &none;
+
+        if (rules->space != viewer->view->space)
+            return VERDICT_OTHER_SPACE;
+        if (rules->groups && !(rules->groups & viewer->view->groups))
+            return VERDICT_OTHER_GROUPS;
+        if (is_hidden_from(rules, viewer->client_id))
+            return VERDICT_HIDDEN_FROM_CLIENT;
+
+        if (actor->cls->always_relevant)
+            return VERDICT_ALWAYS_RELEVANT;
+        if (actor->owner == viewer->client_id)
+            return VERDICT_OWNED;
+        if (viewer_looks_from(viewer, *index))
+            return VERDICT_VIEW_TARGET;
+        if (viewer_looks_from(viewer, rules->instigator))
+            return VERDICT_INSTIGATED;
+
+        /* Rule 2 comes before rule 3, and rule 4 after it: the builder chose the leader so. */
+        if (rules->leader != NO_ACTOR && links < THRONG_MAX_LINKS) {
+            *index = rules->leader;
+            continue;
+        }
+        if (actor->cls->only_relevant_to_owner)
+            return VERDICT_OWNER_ONLY;
+        return rules->hidden ? VERDICT_HIDDEN : VERDICT_IN_RANGE;
+    }
+}
+
+static inline enum verdict judge_located(const struct snapshot *snapshot,
+                                         const struct viewer *viewer, uint32_t *index)
+{
+    /* An actor's place is that of the one at the end of its links. */
+    bool located = place_is_located(snapshot_place(snapshot, *index));
+    enum verdict verdict = judge(snapshot, viewer, index);
+    return verdict == VERDICT_IN_RANGE && !located ? VERDICT_NO_LOCATION : verdict;
 }
 
 enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct viewer *viewer,
                                    uint32_t index)
 {
-    const struct actor *actor = snapshot_actor(snapshot, index);
-    if (actor->cls->always_relevant)
-        return VERDICT_ALWAYS_RELEVANT;
-    if (actor->owner == viewer->client_id)
-        return VERDICT_OWNED;
-    if (index == viewer->target)
-        return VERDICT_VIEW_TARGET;
-    if (actor->cls->only_relevant_to_owner)
-        return VERDICT_OWNER_ONLY;
-    if (!place_is_located(snapshot_place(snapshot, index)))
-        return VERDICT_NO_LOCATION;
-    return VERDICT_IN_RANGE;
+    return judge_located(snapshot, viewer, &index);
 }
 
 struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t client_id,
                                      struct view_ref view, uint32_t actor)
 {
-    struct viewer viewer = viewer_of(snapshot, client_id, view);
-    struct explanation why = {.verdict = relevancy_entitlement(snapshot, &viewer, actor)};
+    struct viewer viewer;
+    viewer_init(&viewer, snapshot, client_id, view);
+    const struct place *place = snapshot_place(snapshot, actor);
+    struct explanation why = {.verdict = judge_located(snapshot, &viewer, &actor)};
+    const struct actor *decider = snapshot_actor(snapshot, actor);
 
-    if (why.verdict == VERDICT_IN_RANGE && !place_is_located(&viewer.place)) {
+    float squared = NAN; /* which fminf() passes over, as it does a viewer without a location */
+    for (uint32_t i = 0; i < viewer.count; i++)
+        squared = fminf(squared, place_distance_squared(place, &viewer.places[i]));
+    if (why.verdict == VERDICT_IN_RANGE && isnan(squared)) {
         why.verdict = VERDICT_NO_VIEW;
     } else if (why.verdict == VERDICT_IN_RANGE) {
-        float squared = place_distance_squared(snapshot_place(snapshot, actor), &viewer.place);
-        float cull = snapshot_actor(snapshot, actor)->cls->cull_distance;
+        float cull = decider->rules ? decider->rules->cull_distance : decider->cls->cull_distance;
         why.distance = sqrt((double)squared);
         why.cull_distance = cull;
         if (squared > cull * cull)
@@ -52,5 +97,6 @@ struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t c
     why.relevant = verdicts[why.verdict].relevant;
     why.name = verdicts[why.verdict].name;
     why.meaning = verdicts[why.verdict].meaning;
+    why.guid = decider->guid;
     return why;
 }

@@ -1,57 +1,40 @@
 /*
  * ReplicateActor and SerializeNewActor: one channel on its own. That is each open and close, each
- * full record, the owner's sections, and everything when the budget is short.
+ * full record, a share that is not a bystander's, and everything when the budget is short.
  *
  * Entitlement is judged here, from the same snapshot that the message is built from.
  */
 #include "dataplane/replication/stages.h"
 
-static unsigned sections_of(const struct actor *actor, bool is_owner)
-{
-    return actor->cls->layout->section_set & (is_owner ? SECTIONS_OF_OWNER : SECTIONS_OF_BYSTANDER);
-}
-
 /* Assessing ----------------------------------------------------------------------------------- */
 
-/* A channel whose sections change opens again, and what was sent before then proves nothing. */
-static void follow_owner(struct tick *tick, struct block *block, uint64_t lane,
-                         const struct actor *actor)
+/*
+ * A channel whose share may have changed opens again, and what was sent before then proves nothing.
+ * Of a bystander's share, only the custom section can come and go.
+ */
+static unsigned follow_share(struct tick *tick, struct block *block, uint64_t lane,
+                             const struct actor *actor)
 {
-    bool has_more = actor->owner == tick->viewer.client_id &&
-                    sections_of(actor, true) != sections_of(actor, false);
-    if (LIKELY(has_more == (block->owners >> lane & 1)))
-        return;
-    block->owners ^= bit_at(lane);
-    block->opening |= bit_at(lane);
-    block->pending |= bit_at(lane);
-    if (block->announced >> lane & 1)
+    unsigned share =
+        actor_share(actor, actor->owner == tick->viewer.client_id, tick->viewer.view->groups);
+    bool was_uncommon = block->uncommon >> lane & 1, is_uncommon = share != actor->common;
+    block->uncommon ^= (uint64_t)(was_uncommon != is_uncommon) << lane;
+
+    bool ruled = tick->rejudges || actor->ruled > tick->recipient->served_frame;
+    bool can_differ =
+        was_uncommon || is_uncommon || actor->cls->section_set >> THRONG_CONDITION_CUSTOM & 1;
+    if (UNLIKELY(ruled && can_differ) && block->announced >> lane & 1) {
+        block->opening |= bit_at(lane);
+        block->pending |= bit_at(lane);
         flight_disregard(tick, note_about(SUBJECT_STATE, block->id), bit_at(lane));
-}
-
-/* A channel's sections, taken together. */
-struct summary {
-    uint64_t version, since;
-    size_t full_size, delta_size;
-};
-
-static struct summary summarise(const struct actor *actor, unsigned sections)
-{
-    struct summary sum = {0};
-    FOR_EACH_BIT (number, sections) {
-        const struct encoded *section = &actor->sections[number];
-        sum.version = max_u64(sum.version, section->version);
-        sum.since = max_u64(sum.since, section->since);
-        sum.full_size += section->full_size;
-        sum.delta_size += section->delta_size;
     }
-    return sum;
+    return share;
 }
 
 static bool assess_state(const struct tick *tick, struct block *block, uint64_t lane,
                          const struct actor *actor, struct item *item)
 {
-    unsigned sections = sections_of(actor, block->owners >> lane & 1);
-    struct summary sum = summarise(actor, sections);
+    struct summary sum = actor_summarise(actor, item->share);
     uint64_t acked = channel_acked_frame(block, lane, tick->snapshot->frame);
     bool opening = block->opening >> lane & 1;
 
@@ -63,7 +46,7 @@ static bool assess_state(const struct tick *tick, struct block *block, uint64_t 
     if (opening) {
         item->type = MESSAGE_OPEN;
         item->size += varint_size(actor->guid) + varint_size(actor->cls->guid) +
-                      varint_size(sections) + sum.full_size;
+                      varint_size(item->share & SHARE_ON_WIRE) + sum.full_size;
     } else if (sum.since <= acked && sum.delta_size <= sum.full_size) {
         item->type = MESSAGE_DELTA;
         item->size += sum.delta_size;
@@ -77,7 +60,7 @@ static bool assess_state(const struct tick *tick, struct block *block, uint64_t 
 /* An open in flight, with nothing new behind it: the actor need not even be loaded. */
 static bool is_quiet(const struct tick *tick, const struct block *block, uint64_t lane)
 {
-    return !((block->pending | block->owners) >> lane & 1) &&
+    return !tick->rejudges && !((block->pending | block->uncommon) >> lane & 1) &&
            !frame_is_after(snapshot_brief(tick->snapshot, block->actors[lane])->version,
                            tick->recipient->served_frame, tick->snapshot->frame);
 }
@@ -90,9 +73,11 @@ bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lan
         if (is_quiet(tick, block, lane))
             return false;
         const struct actor *actor = channel_actor(tick, block, lane);
-        if (actor && verdict_is_relevant(relevancy_entitlement(tick->snapshot, &tick->viewer,
-                                                               block->actors[lane]))) {
-            follow_owner(tick, block, lane, actor);
+        bool in_range = (block->near | block->lingering) >> lane & 1;
+        if (actor && verdict_admits(
+                         relevancy_entitlement(tick->snapshot, &tick->viewer, block->actors[lane]),
+                         in_range)) {
+            item->share = (uint16_t)follow_share(tick, block, lane, actor);
             return assess_state(tick, block, lane, actor, item);
         }
         /* The scan took this channel for that of a newcomer with the same index. */
@@ -126,27 +111,30 @@ static uint8_t *serialize_new_actor(uint8_t *at, const struct actor *actor, unsi
     return put_varint(put_varint(put_varint(at, actor->guid), actor->cls->guid), sections);
 }
 
+static uint8_t *put_full_records(const struct actor *actor, unsigned share, uint8_t *at)
+{
+    FOR_EACH_BIT (section, share & SHARE_SECTIONS) {
+        const struct encoded *part = actor_part(actor, share, section);
+        at = put_bytes(at, actor_full_record(actor, part), part->full_size);
+    }
+    return at;
+}
+
 static void put_state(struct tick *tick, const struct item *item, const struct actor *actor)
 {
     struct parcel *parcel = &tick->driver->parcel;
     struct block *block = item->block;
-    unsigned sections = sections_of(actor, block->owners >> item->lane & 1);
 
     uint8_t *at = put_tag(parcel->at, item->type, channel_slot(block, item->lane));
     if (item->type == MESSAGE_OPEN) {
-        at = serialize_new_actor(at, actor, sections);
+        at = serialize_new_actor(at, actor, item->share & SHARE_ON_WIRE);
         if (!(block->announced >> item->lane & 1))
             block->linger_ms[item->lane] = actor->cls->linger_ms;
         block->announced |= bit_at(item->lane);
         counter_add(tick->driver->counters, COUNTER_OPENS, 1);
     }
-    FOR_EACH_BIT (number, sections) {
-        const struct encoded *section = &actor->sections[number];
-        const uint8_t *full = actor->bytes + section->at;
-        at = item->type == MESSAGE_DELTA
-                 ? put_bytes(at, full + section->full_size, section->delta_size)
-                 : put_bytes(at, full, section->full_size);
-    }
+    at = item->type == MESSAGE_DELTA ? actor_put_deltas(actor, item->share, at)
+                                     : put_full_records(actor, item->share, at);
     assert(at == parcel->at + item->size);
     parcel->at = at;
     tick_note_sent(tick, block, bit_at(item->lane));

@@ -6,26 +6,7 @@
  */
 #include "dataplane/replication/stages.h"
 
-/* How an actor was found: a bit each, in its mark. */
-enum {
-    MARK_FOUND_BIT,
-    MARK_NEAR_BIT,
-    MARK_RESTING_BIT,
-    MARK_GRANTED = 1 << MARK_FOUND_BIT,
-    MARK_MOVING = MARK_GRANTED | 1 << MARK_NEAR_BIT,
-    MARK_RESTING = MARK_MOVING | 1 << MARK_RESTING_BIT,
-};
-
 /* When ---------------------------------------------------------------------------------------- */
-
-/* The always relevant are seen from anywhere, and by a client without a view. */
-static const struct place *eye_in(uint64_t level, const struct place *place)
-{
-    static const struct place origin;
-    if (level == LEVEL_EVERYWHERE)
-        return &origin;
-    return place_is_located(place) ? place : NULL;
-}
 
 static bool has_alert(const struct tick *tick, uint64_t number, const struct place *place)
 {
@@ -33,21 +14,35 @@ static bool has_alert(const struct tick *tick, uint64_t number, const struct pla
     const struct place *eye = eye_in(number, place);
     if (!eye)
         return false;
-    uint32_t x = (uint32_t)cell_of(eye->x, level->cells_per_unit) % ALERT_SIDE;
-    uint32_t y = (uint32_t)cell_of(eye->y, level->cells_per_unit) % ALERT_SIDE;
-    return frame_is_after(level->alerts->frames[y][x], tick->recipient->scanned_frame,
-                          tick->snapshot->frame);
+    struct cell cell = cell_at(eye->x, eye->y, level->cells_per_unit, tick->viewer.view->space);
+    return frame_is_after(level->alerts->frames[cell.y % ALERT_SIDE][cell.x % ALERT_SIDE],
+                          tick->recipient->scanned_frame, tick->snapshot->frame);
 }
 
-/* Newcomers concern where the viewer is, and sleeping channels where it was. */
+/* Newcomers concern where a viewer is, and sleeping channels where it was. */
 static bool is_alerted(const struct tick *tick)
 {
     const struct recipient *recipient = tick->recipient;
-    FOR_EACH_BIT (level, tick->snapshot->level_set)
-        if (tick->snapshot->levels[level].alerted > recipient->scanned_frame &&
-            (has_alert(tick, level, &tick->viewer.place) ||
-             has_alert(tick, level, &recipient->scanned_from)))
+    FOR_EACH_BIT (level, tick->snapshot->level_set) {
+        if (tick->snapshot->levels[level].alerted <= recipient->scanned_frame)
+            continue;
+        for (uint32_t i = 0; i < tick->viewer.count; i++)
+            if (has_alert(tick, level, &tick->viewer.places[i]) ||
+                has_alert(tick, level, &recipient->scanned_from[i]))
+                return true;
+    }
+    return false;
+}
+
+static bool has_teleported(const struct tick *tick)
+{
+    for (uint32_t i = 0; i < tick->viewer.count; i++) {
+        const struct place *here = &tick->viewer.places[i],
+                           *there = &tick->recipient->scanned_from[i];
+        if (place_is_located(here) != place_is_located(there) ||
+            place_distance_squared(here, there) > tick->driver->teleport_squared)
             return true;
+    }
     return false;
 }
 
@@ -55,12 +50,16 @@ static bool is_due(const struct tick *tick, uint64_t pass)
 {
     const struct driver *driver = tick->driver;
     const struct recipient *recipient = tick->recipient;
-    const struct place *here = &tick->viewer.place, *there = &recipient->scanned_from;
     return driver_scans_in(driver, connection_slot(tick->connection), pass) ||
            tick->now_us - recipient->scanned_us >= driver->notice_us || recipient->must_scan ||
-           tick->viewer.view->version != recipient->view_version ||
-           place_is_located(here) != place_is_located(there) ||
-           place_distance_squared(here, there) > driver->teleport_squared;
+           tick->viewer.view->version != recipient->view_version || has_teleported(tick);
+}
+
+static void wake_all(const struct tick *tick)
+{
+    for (uint32_t number = 0; number < tick->recipient->channels.block_count; number++)
+        if (tick_block(tick, number)->used)
+            tick_block(tick, number)->resting = tick_block(tick, number)->asleep = 0;
 }
 
 /* An alert covers the sleepers that are in range. Those that linger may be anywhere. */
@@ -79,50 +78,6 @@ static void wake_sleepers(const struct tick *tick, bool alerted)
             }
         }
     }
-}
-
-/* Finding ------------------------------------------------------------------------------------- */
-
-/* Four loads and then four stores, for a core that will not load past a store still unresolved. */
-static uint32_t *mark(uint8_t *marks, const uint32_t *actor, uint32_t *end, uint8_t how)
-{
-    for (; end - actor >= 4; actor += 4) {
-        uint32_t a = actor[0], b = actor[1], c = actor[2], d = actor[3];
-        marks[a] = marks[b] = marks[c] = marks[d] = how;
-    }
-    for (; actor < end; actor++)
-        marks[*actor] = how;
-    return end;
-}
-
-static uint32_t *grant(uint8_t *marks, uint32_t *end, uint32_t actor)
-{
-    if (marks[actor])
-        return end;
-    marks[actor] = MARK_GRANTED;
-    *end = actor;
-    return end + 1;
-}
-
-/* Lists and marks every relevant actor, and returns the end of the list. */
-static uint32_t *find_relevant(const struct tick *tick)
-{
-    const struct snapshot *snapshot = tick->snapshot;
-    const struct sieve *sieve = &tick->driver->sieve;
-    uint8_t *marks = tick->driver->marks;
-    uint32_t *end = tick->driver->found;
-
-    FOR_EACH_BIT (level, snapshot->level_set) {
-        const struct place *eye = eye_in(level, &tick->viewer.place);
-        if (!eye)
-            continue;
-        end = mark(marks, end, nearby_moving(sieve, snapshot, level, eye, end), MARK_MOVING);
-        end = mark(marks, end, nearby_resting(sieve, snapshot, level, eye, end), MARK_RESTING);
-    }
-    const struct actor_list *owned = tick->viewer.view->owned;
-    for (uint32_t i = 0; owned && i < owned->count; i++)
-        end = grant(marks, end, owned->actors[i]);
-    return tick->viewer.target == NO_ACTOR ? end : grant(marks, end, tick->viewer.target);
 }
 
 /* The channels that it has -------------------------------------------------------------------- */
@@ -171,8 +126,7 @@ FOR_EACH_CPU static void review(struct tick *tick, struct block *block)
 {
     uint8_t *marks = tick->driver->marks, taken[BLOCK_SLOTS] = {0};
     uint32_t held[BLOCK_SLOTS], *end = held;
-    /* The index of an actor that is gone may be a newcomer's, which need not wait for this close.
-     */
+    /* A destroyed actor's index may be a newcomer's, which need not wait for this close. */
     FOR_EACH_BIT (lane, block->closing & ~block->destroyed)
         if (marks[block->actors[lane]] && !channel_actor(tick, block, lane))
             block->destroyed |= bit_at(lane);
@@ -194,12 +148,22 @@ FOR_EACH_CPU static void review(struct tick *tick, struct block *block)
 
 /* Newcomers ----------------------------------------------------------------------------------- */
 
-static uint32_t keep_marked(const uint8_t *marks, uint32_t *actors, const uint32_t *end)
+/* Keeps, once each, those that still have a mark and pass rule 0. The others lose their marks. */
+static uint32_t keep_newcomers(const struct tick *tick, const uint32_t *end)
 {
-    uint32_t count = 0;
-    for (const uint32_t *actor = actors; actor < end; actor++)
-        if (UNLIKELY(marks[*actor]))
+    uint8_t *marks = tick->driver->marks;
+    uint32_t *actors = tick->driver->found, count = 0;
+    for (const uint32_t *actor = actors; actor < end; actor++) {
+        uint8_t how = marks[*actor];
+        if (LIKELY(!how) || how >> MARK_LISTED_BIT & 1)
+            continue;
+        bool kept = !tick->snapshot->has_traits ||
+                    verdict_admits(relevancy_entitlement(tick->snapshot, &tick->viewer, *actor),
+                                   how >> MARK_NEAR_BIT & 1);
+        marks[*actor] = kept ? how | 1U << MARK_LISTED_BIT : 0;
+        if (kept)
             actors[count++] = *actor;
+    }
     return count;
 }
 
@@ -212,14 +176,14 @@ static void open_channels(struct tick *tick, const uint32_t *actors, uint32_t co
 
     for (const uint32_t *actor = actors; actor < actors + count; actor++) {
         uint8_t how = driver->marks[*actor];
-        bool resting = how == MARK_RESTING;
+        bool resting = how >> MARK_RESTING_BIT & 1;
         if (!blocks[resting] || !~blocks[resting]->used)
             blocks[resting] =
                 channels_find_room(&tick->recipient->channels, &driver->blocks, resting);
         struct block *block = blocks[resting];
         unsigned lane = channel_open(block, *actor, tick->snapshot->frame,
                                      tick->now_ms - driver->spawn_wait_ms);
-        block->near |= (uint64_t)(how != MARK_GRANTED) << lane;
+        block->near |= (uint64_t)(how >> MARK_NEAR_BIT & 1) << lane;
         block->resting |= (uint64_t)resting << lane;
     }
 }
@@ -227,7 +191,7 @@ static void open_channels(struct tick *tick, const uint32_t *actors, uint32_t co
 static void take_newcomers(struct tick *tick, const uint32_t *end)
 {
     struct driver *driver = tick->driver;
-    uint32_t count = keep_marked(driver->marks, driver->found, end);
+    uint32_t count = keep_newcomers(tick, end);
     if (!count)
         return;
     uint32_t room = channels_room(&tick->recipient->channels, &driver->blocks);
@@ -243,7 +207,9 @@ void scan_if_due(struct tick *tick, uint64_t pass)
 {
     struct recipient *recipient = tick->recipient;
     bool alerted = is_alerted(tick);
-    if (tick->snapshot->woke > recipient->served_frame)
+    if (UNLIKELY(tick->rejudges))
+        wake_all(tick);
+    else if (tick->snapshot->woke > recipient->served_frame)
         wake_sleepers(tick, alerted);
     if (!alerted && !is_due(tick, pass))
         return;
@@ -258,7 +224,8 @@ void scan_if_due(struct tick *tick, uint64_t pass)
 
     recipient->scanned_frame = tick->snapshot->frame;
     recipient->scanned_us = tick->now_us;
-    recipient->scanned_from = tick->viewer.place;
+    for (uint32_t i = 0; i < tick->viewer.count; i++)
+        recipient->scanned_from[i] = tick->viewer.places[i];
     recipient->view_version = tick->viewer.view->version;
     counter_add(tick->driver->counters, COUNTER_SCANS, 1);
 }

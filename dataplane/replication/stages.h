@@ -15,9 +15,18 @@
 struct viewer {
     const struct view *view;
     uint64_t client_id;
-    uint32_t target;    /* or NO_ACTOR */
-    struct place place; /* which may have no location */
+    uint32_t count;                          /* of these, some of which may be empty */
+    uint32_t targets[THRONG_MAX_VIEWERS];    /* or NO_ACTOR */
+    struct place places[THRONG_MAX_VIEWERS]; /* which may have no location */
 };
+
+static inline bool viewer_looks_from(const struct viewer *viewer, uint32_t actor)
+{
+    for (uint32_t i = 0; i < viewer->count; i++)
+        if (viewer->targets[i] == actor && actor != NO_ACTOR)
+            return true;
+    return false;
+}
 
 struct tick {
     struct driver *driver;
@@ -27,6 +36,7 @@ struct tick {
     uint64_t now_us;
     uint32_t now_ms; /* cut short */
     struct viewer viewer;
+    bool rejudges; /* the client's side of the rules has changed since it was served */
 
     /* What is due, in the driver's scratch. */
     uint32_t run_count, item_count;
@@ -50,7 +60,8 @@ static inline const struct actor *channel_actor(const struct tick *tick, const s
 
 /* prep_connections.c */
 
-struct viewer viewer_of(const struct snapshot *snapshot, uint64_t client_id, struct view_ref view);
+void viewer_init(struct viewer *viewer, const struct snapshot *snapshot, uint64_t client_id,
+                 struct view_ref view);
 
 /* False if the connection is to get no state. */
 bool prep_connection(struct tick *tick);
@@ -60,7 +71,32 @@ bool prep_connection(struct tick *tick);
 /* The rules before distance. VERDICT_IN_RANGE here means that distance decides. */
 enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct viewer *viewer,
                                    uint32_t index);
-bool verdict_is_relevant(enum verdict verdict);
+
+/* Whether it is relevant, given whether distance would let it be. */
+bool verdict_admits(enum verdict verdict, bool in_range);
+
+/* find_relevant.c */
+
+/* How an actor was found: a bit each, in its mark. */
+enum {
+    MARK_FOUND_BIT,
+    MARK_NEAR_BIT, /* by distance */
+    MARK_RESTING_BIT,
+    MARK_GRANTED_BIT, /* by right, and so are its dependants in turn */
+    MARK_LISTED_BIT,  /* as a newcomer */
+};
+
+/* The place from which a viewer searches a level, or NULL if it does not. */
+const struct place *eye_in(uint64_t level, const struct place *place);
+
+/*
+ * Marks each actor that may be relevant, lists it in the driver's `found`, perhaps twice, and
+ * returns the end of the list. Rule 0 is left to the caller.
+ */
+uint32_t *find_relevant(const struct tick *tick);
+
+/* Gives each actor of a list this mark, and returns `end`. */
+uint32_t *mark(uint8_t *marks, const uint32_t *actor, uint32_t *end, uint8_t how);
 
 /* scan.c */
 
@@ -75,7 +111,7 @@ struct weights weights_of(const struct model *model);
 struct gaze {
     const struct weights *weights;
     const struct viewer *viewer;
-    float ahead_x, ahead_y;
+    float ahead_x[THRONG_MAX_VIEWERS], ahead_y[THRONG_MAX_VIEWERS];
 };
 struct gaze gaze_of(const struct weights *weights, const struct viewer *viewer);
 float priority_of(const struct gaze *gaze, const struct snapshot *snapshot, uint32_t index,

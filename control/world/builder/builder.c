@@ -14,6 +14,8 @@ void builder_init(struct builder *builder, const struct world_config *config, st
 {
     builder->config = config;
     builder->views.draft = &builder->draft;
+    builder->standings =
+        (struct standings){&builder->draft, &builder->space, .views = &builder->views};
     space_init(&builder->space, &builder->draft, &config->model);
     draft_init(&builder->draft, heap, world_id, config);
 }
@@ -23,7 +25,7 @@ void builder_destroy(struct builder *builder)
     for (uint32_t i = 0; i < builder->class_count; i++)
         class_destroy(builder->classes[i].layout);
     free(builder->changelists);
-    free(builder->rested.items);
+    standings_destroy(&builder->standings);
     space_destroy(&builder->space);
     views_destroy(&builder->views);
 }
@@ -60,6 +62,13 @@ static double or_default(double setting, double fallback)
     return setting != 0 ? setting : fallback;
 }
 
+static uint16_t parts_of(unsigned sections)
+{
+    return (uint16_t)(sections |
+                      (sections >> THRONG_CONDITION_INITIAL_ONLY & 1) << PART_INITIAL_ONLY |
+                      (sections >> THRONG_CONDITION_INITIAL_OR_OWNER & 1) << PART_INITIAL_OR_OWNER);
+}
+
 static void add_class(struct builder *builder, struct reader *in)
 {
     const struct model *model = &builder->config->model;
@@ -78,10 +87,18 @@ static void add_class(struct builder *builder, struct reader *in)
         .linger_ms = (uint32_t)lround(fmax(linger_s, 0) * 1000),
         .cull_distance = (float)fmin(cull, 1e9),
         .priority = (float)or_default(spec->priority, 1),
+        .section_set = (uint16_t)layout->section_set,
+        .part_set = parts_of(layout->section_set),
         .always_relevant = spec->always_relevant,
         .only_relevant_to_owner = spec->only_relevant_to_owner,
     };
-    space_add_class(&builder->space, cls);
+    cls->level = space_level(&builder->space, cls, cls->cull_distance);
+}
+
+/* For an actor without a standing. */
+static struct filing plain_filing(const struct actor_class *cls, struct place place)
+{
+    return (struct filing){place, cls->cull_distance, .level = cls->level};
 }
 
 static void spawn(struct builder *builder, struct edit edit, struct reader *in)
@@ -99,9 +116,11 @@ static void spawn(struct builder *builder, struct edit edit, struct reader *in)
 
     assert(!edit.entry->actor);
     MUST_GROW(builder->changelists, builder->changelist_capacity, edit.index + 1);
+    MUST_GROW(builder->standings.by_actor, builder->standings.capacity, edit.index + 1);
     encode_spawn(&builder->draft, edit, &identity, state);
     edit.entry->place = place_of(layout, state);
-    space_add(&builder->space, edit.index, identity.cls, &edit.entry->place);
+    struct filing filing = plain_filing(identity.cls, edit.entry->place);
+    space_add(&builder->space, edit.index, &filing);
     views_change_owner(&builder->views, edit.index, THRONG_NO_CLIENT, identity.owner);
 }
 
@@ -113,22 +132,17 @@ static void change(struct builder *builder, struct edit edit, struct reader *in,
         *changelist = changelist_create(builder->draft.heap, edit.entry->actor);
     encode_change(&builder->draft, edit, *changelist, in);
 
-    struct place place = place_of(cls->layout, (*changelist)->state);
-    space_move(&builder->space, edit.index, cls, &edit.entry->place, &place, now_us);
-    if (UNLIKELY(!place_is_located(&place) && place_is_located(&edit.entry->place)))
-        encode_ruling(&builder->draft, edit, edit.entry->actor->owner);
-    edit.entry->place = place;
-}
-
-static void change_owner(struct builder *builder, struct edit edit, struct reader *in,
-                         uint64_t now_us)
-{
-    const struct actor *actor = edit.entry->actor;
-    uint64_t owner = read_u64(in);
-    views_change_owner(&builder->views, edit.index, actor->owner, owner);
-    space_move(&builder->space, edit.index, actor->cls, &edit.entry->place, &edit.entry->place,
-               now_us);
-    encode_ruling(&builder->draft, edit, owner);
+    struct filing filing = plain_filing(cls, place_of(cls->layout, (*changelist)->state));
+    const struct standing *standing = builder->standings.by_actor[edit.index];
+    bool lost_location = !place_is_located(&filing.place) &&
+                         place_is_located(standing ? &standing->place : &edit.entry->place);
+    if (UNLIKELY(standing || lost_location)) {
+        standings_upset(&builder->standings, edit.index, lost_location ? UPSET_RULED : UPSET_MOVED)
+            ->place = filing.place;
+        return;
+    }
+    space_move(&builder->space, edit.index, &edit.entry->place, &filing, now_us);
+    edit.entry->place = filing.place;
 }
 
 static void forget_changes(struct builder *builder, uint32_t index)
@@ -144,22 +158,42 @@ static void destroy(struct builder *builder, struct edit edit)
 {
     views_lose_target(&builder->views, edit.index, edit.entry->place);
     views_change_owner(&builder->views, edit.index, edit.entry->actor->owner, THRONG_NO_CLIENT);
-    space_remove(&builder->space, edit.index, &edit.entry->place);
+    standings_remove(&builder->standings, edit.index);
+    space_remove(&builder->space, edit.index);
     forget_changes(builder, edit.index);
     encode_destroy(&builder->draft, edit);
 }
 
-static void set_view(struct builder *builder, enum entry_type type, struct reader *in)
+static void change_standing(struct standings *standings, enum entry_type type, struct reader *in)
+{
+    uint32_t actor = read_u32(in);
+    if (type == ENTRY_OWNER) {
+        standings_upset(standings, actor, UPSET_RULED)->owner = read_u64(in);
+    } else if (type == ENTRY_TRAIT) {
+        enum throng_trait trait = read_u8(in);
+        standings_set_trait(standings, actor, trait, read_u64(in));
+    } else if (type == ENTRY_HIDE) {
+        uint64_t client_id = read_u64(in);
+        standings_hide(standings, actor, client_id, read_u8(in));
+    } else {
+        standings_upset(standings, actor, UPSET_REST);
+    }
+}
+
+static void change_view(struct views *views, enum entry_type type, struct reader *in)
 {
     uint64_t client_id = read_u64(in);
+    unsigned which = read_u8(in);
     if (type == ENTRY_VIEW_ACTOR) {
-        views_set_target(&builder->views, client_id, read_u32(in));
-        return;
+        views_set_target(views, client_id, which, read_u32(in));
+    } else if (type == ENTRY_VIEW_POINT) {
+        double point[4];
+        read_bytes(in, point, sizeof point);
+        views_set_point(views, client_id, which,
+                        place_at(point[0], point[1], point[2], fmod(point[3], 360)));
+    } else {
+        views_set_trait(views, client_id, which, read_u64(in));
     }
-    double point[4];
-    read_bytes(in, point, sizeof point);
-    views_set_point(&builder->views, client_id,
-                    place_at(point[0], point[1], point[2], fmod(point[3], 360)));
 }
 
 static void apply_entry(struct builder *builder, struct reader *in, uint64_t now_us)
@@ -173,14 +207,15 @@ static void apply_entry(struct builder *builder, struct reader *in, uint64_t now
         spawn(builder, draft_actor(&builder->draft, read_u32(in)), in);
         break;
     case ENTRY_OWNER:
-        change_owner(builder, draft_actor(&builder->draft, read_u32(in)), in, now_us);
-        break;
-    case ENTRY_DESTROY:
-        destroy(builder, draft_actor(&builder->draft, read_u32(in)));
+    case ENTRY_TRAIT:
+    case ENTRY_HIDE:
+    case ENTRY_SLEEP:
+        change_standing(&builder->standings, type, in);
         break;
     case ENTRY_VIEW_ACTOR:
     case ENTRY_VIEW_POINT:
-        set_view(builder, type, in);
+    case ENTRY_CLIENT_TRAIT:
+        change_view(&builder->views, type, in);
         break;
     case ENTRY_CLASS:
         add_class(builder, in);
@@ -198,12 +233,17 @@ void builder_apply(struct builder *builder, const uint8_t *frame, size_t size)
     draft_begin(&builder->draft, read_u64(&in));
     uint64_t now_us = read_u64(&in);
 
-    while (in.at < in.end)
+    while (in.at < in.end && *in.at != ENTRY_DESTROY)
         apply_entry(builder, &in, now_us);
+    standings_settle(&builder->standings,
+                     now_us); /* so that a destroyed target has its last place */
+    while (in.at < in.end && read_u8(&in) == ENTRY_DESTROY)
+        destroy(builder, draft_actor(&builder->draft, read_u32(&in)));
     assert(reader_finished(&in));
+    standings_settle(&builder->standings, now_us);
 
-    space_finish(&builder->space, now_us, &builder->rested);
-    while (builder->rested.count)
-        forget_changes(builder, builder->rested.items[--builder->rested.count]);
+    space_finish(&builder->space, now_us);
+    for (struct indices *rested = &builder->space.rested; rested->count;)
+        forget_changes(builder, rested->items[--rested->count]);
     draft_publish(&builder->draft, &builder->config->hooks);
 }

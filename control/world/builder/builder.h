@@ -2,19 +2,18 @@
 #pragma once
 
 #include "control/world/builder/changelist.h"
-#include "control/world/builder/space.h"
-#include "control/world/builder/views.h"
+#include "control/world/builder/standings.h"
 
 struct builder {
     const struct world_config *config;
     struct draft draft;
     struct space space;
     struct views views;
+    struct standings standings;
     struct actor_class classes[MAX_CLASSES];
     uint32_t class_count;
     struct changelist **changelists; /* by actor; NULL while it rests */
     uint32_t changelist_capacity;
-    struct indices rested;
 };
 
 /* `builder` starts zeroed. It publishes an empty snapshot. */

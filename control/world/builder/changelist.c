@@ -4,7 +4,8 @@
 
 enum {
     READINGS = DELTA_CHANGES + 1,
-    MAX_ACTOR_BYTES = CONDITION_COUNT * (MAX_CORE_BYTES + MAX_DELTA_BYTES),
+    MAX_ACTOR_BYTES =
+        PART_COUNT * sizeof(struct encoded) + 2UL * (MAX_CORE_BYTES + MAX_DELTA_BYTES),
 };
 
 struct reading {
@@ -23,7 +24,7 @@ static size_t changelist_size(const struct throng_class *layout)
 {
     size_t size = sizeof(struct changelist) + round_up(layout->state_size, 8);
     FOR_EACH_BIT (section, layout->section_set)
-        size += READINGS * reading_size(&layout->sections[section]);
+        size += sizeof(struct history) + READINGS * reading_size(&layout->sections[section]);
     return size;
 }
 
@@ -38,18 +39,18 @@ struct changelist *changelist_create(struct heap *heap, const struct actor *acto
     const struct throng_class *layout = actor->cls->layout;
     size_t size = changelist_size(layout);
     struct changelist *changelist = memset(heap_alloc(heap, size), 0, size);
-    changelist->state = (uint8_t *)(changelist + 1);
+    changelist->state = (uint8_t *)(changelist->histories + count_bits(layout->section_set));
 
     uint8_t *readings = changelist->state + round_up(layout->state_size, 8);
     FOR_EACH_BIT (number, layout->section_set) {
         const struct section *section = &layout->sections[number];
-        const struct encoded *encoded = &actor->sections[number];
-        struct history *history = &changelist->histories[number];
+        const struct encoded *encoded = &actor->parts[actor_part_index(actor->cls, number)];
+        struct history *history = &changelist->histories[actor_part_index(actor->cls, number)];
         *history = (struct history){readings, (uint16_t)reading_size(section), .count = 1};
         readings += (size_t)READINGS * history->reading_size;
         reading_before(history, 0)->version = encoded->version;
 
-        struct reader full = reader_of(actor->bytes + encoded->at, encoded->full_size);
+        struct reader full = reader_of(actor_full_record(actor, encoded), encoded->full_size);
         bool restored = record_read_full(section, changelist->state, &full);
         assert(restored);
     }
@@ -83,86 +84,91 @@ union scratch {
     uint8_t room[sizeof(struct actor) + MAX_ACTOR_BYTES];
 };
 
-static size_t actor_size(const struct actor *actor)
+/* Parts are added to a scratch actor in order, and its size grows with each. */
+static void begin(struct actor *actor, const struct actor *like)
 {
-    const struct encoded *last = &actor->sections[CONDITION_COUNT - 1];
-    return sizeof *actor + last->at + last->full_size + last->delta_size;
+    *actor = *like;
+    actor->size =
+        (uint16_t)(sizeof *actor + count_bits(like->cls->part_set) * sizeof *actor->parts);
 }
 
-static uint8_t *encode_section(struct actor *actor, size_t number, const uint8_t *state,
-                               const struct reading *then, const struct reading *now, uint8_t *at)
+static void add_encoded(struct actor *actor, struct encoded *part, const struct section *section,
+                        const uint8_t *state, const struct reading *then, const struct reading *now)
 {
-    const struct section *section = &actor->cls->layout->sections[number];
-    uint8_t *delta = record_write_full(section, state, at);
+    uint8_t *full = (uint8_t *)actor + actor->size;
+    uint8_t *delta = record_write_full(section, state, full);
     uint8_t *end = record_write_delta(section, state, then->gauges, now->gauges, delta);
-    actor->sections[number] = (struct encoded){
-        .version = now->version,
-        .since = then->version,
-        .at = (uint16_t)(at - actor->bytes),
-        .full_size = (uint16_t)(delta - at),
-        .delta_size = (uint16_t)(end - delta),
-    };
-    return end;
+    *part = (struct encoded){now->version, then->version, actor->size, (uint16_t)(delta - full),
+                             (uint16_t)(end - delta)};
+    actor->size += (uint16_t)(end - full);
 }
 
-static uint8_t *copy_section(struct actor *actor, size_t number, const struct actor *old,
-                             uint8_t *at)
+static void add_copied(struct actor *actor, size_t index, const struct actor *old)
 {
-    const struct encoded *encoded = &old->sections[number];
-    actor->sections[number].at = (uint16_t)(at - actor->bytes);
-    return put_bytes(at, old->bytes + encoded->at, encoded->full_size + encoded->delta_size);
+    const struct encoded *part = &old->parts[index];
+    size_t size = part->full_size + part->delta_size;
+    actor->parts[index] = *part;
+    actor->parts[index].at = actor->size;
+    put_bytes((uint8_t *)actor + actor->size, actor_full_record(old, part), size);
+    actor->size += (uint16_t)size;
 }
 
 static void install(struct draft *draft, struct edit edit, const struct actor *scratch)
 {
     const struct actor *old = edit.entry->actor;
     if (old)
-        heap_retire(draft->heap, old, actor_size(old));
-    size_t size = actor_size(scratch);
-    edit.entry->actor = memcpy(heap_alloc(draft->heap, size), scratch, size);
+        heap_retire(draft->heap, old, old->size);
+    edit.entry->actor = memcpy(heap_alloc(draft->heap, scratch->size), scratch, scratch->size);
 
-    struct brief *brief = edit.brief;
-    const struct encoded *shared = &scratch->sections[THRONG_CONDITION_NONE];
-    uint64_t version = max_u64(shared->version, scratch->ruled);
-    uint64_t reach = version - max_u64(shared->since, scratch->ruled);
-    bool is_short = shared->delta_size <= sizeof brief->delta;
-    memcpy(brief->delta, scratch->bytes + shared->at + shared->full_size, sizeof brief->delta);
-    brief->delta_size = (uint8_t)shared->delta_size;
-    brief->reach = is_short ? (uint8_t)min_u64(reach, UINT8_MAX) : 0;
-    brief->version = (uint32_t)version;
+    struct summary common = actor_summarise(scratch, scratch->common);
+    uint64_t version = max_u64(common.version, scratch->ruled);
+    *edit.brief = (struct brief){.version = (uint32_t)version};
+    if (common.delta_size > sizeof edit.brief->delta)
+        return;
+    actor_put_deltas(scratch, scratch->common, edit.brief->delta);
+    edit.brief->delta_size = (uint8_t)common.delta_size;
+    edit.brief->reach =
+        (uint8_t)min_u64(version - max_u64(common.since, scratch->ruled), UINT8_MAX);
 }
 
 void encode_spawn(struct draft *draft, struct edit edit, const struct actor *identity,
                   const uint8_t *state)
 {
-    const struct throng_class *layout = identity->cls->layout;
     union {
         struct reading reading;
         uint8_t room[sizeof(struct reading) + MAX_GAUGES * sizeof(uint32_t)];
     } unmoved;
     union scratch scratch;
+    struct actor *actor = &scratch.actor;
+    struct encoded *part = actor->parts;
 
-    scratch.actor = *identity;
-    scratch.actor.born = scratch.actor.ruled = unmoved.reading.version = draft->next->frame;
-    uint8_t *at = scratch.actor.bytes;
-    for (size_t number = 0; number < CONDITION_COUNT; number++) {
-        memset(unmoved.reading.gauges, 0, layout->sections[number].gauge_count * sizeof(uint32_t));
-        at = encode_section(&scratch.actor, number, state, &unmoved.reading, &unmoved.reading, at);
+    begin(actor, identity);
+    actor->born = actor->ruled = unmoved.reading.version = draft->next->frame;
+    actor->common = (uint16_t)actor_share(actor, false, 0);
+    FOR_EACH_BIT (number, actor->cls->part_set) {
+        const struct section *section =
+            &actor->cls->layout
+                 ->sections[number == PART_INITIAL_ONLY       ? THRONG_CONDITION_INITIAL_ONLY
+                            : number == PART_INITIAL_OR_OWNER ? THRONG_CONDITION_INITIAL_OR_OWNER
+                                                              : number];
+        memset(unmoved.reading.gauges, 0, section->gauge_count * sizeof(uint32_t));
+        add_encoded(actor, part++, section, state, &unmoved.reading, &unmoved.reading);
     }
-    install(draft, edit, &scratch.actor);
+    install(draft, edit, actor);
 }
 
 /* Returns the set of sections that changed. */
-static unsigned take_changes(struct changelist *changelist, const struct throng_class *layout,
+static unsigned take_changes(struct changelist *changelist, const struct actor_class *cls,
                              uint64_t frame, struct reader *in)
 {
+    const struct property *properties = cls->layout->properties;
     unsigned changed = 0, count = read_u16(in);
     const uint8_t *at = in->at;
     for (; count; count--) {
-        const struct property *property = &layout->properties[*at++];
+        const struct property *property = &properties[*at++];
         uint8_t *stored = changelist->state + property->offset;
-        record_measure(property, stored, at,
-                       gauges_in(&changelist->histories[property->section], frame));
+        struct history *history = &changelist->histories[actor_part_index(cls, property->section)];
+        record_measure(property, stored, at, gauges_in(history, frame));
         at += property_copy(property, stored, at) - stored;
         changed |= 1U << property->section;
     }
@@ -174,35 +180,47 @@ void encode_change(struct draft *draft, struct edit edit, struct changelist *cha
                    struct reader *in)
 {
     const struct actor *old = edit.entry->actor;
-    unsigned changed = take_changes(changelist, old->cls->layout, draft->next->frame, in);
+    unsigned changed = take_changes(changelist, old->cls, draft->next->frame, in);
     union scratch scratch;
+    size_t index = 0;
 
-    scratch.actor = *old;
-    uint8_t *at = scratch.actor.bytes;
-    for (size_t number = 0; number < CONDITION_COUNT; number++) {
-        const struct history *history = &changelist->histories[number];
-        if (changed >> number & 1)
-            at = encode_section(&scratch.actor, number, changelist->state,
-                                reading_before(history, history->count - 1U),
-                                reading_before(history, 0), at);
-        else
-            at = copy_section(&scratch.actor, number, old, at);
+    begin(&scratch.actor, old);
+    FOR_EACH_BIT (number, old->cls->part_set) {
+        if (changed >> number & 1) {
+            const struct history *history = &changelist->histories[index];
+            add_encoded(&scratch.actor, &scratch.actor.parts[index],
+                        &old->cls->layout->sections[number], changelist->state,
+                        reading_before(history, history->count - 1U), reading_before(history, 0));
+        } else {
+            add_copied(&scratch.actor, index, old);
+        }
+        index++;
     }
     install(draft, edit, &scratch.actor);
 }
 
-void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner)
+static void retire_rules(struct draft *draft, const struct rules *rules)
+{
+    if (rules)
+        heap_retire(draft->heap, rules, rules_size(rules->hidden_from_count));
+}
+
+void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner, const struct rules *rules)
 {
     union scratch scratch;
-    memcpy(&scratch, edit.entry->actor, actor_size(edit.entry->actor));
+    memcpy(&scratch, edit.entry->actor, edit.entry->actor->size);
+    retire_rules(draft, scratch.actor.rules);
     scratch.actor.owner = owner;
+    scratch.actor.rules = rules;
     scratch.actor.ruled = draft->next->frame;
+    scratch.actor.common = (uint16_t)actor_share(&scratch.actor, false, 0);
     install(draft, edit, &scratch.actor);
 }
 
 void encode_destroy(struct draft *draft, struct edit edit)
 {
-    heap_retire(draft->heap, edit.entry->actor, actor_size(edit.entry->actor));
+    retire_rules(draft, edit.entry->actor->rules);
+    heap_retire(draft->heap, edit.entry->actor, edit.entry->actor->size);
     edit.entry->actor = NULL;
     *edit.brief = (struct brief){.version = (uint32_t)draft->next->frame};
 }

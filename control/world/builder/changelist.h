@@ -20,8 +20,8 @@ struct history {
 };
 
 struct changelist {
-    struct history histories[CONDITION_COUNT];
     uint8_t *state;
+    struct history histories[]; /* one for each section that the class has */
 };
 
 struct changelist *changelist_create(struct heap *heap, const struct actor *actor);
@@ -38,6 +38,12 @@ void encode_spawn(struct draft *draft, struct edit edit, const struct actor *ide
 void encode_change(struct draft *draft, struct edit edit, struct changelist *changelist,
                    struct reader *in);
 
-/* Has every channel judged again, under this owner. */
-void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner);
+/* Has every channel judged again. It takes `rules`, which are the heap's or NULL. */
+void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner,
+                   const struct rules *rules);
 void encode_destroy(struct draft *draft, struct edit edit);
+
+static inline size_t rules_size(uint32_t hidden_from_count)
+{
+    return sizeof(struct rules) + hidden_from_count * sizeof(uint64_t);
+}

@@ -6,6 +6,7 @@ static const union {
     struct entry entries[PAGE_ENTRIES];
     struct view views[PAGE_ENTRIES];
     struct spots *cells[PAGE_ENTRIES];
+    struct actor_list *lists[PAGE_ENTRIES];
 } empty_page;
 static const struct branch empty_branch = {.pages = {[0 ... BRANCH_PAGES - 1] = &empty_page}};
 static const struct table empty_table = {.branches = {[0 ... TABLE_BRANCHES - 1] = &empty_branch}};
@@ -19,6 +20,7 @@ void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
         .world_id = world_id,
         .briefs = empty_table,
         .entries = empty_table,
+        .dependants = empty_table,
         .views = empty_table,
         .resting_cells = empty_table,
     };
@@ -79,6 +81,14 @@ struct view *draft_view(struct draft *draft, uint32_t view)
     struct view *page = edit_page(draft, &draft->next->views, &draft->published->views, view,
                                   sizeof empty_page.views);
     return &page[view % PAGE_ENTRIES];
+}
+
+const struct actor_list **draft_dependants(struct draft *draft, uint32_t actor)
+{
+    const struct actor_list **page =
+        edit_page(draft, &draft->next->dependants, &draft->published->dependants, actor,
+                  sizeof empty_page.lists);
+    return &page[actor % PAGE_ENTRIES];
 }
 
 struct spots **draft_cell(struct draft *draft, uint32_t cell)

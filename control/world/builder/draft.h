@@ -26,6 +26,7 @@ struct edit {
 /* What these return stays put until the draft is published. */
 struct edit draft_actor(struct draft *draft, uint32_t actor);
 struct view *draft_view(struct draft *draft, uint32_t view);
+const struct actor_list **draft_dependants(struct draft *draft, uint32_t actor);
 struct spots **draft_cell(struct draft *draft, uint32_t cell);
 
 /* The draft's own copy of a block that was last written in frame `*written`, or zeros for NULL. */

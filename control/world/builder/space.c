@@ -21,50 +21,57 @@ void space_init(struct space *space, struct draft *draft, const struct model *mo
 void space_destroy(struct space *space)
 {
     free(space->lodgings);
+    free(space->rested.items);
     for (size_t level = 0; level < COUNT_OF(space->movers); level++)
         free(space->movers[level].items);
 }
 
-void space_add_class(struct space *space, struct actor_class *cls)
+uint8_t space_level(struct space *space, const struct actor_class *cls, float cull_distance)
 {
     struct snapshot *next = space->draft->next;
-    if (cls->always_relevant) {
-        cls->level = LEVEL_EVERYWHERE;
-    } else if (cls->only_relevant_to_owner || !cls->layout->location) {
-        cls->level = LEVEL_NOWHERE;
-        return;
-    } else {
-        cls->level = (uint8_t)bit_length((uint64_t)ceilf(cls->cull_distance) - 1);
-        assert(cls->level < LEVEL_EVERYWHERE);
-        struct level *level = &next->levels[cls->level];
-        level->reach = fmaxf(level->reach, cls->cull_distance);
-        level->cells_per_unit = ldexpf(1, -cls->level);
+    unsigned number = LEVEL_EVERYWHERE;
+    if (!cls->always_relevant) {
+        if (cls->only_relevant_to_owner || !cls->layout->location)
+            return LEVEL_NOWHERE;
+        number = bit_length((uint64_t)ceilf(cull_distance) - 1);
+        assert(number < LEVEL_EVERYWHERE);
+        next->levels[number].reach = fmaxf(next->levels[number].reach, cull_distance);
+        next->levels[number].cells_per_unit = ldexpf(1, -(int)number);
     }
-    next->level_set |= 1U << cls->level;
+    next->level_set |= 1U << number;
+    return (uint8_t)number;
 }
 
-static uint8_t level_of(const struct actor_class *cls, const struct place *place)
+static uint8_t level_of(const struct filing *filing)
 {
-    return place_is_located(place) || cls->always_relevant ? cls->level : LEVEL_NOWHERE;
+    bool placed = place_is_located(&filing->place) || filing->level == LEVEL_EVERYWHERE;
+    return placed ? filing->level : LEVEL_NOWHERE;
 }
 
-static struct mover mover_at(uint32_t actor, uint8_t level, const struct place *place, float reach)
+static struct mover mover_of(uint32_t actor, const struct filing *filing)
 {
-    if (level == LEVEL_EVERYWHERE)
-        return (struct mover){.reach_squared = INFINITY, .actor = actor};
-    return (struct mover){place->x, place->y, place->z, reach * reach, .actor = actor};
+    const struct place *at = &filing->place;
+    if (filing->level == LEVEL_EVERYWHERE)
+        return (struct mover){.reach_squared = INFINITY, .actor = actor, .space = filing->space};
+    return (struct mover){
+        at->x, at->y, at->z, filing->reach * filing->reach, actor, .space = filing->space};
 }
 
-/* Has every connection that could be in reach of this spot scan at once. */
-static void alert(struct space *space, uint8_t number, const struct mover *at)
+static uint32_t resting_cell(const struct space *space, uint8_t level, const struct mover *at)
 {
-    if (number == LEVEL_NOWHERE)
-        return;
-    struct level *level = &space->draft->next->levels[number];
+    struct cell cell =
+        cell_at(at->x, at->y, space->draft->next->levels[level].cells_per_unit, at->space);
+    return resting_cell_index(level, cell.x, cell.y);
+}
+
+/* Has every connection that could be in reach of this resting cell scan at once. */
+static void alert(struct space *space, uint32_t cell)
+{
+    static_assert(RESTING_SIDE % ALERT_SIDE == 0, "a resting cell lies in one cell of the alerts");
+    struct level *level = &space->draft->next->levels[cell / RESTING_SIDE / RESTING_SIDE];
     struct alerts *alerts = draft_own(space->draft, level->alerts, sizeof *alerts, &level->alerted);
     level->alerts = alerts;
-    uint32_t x = (uint32_t)cell_of(at->x, level->cells_per_unit) - 1;
-    uint32_t y = (uint32_t)cell_of(at->y, level->cells_per_unit) - 1;
+    uint32_t x = cell - 1, y = cell / RESTING_SIDE - 1;
     for (uint32_t i = 0; i < 9; i++)
         alerts->frames[(y + i / 3) % ALERT_SIDE][(x + i % 3) % ALERT_SIDE] =
             (uint32_t)level->alerted;
@@ -72,35 +79,26 @@ static void alert(struct space *space, uint8_t number, const struct mover *at)
 
 /* Resting ------------------------------------------------------------------------------------- */
 
-static uint32_t resting_cell(const struct space *space, uint8_t level, const struct mover *at)
-{
-    float cells_per_unit = space->draft->next->levels[level].cells_per_unit;
-    return resting_cell_index(level, cell_of(at->x, cells_per_unit),
-                              cell_of(at->y, cells_per_unit));
-}
-
 static void lay_to_rest(struct space *space, uint8_t level, const struct mover *mover)
 {
     struct lodging *lodging = &space->lodgings[mover->actor];
     *lodging = (struct lodging){.level = level};
     if (level == LEVEL_NOWHERE)
         return;
-    lodging->spot = cell_add(space->draft, resting_cell(space, level, mover), mover);
+    lodging->cell = resting_cell(space, level, mover);
+    lodging->spot = cell_add(space->draft, lodging->cell, mover);
     space->draft->next->levels[level].resting_count++;
 }
 
 /* Connections do not look at a resting actor that they hold, so they have to be told. */
-static void wake(struct space *space, uint32_t actor, const struct place *place)
+static void wake(struct space *space, uint32_t actor)
 {
     struct lodging lodging = space->lodgings[actor];
     if (lodging.level == LEVEL_NOWHERE)
         return;
-    struct mover at = mover_at(actor, lodging.level, place, 0);
-    uint32_t moved =
-        cell_remove(space->draft, resting_cell(space, lodging.level, &at), lodging.spot);
-    space->lodgings[moved].spot = lodging.spot;
+    space->lodgings[cell_remove(space->draft, lodging.cell, lodging.spot)].spot = lodging.spot;
     space->draft->next->levels[lodging.level].resting_count--;
-    alert(space, lodging.level, &at);
+    alert(space, lodging.cell);
 
     struct snapshot *next = space->draft->next;
     struct wakes *wakes = draft_own(space->draft, next->wakes, sizeof *wakes, &next->woke);
@@ -114,7 +112,7 @@ static void enlist(struct space *space, uint32_t actor, uint8_t level, uint64_t 
 {
     struct movers *movers = &space->movers[level];
     MUST_GROW(movers->items, movers->capacity, movers->count + 1);
-    space->lodgings[actor] = (struct lodging){movers->count++, level, .moving = true};
+    space->lodgings[actor] = (struct lodging){movers->count++, .level = level, .moving = true};
     space->next_rest_us = min_u64(space->next_rest_us, now_us + REST_US);
 }
 
@@ -127,66 +125,85 @@ static void delist(struct space *space, uint32_t actor)
     space->unsorted |= bit_at(lodging.level);
 }
 
-void space_add(struct space *space, uint32_t actor, const struct actor_class *cls,
-               const struct place *place)
+void space_add(struct space *space, uint32_t actor, const struct filing *filing)
 {
-    uint8_t level = level_of(cls, place);
-    struct mover mover = mover_at(actor, level, place, cls->cull_distance);
+    struct mover mover = mover_of(actor, filing);
     MUST_GROW(space->lodgings, space->lodging_capacity, actor + 1);
-    lay_to_rest(space, level, &mover);
-    alert(space, level, &mover);
+    lay_to_rest(space, level_of(filing), &mover);
+    if (space->lodgings[actor].level != LEVEL_NOWHERE)
+        alert(space, space->lodgings[actor].cell);
 }
 
-void space_remove(struct space *space, uint32_t actor, const struct place *place)
+void space_remove(struct space *space, uint32_t actor)
 {
     if (space->lodgings[actor].moving)
         delist(space, actor);
     else
-        wake(space, actor, place);
+        wake(space, actor);
 }
 
-void space_move(struct space *space, uint32_t actor, const struct actor_class *cls,
-                const struct place *from, const struct place *to, uint64_t now_us)
+static struct mover *find_mover(const struct space *space, uint32_t actor)
 {
-    struct lodging *lodging = &space->lodgings[actor];
-    uint8_t level = level_of(cls, to);
+    struct lodging lodging = space->lodgings[actor];
+    assert(lodging.moving);
+    return &space->movers[lodging.level].items[lodging.spot];
+}
+
+void space_alert(struct space *space, uint32_t actor)
+{
+    uint8_t level = space->lodgings[actor].level;
+    if (level != LEVEL_NOWHERE)
+        alert(space, resting_cell(space, level, find_mover(space, actor)));
+}
+
+void space_move(struct space *space, uint32_t actor, const struct place *from,
+                const struct filing *to, uint64_t now_us)
+{
+    const struct lodging *lodging = &space->lodgings[actor];
+    uint8_t level = level_of(to);
     if (UNLIKELY(!lodging->moving || lodging->level != level)) {
-        space_remove(space, actor, from);
+        space_remove(space, actor);
         enlist(space, actor, level, now_us);
     }
 
-    struct mover *mover = &space->movers[level].items[lodging->spot];
-    *mover = mover_at(actor, level, to, cls->cull_distance);
+    struct mover *mover = find_mover(space, actor);
+    *mover = mover_of(actor, to);
     mover->changed_us = now_us;
     space->unsorted |= bit_at(level);
     /* Written so that gaining a location, from NaN, counts as a teleport too. */
-    if (UNLIKELY(!(place_distance_squared(from, to) <= space->teleport_squared)) &&
+    if (UNLIKELY(!(place_distance_squared(from, &to->place) <= space->teleport_squared)) &&
         level != LEVEL_EVERYWHERE)
-        alert(space, level, mover);
+        space_alert(space, actor);
 }
 
-static void sweep(struct space *space, uint64_t now_us, struct indices *rested)
+void space_rest(struct space *space, uint32_t actor)
+{
+    struct mover mover = *find_mover(space, actor);
+    uint8_t level = space->lodgings[actor].level;
+    delist(space, actor);
+    lay_to_rest(space, level, &mover);
+    indices_push(&space->rested, actor);
+}
+
+static void sweep(struct space *space, uint64_t now_us)
 {
     uint64_t soonest_us = UINT64_MAX;
     for (size_t level = 0; level < COUNT_OF(space->movers); level++) {
         for (uint32_t spot = space->movers[level].count; spot--;) {
-            struct mover mover = space->movers[level].items[spot];
-            if (now_us < mover.changed_us + REST_US) {
-                soonest_us = min_u64(soonest_us, mover.changed_us + REST_US);
-                continue;
-            }
-            delist(space, mover.actor);
-            lay_to_rest(space, (uint8_t)level, &mover);
-            indices_push(rested, mover.actor);
+            const struct mover *mover = &space->movers[level].items[spot];
+            if (now_us >= mover->changed_us + REST_US)
+                space_rest(space, mover->actor);
+            else
+                soonest_us = min_u64(soonest_us, mover->changed_us + REST_US);
         }
     }
     space->next_rest_us = max_u64(soonest_us, now_us + SWEEP_US);
 }
 
-void space_finish(struct space *space, uint64_t now_us, struct indices *rested)
+void space_finish(struct space *space, uint64_t now_us)
 {
     if (now_us >= space->next_rest_us)
-        sweep(space, now_us, rested);
+        sweep(space, now_us);
     FOR_EACH_BIT (level, space->unsorted & ~bit_at(LEVEL_NOWHERE))
         grid_rebuild(space->draft, &space->draft->next->levels[level], &space->movers[level]);
     space->unsorted = 0;

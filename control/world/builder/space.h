@@ -16,6 +16,7 @@ enum {
 struct mover {
     float x, y, z, reach_squared;
     uint32_t actor;
+    uint32_t space;
     uint32_t cell; /* while sorting */
     uint64_t changed_us;
 };
@@ -27,9 +28,18 @@ struct movers {
 
 /* Where an actor is filed. */
 struct lodging {
-    uint32_t spot; /* in its cell, or among its level's movers */
+    uint32_t spot;      /* in its cell, or among its level's movers */
+    uint32_t cell : 24; /* while it rests */
+    uint32_t level : 7;
+    uint32_t moving : 1;
+};
+
+/* Where it should be. */
+struct filing {
+    struct place place;
+    float reach;
+    uint32_t space;
     uint8_t level;
-    bool moving;
 };
 
 struct space {
@@ -38,6 +48,7 @@ struct space {
     struct lodging *lodgings; /* by actor */
     uint32_t lodging_capacity;
     struct movers movers[LEVEL_NOWHERE + 1];
+    struct indices rested; /* movers that have come to rest, for the builder to take */
     uint64_t unsorted;     /* levels whose grid is out of date */
     uint64_t next_rest_us; /* no mover can rest before */
 };
@@ -45,16 +56,19 @@ struct space {
 void space_init(struct space *space, struct draft *draft, const struct model *model);
 void space_destroy(struct space *space);
 
-/* Gives a new class its level. */
-void space_add_class(struct space *space, struct actor_class *cls);
+/* The level for actors of this class with this cull distance, which is then in use. */
+uint8_t space_level(struct space *space, const struct actor_class *cls, float cull_distance);
 
-void space_add(struct space *space, uint32_t actor, const struct actor_class *cls,
-               const struct place *place);
-void space_remove(struct space *space, uint32_t actor, const struct place *place);
+void space_add(struct space *space, uint32_t actor, const struct filing *filing);
+void space_remove(struct space *space, uint32_t actor);
 
 /* For any change to an actor, also one that leaves it where it was. */
-void space_move(struct space *space, uint32_t actor, const struct actor_class *cls,
-                const struct place *from, const struct place *to, uint64_t now_us);
+void space_move(struct space *space, uint32_t actor, const struct place *from,
+                const struct filing *to, uint64_t now_us);
 
-/* Ends a frame. It adds the actors that have come to rest to `rested`. */
-void space_finish(struct space *space, uint64_t now_us, struct indices *rested);
+/* For a mover: has those in reach of it scan at once, or lays it to rest now. */
+void space_alert(struct space *space, uint32_t actor);
+void space_rest(struct space *space, uint32_t actor);
+
+/* Ends a frame. */
+void space_finish(struct space *space, uint64_t now_us);

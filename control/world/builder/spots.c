@@ -91,9 +91,8 @@ static void sort_by_cell(struct grid *grid, struct spots *spots, struct movers *
     uint32_t side = grid->side, *starts = grid->starts;
     memset(starts, 0, ((size_t)side * side + 1) * sizeof *starts);
     for (struct mover *mover = movers->items, *end = mover + movers->count; mover < end; mover++) {
-        uint32_t x = (uint32_t)cell_of(mover->x, grid->cells_per_unit) & (side - 1);
-        uint32_t y = (uint32_t)cell_of(mover->y, grid->cells_per_unit) & (side - 1);
-        mover->cell = y * side + x;
+        struct cell cell = cell_at(mover->x, mover->y, grid->cells_per_unit, mover->space);
+        mover->cell = (cell.y & (side - 1)) * side + (cell.x & (side - 1));
         starts[mover->cell]++;
     }
     for (uint32_t cell = 1; cell <= side * side; cell++)

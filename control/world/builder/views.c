@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "control/world/builder/lists.h"
+
 void views_destroy(struct views *views)
 {
     free(views->clients);
@@ -30,7 +32,7 @@ static uint32_t acquire(struct views *views, uint64_t client_id)
 static void release_if_unused(struct views *views, uint32_t index)
 {
     const struct client *client = &views->clients[index];
-    if (client->connected || client->has_view || client->owned_count)
+    if (client->connected || client->viewers || client->has_traits || client->owned_count)
         return;
     map_remove(&views->clients_by_id, client->id);
     indices_push(&views->free_clients, index);
@@ -68,114 +70,119 @@ static struct ties *ties_of(struct views *views, uint32_t actor)
 
 /* Looking ------------------------------------------------------------------------------------- */
 
-static void stop_watching(struct views *views, uint32_t index, struct view *view)
+static uint32_t client_of(uint32_t watcher)
 {
-    const struct client *client = &views->clients[index];
-    if (view->kind == VIEW_ACTOR) {
-        if (client->previous_watcher)
-            views->clients[client->previous_watcher - 1].next_watcher = client->next_watcher;
-        else
-            views->ties[view->target].first_watcher = client->next_watcher;
-        if (client->next_watcher)
-            views->clients[client->next_watcher - 1].previous_watcher = client->previous_watcher;
-    }
-    view->kind = VIEW_NONE;
+    return (watcher - 1) / THRONG_MAX_VIEWERS;
 }
 
-void views_set_target(struct views *views, uint64_t client_id, uint32_t actor)
+static struct watcher *watcher_at(const struct views *views, uint32_t watcher)
 {
-    uint32_t index = acquire(views, client_id);
+    return &views->clients[client_of(watcher)].watchers[(watcher - 1) % THRONG_MAX_VIEWERS];
+}
+
+static uint32_t first_watcher(const struct views *views, uint32_t actor)
+{
+    return actor < views->tie_capacity ? views->ties[actor].first_watcher : 0;
+}
+
+static void unlink_watcher(struct views *views, struct watcher watcher, uint32_t target)
+{
+    *(watcher.previous ? &watcher_at(views, watcher.previous)->next
+                       : &views->ties[target].first_watcher) = watcher.next;
+    if (watcher.next)
+        watcher_at(views, watcher.next)->previous = watcher.previous;
+}
+
+static void link_watcher(struct views *views, uint32_t watcher, uint32_t target)
+{
+    struct ties *ties = ties_of(views, target);
+    *watcher_at(views, watcher) = (struct watcher){.next = ties->first_watcher};
+    if (ties->first_watcher)
+        watcher_at(views, ties->first_watcher)->previous = watcher;
+    ties->first_watcher = watcher;
+}
+
+/* `keeps`: whether this view is reason enough to remember the client. */
+static void look(struct views *views, uint32_t index, unsigned viewer, enum view_kind kind,
+                 union eye eye, bool keeps)
+{
     struct client *client = &views->clients[index];
     struct view *view = edit(views, index);
+    if (view->kinds[viewer] == VIEW_ACTOR)
+        unlink_watcher(views, client->watchers[viewer], view->eyes[viewer].target);
+    if (kind == VIEW_ACTOR)
+        link_watcher(views, index * THRONG_MAX_VIEWERS + viewer + 1, eye.target);
 
-    stop_watching(views, index, view);
-    client->has_view = actor != NO_ACTOR;
-    if (client->has_view) {
-        struct ties *ties = ties_of(views, actor);
-        client->previous_watcher = 0;
-        client->next_watcher = ties->first_watcher;
-        if (ties->first_watcher)
-            views->clients[ties->first_watcher - 1].previous_watcher = index + 1;
-        ties->first_watcher = index + 1;
-        view->kind = VIEW_ACTOR;
-        view->target = actor;
-    }
+    if (kind != VIEW_POINT || view->kinds[viewer] != VIEW_POINT)
+        view->ruled = view->version;
+    view->kinds[viewer] = (uint8_t)kind;
+    view->eyes[viewer] = eye;
+    client->viewers = (uint8_t)((client->viewers & ~(1U << viewer)) | (unsigned)keeps << viewer);
     release_if_unused(views, index);
 }
 
-static void look_from(struct views *views, uint32_t index, struct place point)
+void views_set_target(struct views *views, uint64_t client_id, unsigned viewer, uint32_t actor)
 {
-    struct view *view = edit(views, index);
-    stop_watching(views, index, view);
-    view->kind = VIEW_POINT;
-    view->point = point;
+    look(views, acquire(views, client_id), viewer, actor == NO_ACTOR ? VIEW_NONE : VIEW_ACTOR,
+         (union eye){.target = actor}, actor != NO_ACTOR);
 }
 
-void views_set_point(struct views *views, uint64_t client_id, struct place point)
+void views_set_point(struct views *views, uint64_t client_id, unsigned viewer, struct place point)
 {
-    uint32_t index = acquire(views, client_id);
-    views->clients[index].has_view = true;
-    look_from(views, index, point);
+    look(views, acquire(views, client_id), viewer, VIEW_POINT, (union eye){.point = point}, true);
 }
 
 void views_lose_target(struct views *views, uint32_t actor, struct place last)
 {
-    while (actor < views->tie_capacity && views->ties[actor].first_watcher) {
-        uint32_t index = views->ties[actor].first_watcher - 1;
-        look_from(views, index, last);
-        views->clients[index].has_view = false;
-        release_if_unused(views, index);
+    for (uint32_t watcher; (watcher = first_watcher(views, actor));)
+        look(views, client_of(watcher), (watcher - 1) % THRONG_MAX_VIEWERS, VIEW_POINT,
+             (union eye){.point = last}, false);
+}
+
+void views_alert(struct views *views, uint64_t client_id)
+{
+    if (client_id != THRONG_NO_CLIENT)
+        edit(views, views_find(views, client_id));
+}
+
+void views_alert_watchers(struct views *views, uint32_t actor)
+{
+    for (uint32_t watcher = first_watcher(views, actor); watcher;
+         watcher = watcher_at(views, watcher)->next)
+        edit(views, client_of(watcher));
+}
+
+/* Traits and owning --------------------------------------------------------------------------- */
+
+void views_set_trait(struct views *views, uint64_t client_id, enum throng_client_trait trait,
+                     uint64_t value)
+{
+    uint32_t index = acquire(views, client_id);
+    struct view *view = edit(views, index);
+    if (trait == THRONG_CLIENT_TRAIT_SPACE)
+        view->space = (uint32_t)value;
+    else if (trait == THRONG_CLIENT_TRAIT_GROUPS)
+        view->groups = value;
+    else
+        view->rate_bytes_per_s = (uint32_t)value;
+    if (trait != THRONG_CLIENT_TRAIT_RATE) {
+        view->ruled = view->version;
+        views->draft->next->has_traits = true;
     }
-}
-
-/* Owning -------------------------------------------------------------------------------------- */
-
-static size_t list_size(uint32_t capacity)
-{
-    return sizeof(struct actor_list) + capacity * sizeof(uint32_t);
-}
-
-static void drop_list(struct draft *draft, struct view *view)
-{
-    if (view->owned)
-        draft_drop(draft, view->owned, list_size(view->owned->capacity), view->owned->made_in);
-    view->owned = NULL;
-}
-
-/* The draft's own copy of a view's list, with room for one more. */
-static struct actor_list *edit_list(struct draft *draft, struct view *view)
-{
-    const struct actor_list *old = view->owned;
-    uint32_t count = old ? old->count : 0, capacity = count + count / 2 + 4;
-    if (old && old->made_in == draft->next->frame && count < old->capacity)
-        return (struct actor_list *)old;
-
-    struct actor_list *list = heap_alloc(draft->heap, list_size(capacity));
-    *list = (struct actor_list){draft->next->frame, count, capacity};
-    if (old)
-        memcpy(list->actors, old->actors, count * sizeof *list->actors);
-    drop_list(draft, view);
-    view->owned = list;
-    return list;
+    views->clients[index].has_traits = view->space || view->groups || view->rate_bytes_per_s;
+    release_if_unused(views, index);
 }
 
 static void own(struct views *views, uint32_t index, uint32_t actor)
 {
-    struct actor_list *list = edit_list(views->draft, edit(views, index));
-    ties_of(views, actor)->owned_at = list->count;
-    list->actors[list->count++] = actor;
+    ties_of(views, actor)->owned_at = list_add(views->draft, &edit(views, index)->owned, actor);
     views->clients[index].owned_count++;
 }
 
 static void disown(struct views *views, uint32_t index, uint32_t actor)
 {
-    struct view *view = edit(views, index);
-    struct actor_list *list = edit_list(views->draft, view);
     uint32_t hole = views->ties[actor].owned_at;
-    list->actors[hole] = list->actors[--list->count];
-    views->ties[list->actors[hole]].owned_at = hole;
-    if (!list->count)
-        drop_list(views->draft, view);
+    views->ties[list_remove(views->draft, &edit(views, index)->owned, hole)].owned_at = hole;
     views->clients[index].owned_count--;
     release_if_unused(views, index);
 }

@@ -1,26 +1,33 @@
 /*
  * The snapshot's views, as they are written: for each client id, where it looks from and what it
- * owns. An id keeps its index while it is connected, owns an actor, or has a view.
+ * owns. An id keeps its index while it is connected, owns an actor, or has a view or a trait.
  */
 #pragma once
 
 #include "control/world/builder/draft.h"
 #include "protocol/base/map.h"
 
+/* A viewer, among those of one target. Each is named by its client's index and its own, plus one.
+ */
+struct watcher {
+    uint32_t next, previous;
+};
+
 struct client {
     uint64_t id;
-    uint64_t since;                          /* the first frame that can write its entry */
-    uint32_t next_watcher, previous_watcher; /* of the same view target; indices plus one */
+    uint64_t since; /* the first frame that can write its entry */
+    struct watcher watchers[THRONG_MAX_VIEWERS];
     uint32_t owned_count;
     bool written;
     bool connected;
-    bool has_view; /* that a source set; one left behind by a destroyed target does not count */
+    bool has_traits;
+    uint8_t viewers; /* a set: those that a source set, and no destroyed target has left behind */
 };
 
 /* An actor's part in views. */
 struct ties {
-    uint32_t first_watcher; /* an index plus one */
-    uint32_t owned_at;      /* in its owner's list */
+    uint32_t first_watcher;
+    uint32_t owned_at; /* in its owner's list */
 };
 
 struct views {
@@ -58,8 +65,15 @@ struct view_ref views_connect(struct views *views, uint64_t client_id);
 void views_disconnect(struct views *views, uint64_t client_id);
 
 /* `actor` may be NO_ACTOR, for no view. */
-void views_set_target(struct views *views, uint64_t client_id, uint32_t actor);
-void views_set_point(struct views *views, uint64_t client_id, struct place point);
+void views_set_target(struct views *views, uint64_t client_id, unsigned viewer, uint32_t actor);
+void views_set_point(struct views *views, uint64_t client_id, unsigned viewer, struct place point);
+void views_set_trait(struct views *views, uint64_t client_id, enum throng_client_trait trait,
+                     uint64_t value);
+
+/* These have clients scan at once: one that may be THRONG_NO_CLIENT, or all who view from an actor.
+ */
+void views_alert(struct views *views, uint64_t client_id);
+void views_alert_watchers(struct views *views, uint32_t actor);
 
 /* Either owner may be THRONG_NO_CLIENT. */
 void views_change_owner(struct views *views, uint32_t actor, uint64_t from, uint64_t to);

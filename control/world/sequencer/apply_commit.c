@@ -2,6 +2,7 @@
 #include "control/world/frame.h"
 #include "control/world/sequencer/operation.h"
 #include "control/world/sequencer/sequencer.h"
+#include "protocol/traits.h"
 
 /* Notes that the actor may now differ from its shadow. NULL if it is gone. */
 static struct tracked *touch(struct sequencer *sequencer, uint32_t index)
@@ -85,7 +86,7 @@ static void set_owner(struct tracked *actor, uint64_t owner)
     if (!actor || actor->owner == owner)
         return;
     actor->owner = owner;
-    actor->owner_changed = true;
+    actor->owner_changed = actor->forced = true;
 }
 
 static void destroy(struct tracked *actor, const struct source *destroyer)
@@ -99,20 +100,53 @@ static void destroy(struct tracked *actor, const struct source *destroyer)
                                   spawner->bindings[actor->handle_index].handle);
 }
 
-static void set_view(struct sequencer *sequencer, const struct source *source,
-                     const struct operation *operation)
+/* An operation that only the builder acts on. Returns the end of its entry, or `at` for none. */
+static uint8_t *put_for_client(const struct sequencer *sequencer, const struct source *source,
+                               const struct operation *operation, uint8_t *at)
 {
-    uint8_t *at = must_have(buffer_reserve(&sequencer->view_entries, MAX_ENTRY_HEAD_BYTES));
-    if (operation->type == OPERATION_VIEW_POINT) {
-        at = put_u64(put_u8(at, ENTRY_VIEW_POINT), operation->client_id);
-        at = put_bytes(at, operation->point, sizeof operation->point);
-    } else {
-        uint32_t target = sequencer_find_actor(sequencer, source, operation->actor);
-        if (target == NO_ACTOR && operation->actor)
-            return;
-        at = put_u32(put_u64(put_u8(at, ENTRY_VIEW_ACTOR), operation->client_id), target);
+    uint8_t *rest = put_u8(put_u64(at + 1, operation->client_id), operation->which);
+    if (operation->type == OPERATION_SET_CLIENT_TRAIT) {
+        *at = ENTRY_CLIENT_TRAIT;
+        return put_u64(rest, operation->value);
     }
-    buffer_advance(&sequencer->view_entries, at);
+    if (operation->type == OPERATION_VIEW_POINT) {
+        *at = ENTRY_VIEW_POINT;
+        return put_bytes(rest, operation->point, sizeof operation->point);
+    }
+    uint32_t target = sequencer_find_actor(sequencer, source, operation->actor);
+    *at = ENTRY_VIEW_ACTOR;
+    return target == NO_ACTOR && operation->actor ? at : put_u32(rest, target);
+}
+
+/* The same for an actor, which falls due. */
+static uint8_t *put_for_actor(struct sequencer *sequencer, const struct source *source,
+                              const struct operation *operation, uint8_t *at)
+{
+    uint32_t index = sequencer_find_actor(sequencer, source, operation->actor);
+    struct tracked *actor = touch(sequencer, index);
+    if (!actor)
+        return at;
+    actor->forced = true;
+
+    uint64_t value = operation->value;
+    switch (operation->type) {
+    case OPERATION_SET_TRAIT:
+        if (actor_traits[operation->which].kind == THRONG_KIND_ACTOR)
+            value = (uint32_t)(sequencer_find_actor(sequencer, source, value) + 1);
+        return put_u64(put_u8(put_u32(put_u8(at, ENTRY_TRAIT), index), operation->which), value);
+    case OPERATION_HIDE:
+        at = put_u64(put_u32(put_u8(at, ENTRY_HIDE), index), operation->client_id);
+        return put_u8(at, operation->which);
+    case OPERATION_SLEEP:
+        return put_u32(put_u8(at, ENTRY_SLEEP), index);
+    default:
+        return at;
+    }
+}
+
+static uint8_t *late_entry(struct sequencer *sequencer)
+{
+    return must_have(buffer_reserve(&sequencer->late_entries, MAX_ENTRY_HEAD_BYTES));
 }
 
 void apply_commit(struct sequencer *sequencer, struct source *source, struct reader operations)
@@ -120,6 +154,7 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
     struct spawned *spawned = sequencer->spawned;
     struct operation operation = {0};
 
+    sequencer->kicks.size = 0;
     while (reader_left(&operations) && operation_read(&operations, &operation)) {
         switch (operation.type) {
         case OPERATION_WRITE:
@@ -138,7 +173,20 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
             break;
         case OPERATION_VIEW_ACTOR:
         case OPERATION_VIEW_POINT:
-            set_view(sequencer, source, &operation);
+        case OPERATION_SET_CLIENT_TRAIT:
+            buffer_advance(&sequencer->late_entries,
+                           put_for_client(sequencer, source, &operation, late_entry(sequencer)));
+            break;
+        case OPERATION_SET_TRAIT:
+        case OPERATION_HIDE:
+        case OPERATION_FORCE_UPDATE:
+        case OPERATION_SLEEP:
+            buffer_advance(&sequencer->late_entries,
+                           put_for_actor(sequencer, source, &operation, late_entry(sequencer)));
+            break;
+        case OPERATION_KICK:
+            must(
+                buffer_append(&sequencer->kicks, &operation.client_id, sizeof operation.client_id));
             break;
         }
     }

@@ -36,7 +36,7 @@ void build_consider_list(struct sequencer *sequencer, uint64_t now_us)
     sequencer->next_due_us = UINT64_MAX;
     for (uint32_t i = 0; i < written->count; i++) {
         struct tracked *actor = &sequencer->actors[written->items[i]];
-        if (now_us >= actor->next_update_us || actor->owner_changed || actor->destroyed) {
+        if (now_us >= actor->next_update_us || actor->forced || actor->destroyed) {
             schedule(sequencer, actor, now_us);
             actor->listed = false;
             indices_push(&sequencer->considered, written->items[i]);

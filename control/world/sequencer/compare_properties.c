@@ -52,6 +52,6 @@ void compare_properties(struct sequencer *sequencer, uint32_t index)
         if (actor->owner_changed)
             at = put_u64(put_u32(put_u8(at, ENTRY_OWNER), index), actor->owner);
     }
-    actor->is_new = actor->owner_changed = false;
+    actor->is_new = actor->forced = actor->owner_changed = false;
     buffer_advance(&sequencer->frame, at);
 }

@@ -9,6 +9,8 @@ struct operation {
     uint64_t client_id;
     uint16_t class_number;
     uint16_t value_count; /* OPERATION_WRITE: they are still in the reader */
+    uint8_t which;        /* a viewer, a trait, or whether to hide */
+    uint64_t value;       /* of a trait */
     double point[4];
 };
 
@@ -32,15 +34,33 @@ static inline bool operation_read(struct reader *in, struct operation *operation
         operation->client_id = read_u64(in);
         return true;
     case OPERATION_DESTROY:
+    case OPERATION_FORCE_UPDATE:
+    case OPERATION_SLEEP:
         operation->actor = read_u64(in);
         return true;
     case OPERATION_VIEW_ACTOR:
         operation->client_id = read_u64(in);
+        operation->which = read_u8(in);
         operation->actor = read_u64(in);
         return true;
     case OPERATION_VIEW_POINT:
         operation->client_id = read_u64(in);
+        operation->which = read_u8(in);
         read_bytes(in, operation->point, sizeof operation->point);
+        return true;
+    case OPERATION_SET_TRAIT:
+    case OPERATION_SET_CLIENT_TRAIT:
+        operation->actor = operation->client_id = read_u64(in);
+        operation->which = read_u8(in);
+        operation->value = read_u64(in);
+        return true;
+    case OPERATION_HIDE:
+        operation->actor = read_u64(in);
+        operation->client_id = read_u64(in);
+        operation->which = read_u8(in);
+        return true;
+    case OPERATION_KICK:
+        operation->client_id = read_u64(in);
         return true;
     default:
         return false;

@@ -26,8 +26,9 @@ void sequencer_destroy(struct sequencer *sequencer)
     free(sequencer->considered.items);
     free(sequencer->spawned);
     map_free(&sequencer->actors_by_guid);
+    buffer_free(&sequencer->kicks);
     buffer_free(&sequencer->frame);
-    buffer_free(&sequencer->view_entries);
+    buffer_free(&sequencer->late_entries);
 }
 
 int sequencer_find_class(const struct sequencer *sequencer, const char *path)
@@ -98,8 +99,8 @@ bool sequencer_make_frame(struct sequencer *sequencer, uint64_t now_us, bool eve
     for (uint32_t i = 0; i < considered->count; i++)
         compare_properties(sequencer, considered->items[i]);
 
-    must(buffer_append(frame, sequencer->view_entries.data, sequencer->view_entries.size));
-    sequencer->view_entries.size = 0;
+    must(buffer_append(frame, sequencer->late_entries.data, sequencer->late_entries.size));
+    sequencer->late_entries.size = 0;
     for (uint32_t i = 0; i < considered->count; i++)
         if (sequencer->actors[considered->items[i]].destroyed)
             bury(sequencer, considered->items[i]);

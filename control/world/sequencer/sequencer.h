@@ -29,8 +29,9 @@ struct tracked {
     uint16_t cls;
     bool listed; /* in `written` */
     bool is_new; /* these three make it due at once */
-    bool owner_changed;
+    bool forced;
     bool destroyed;
+    bool owner_changed;
 };
 
 struct binding {
@@ -77,10 +78,12 @@ struct sequencer {
     struct spawned *spawned; /* by the commit in hand */
     uint32_t spawned_count, spawned_capacity;
 
+    struct buffer kicks; /* client ids, by the commit in hand */
+
     uint64_t frame_number;
     uint32_t classes_announced;
     struct buffer frame;
-    struct buffer view_entries; /* they follow the spawns that they may name */
+    struct buffer late_entries; /* views and traits, which follow the spawns that they may name */
 };
 
 void sequencer_init(struct sequencer *sequencer, const struct world_config *config,

@@ -3,6 +3,7 @@
 #include "control/world/sequencer/operation.h"
 #include "control/world/sequencer/sequencer.h"
 #include "protocol/base/error.h"
+#include "protocol/traits.h"
 
 struct validation {
     struct sequencer *sequencer;
@@ -27,7 +28,8 @@ static bool check_client(struct validation *v, uint64_t client_id)
     must(map_put(&v->new_clients, client_id, 0));
     /* Room is kept for every client that could connect. */
     if (views_count(v->sequencer->views) + v->new_clients.count > MAX_CLIENTS - MAX_CONNECTIONS)
-        return FAIL(v->error, THRONG_LIMIT, "at most %d client ids can own actors or have views",
+        return FAIL(v->error, THRONG_LIMIT,
+                    "at most %d client ids can own actors, or have views or traits",
                     MAX_CLIENTS - MAX_CONNECTIONS);
     return true;
 }
@@ -91,10 +93,26 @@ static bool check_view(struct validation *v, const struct operation *operation)
 {
     if (operation->client_id == THRONG_NO_CLIENT)
         return FAIL(v->error, THRONG_INVALID, "a view needs a client id");
+    if (operation->which >= THRONG_MAX_VIEWERS)
+        return FAIL(v->error, THRONG_LIMIT, "a client has at most %d viewers", THRONG_MAX_VIEWERS);
     for (size_t i = 0; operation->type == OPERATION_VIEW_POINT && i < 4; i++)
         if (!isfinite(operation->point[i]))
             return FAIL(v->error, THRONG_INVALID, "a view's position and yaw must be finite");
     return check_client(v, operation->client_id);
+}
+
+static bool check_trait(struct validation *v, const struct operation *operation,
+                        const struct trait *traits, size_t count)
+{
+    if (operation->which >= count)
+        return FAIL(v->error, THRONG_NOT_FOUND, "there is no trait %u", operation->which);
+    return trait_check(&traits[operation->which], operation->value, v->error);
+}
+
+static bool check_client_id(struct validation *v, const struct operation *operation)
+{
+    return operation->client_id != THRONG_NO_CLIENT ||
+           FAIL(v->error, THRONG_INVALID, "it needs a client id");
 }
 
 static bool check_operation(struct validation *v, struct reader *in)
@@ -115,6 +133,16 @@ static bool check_operation(struct validation *v, struct reader *in)
     case OPERATION_VIEW_ACTOR:
     case OPERATION_VIEW_POINT:
         return check_view(v, &operation);
+    case OPERATION_SET_TRAIT:
+        return check_trait(v, &operation, actor_traits, TRAIT_COUNT);
+    case OPERATION_SET_CLIENT_TRAIT:
+        return check_client_id(v, &operation) &&
+               check_trait(v, &operation, client_traits, CLIENT_TRAIT_COUNT) &&
+               check_client(v, operation.client_id);
+    case OPERATION_HIDE:
+        return check_client_id(v, &operation) &&
+               (operation.which <= 1 ||
+                FAIL(v->error, THRONG_INVALID, "to hide is 1, and to show 0"));
     default:
         return true;
     }
