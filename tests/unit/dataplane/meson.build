@@ -1,7 +1,7 @@
 test('dataplane',
-  executable('test-dataplane', 'mailbox.c', 'nearby.c', world_stage,
-    dependencies: [criterion, world, threads],
+  executable('test-dataplane', 'mailbox.c', 'nearby.c', 'threads.c', world_stage,
+    dependencies: [criterion, world, feed, ports, client_sdk, server_sdk, threads],
   ),
   suite: 'unit',
-  timeout: 120,
+  timeout: 300,
 )
