@@ -44,7 +44,7 @@ test_a_mistyped_command_exits_with_2_and_needs_no_daemon() {
     fails 2 "a command is missing" throngctl
     fails 2 "did you mean 'status'?" throngctl stauts
     fails 2 "did you mean 'actor spawn'?" throngctl actor spwan /Game/Crate
-    fails 2 "'actor' needs one of: spawn, set, destroy" throngctl actor
+    fails 2 "'actor' needs one of: spawn, set, hide, unhide, destroy" throngctl actor
     fails 2 "did you mean '--owner'?" throngctl actor spawn /Game/Crate --ownr 7
     fails 2 "GUID is missing" throngctl client why 7
     fails 2 "--out is missing" throngctl token create --client-id 7
@@ -55,6 +55,14 @@ test_a_mistyped_command_exits_with_2_and_needs_no_daemon() {
     fails 2 "'health' is given twice" throngctl actor set 2 health=1 health=2
     fails 2 "'name=?' is not UTF-8" throngctl actor set 2 name=$'\xff'
     fails 2 "nothing to set" throngctl actor set 2
+    fails 2 "nothing to set" throngctl actor set 2 --no-force
+    fails 2 "nothing to set" throngctl client set 7
+    fails 2 "did you mean '--parent'" throngctl actor set 2 --parnet 4
+    fails 2 "space is 0, or from 1 to 4294967295" throngctl actor set 2 --space 4294967296
+    fails 2 "cull_distance is 0, or from" throngctl actor spawn /Game/Crate --cull-distance -1
+    fails 2 "from 2000 to 2000000, not 5" throngctl client set 7 --rate-bytes-per-s 5
+    fails 2 "--viewer: '4' is not from 0 to 3" throngctl client view 7 --at 0,0,0 --viewer 4
+    fails 2 "CLIENT is missing" throngctl actor hide 2
     fails 2 "either --at or --actor" throngctl client view 7 --at 0,0,0 --actor 2
     fails 2 "--yaw goes with --at" throngctl client view 7 --actor 2 --yaw 90
     fails 2 "'0,0' is not 3 numbers" throngctl client view 7 --at 0,0
@@ -69,10 +77,14 @@ test_a_refused_command_changes_nothing() {
     fails 1 "there is no actor 98" throngctl actor set 98 health=1
     fails 1 "there is no actor 0" throngctl actor destroy 0
     fails 1 "there is no actor 98" throngctl client view 7 --actor 98
+    fails 1 "there is no actor 98" throngctl actor hide 98 7
+    fails 1 "parent: there is no actor 98" throngctl actor spawn /Game/Crate --parent 98
+    fails 1 "instigator: there is no actor 98" throngctl actor set 2 --hidden --instigator 98
+    fails 1 "actor 2 would close a loop" throngctl actor set 2 --owner-actor 2
     fails 1 "there is no actor 98" throngctl client why 7 98
     fails 1 "a request has at most 65536 bytes" \
         throngctl actor spawn /Game/Player name="$(printf '%070000d' 0)"
-    same "$(status_of .control.admin_refused)" 9
+    same "$(status_of .control.admin_refused)" 13
     world_is_unchanged
 }
 

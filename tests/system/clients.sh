@@ -7,10 +7,6 @@ last_event() {
     tail -n 1 "$1.events"
 }
 
-rule_for() {
-    throngctl client why "$1" "$2" --json | jq -r .rule
-}
-
 test_only_the_owner_is_sent_what_is_the_owners() {
     start_daemon
     start_watcher ann 1

@@ -114,6 +114,11 @@ await_event() {
     eventually has_event "$@"
 }
 
+# rule_for CLIENT GUID: what `client why` says decides.
+rule_for() {
+    throngctl client why "$1" "$2" --json | jq -r .rule
+}
+
 # start_watcher NAME CLIENT_ID: connects it. Sets $watcher to its pid, and writes NAME.events.
 start_watcher() {
     throngctl token create --client-id "$2" --out "$1.token" >/dev/null

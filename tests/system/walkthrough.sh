@@ -53,7 +53,9 @@ walk_through() {
 {"event":"spawn","guid":2,"class":"/Game/Crate","properties":{"position":[10,0,0],"health":100}}
 {"event":"update","guid":2,"properties":{"health":40}}
 {"event":"spawn","guid":4,"class":"/Game/Player","properties":{"position":[0,0,0],"yaw":0,$2}}
+{"event":"resolved","guid":4,"property":"target","target":2}
 {"event":"despawn","guid":2,"reason":"destroyed"}
+{"event":"resolved","guid":4,"property":"target","target":null}
 {"event":"disconnected","reason":"kicked"}
 END
 }

@@ -126,7 +126,10 @@ THRONG_API enum throng_status throng_server_viewer_point(struct throng_server *s
                                                          double x, double y, double z,
                                                          double yaw_degrees);
 
-/* A link is given as throng_reference(actor). One that would close a loop is refused. */
+/*
+ * A link is given as throng_reference(actor), with a handle or 0. One that would close a loop of
+ * owner actors and parents is refused. The value that a trait has is no change, and is not sent.
+ */
 THRONG_API enum throng_status throng_server_set_trait(struct throng_server *server,
                                                       throng_actor actor, enum throng_trait trait,
                                                       struct throng_value value);

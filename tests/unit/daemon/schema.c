@@ -71,6 +71,31 @@ Test(schema, every_field_of_a_property_and_an_rpc_can_be_given)
     cr_expect(spec->rpcs->arg_count == 1 && spec->rpcs->args->type == THRONG_TYPE_ACTOR);
 }
 
+Test(schema, every_condition_can_be_given_by_its_name)
+{
+    static const char *const names[] = {
+        [THRONG_CONDITION_NONE] = "none",
+        [THRONG_CONDITION_OWNER_ONLY] = "owner_only",
+        [THRONG_CONDITION_SKIP_OWNER] = "skip_owner",
+        [THRONG_CONDITION_SIMULATED_ONLY] = "simulated_only",
+        [THRONG_CONDITION_AUTONOMOUS_ONLY] = "autonomous_only",
+        [THRONG_CONDITION_SIMULATED_OR_PHYSICS] = "simulated_or_physics",
+        [THRONG_CONDITION_INITIAL_ONLY] = "initial_only",
+        [THRONG_CONDITION_INITIAL_OR_OWNER] = "initial_or_owner",
+        [THRONG_CONDITION_CUSTOM] = "custom",
+        [THRONG_CONDITION_GROUP_ONLY] = "group_only",
+        [THRONG_CONDITION_NEVER] = "never",
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char text[128];
+        snprintf(text, sizeof text,
+                 "classes: [{path: /A, properties: [{name: a, type: bool, condition: %s}]}]",
+                 names[i]);
+        cr_expect_eq(load(file_of(text))->properties->condition, i, "%s", names[i]);
+        schema_free(&schema);
+    }
+}
+
 Test(schema, a_timeout_of_zero_is_none_and_not_the_default)
 {
     load(file_of("classes: [{path: /A, relevant_timeout_s: 0}, {path: /B}]"));
@@ -135,6 +160,7 @@ Test(schema, a_mistake_is_named_with_its_line_and_the_nearest_word)
         {CLASS "- path: /A", ":3: class /A is there twice, first on line 2"},
         {CLASS "  always_relevant: on\n  only_relevant_to_owner: on", ":2: class /A: always_rel"},
         {CLASS "  rpcs: [{name: r, to: sever}]", ":3: to: unknown value 'sever'; did you mean 'se"},
+        {PROPERTY "{name: b, type: bool, condition: skipowner}", "did you mean 'skip_owner'"},
         {PROPERTY "{name: b}", ":5: a property needs the key 'type'"},
         {PROPERTY "{name: b, type: flaot}",
          ":5: type: unknown value 'flaot'; did you mean 'float'"},

@@ -11,6 +11,13 @@
     cr_assert(strstr(text, part), "'%s' does not mention '%s'", text, part)
 #define assert_ok(call) cr_assert_eq(call, THRONG_OK)
 
+/* Of a call on the test's `server`. */
+#define assert_refused(call, wanted, why)                  \
+    do {                                                   \
+        cr_assert_eq(call, wanted, "wanted: %s", why);     \
+        assert_mentions(throng_server_error(server), why); \
+    } while (0)
+
 /* The properties of /Crate, which the world has from the start. */
 enum {
     POSITION,

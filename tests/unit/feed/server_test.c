@@ -16,12 +16,6 @@ static void start(void)
 
 TestSuite(server, .init = start, .fini = rig_stop);
 
-static void assert_refused(enum throng_status status, enum throng_status wanted, const char *why)
-{
-    cr_assert_eq(status, wanted, "wanted: %s", why);
-    assert_mentions(throng_server_error(server), why);
-}
-
 static enum throng_status spawn_status(const struct throng_class *cls)
 {
     return throng_server_spawn(server, cls, THRONG_NO_CLIENT) ? THRONG_OK : THRONG_INVALID;

@@ -27,6 +27,12 @@ static struct buffer opening(void)
     assert_ok(throng_server_set(game.server, a, NAME, throng_string("first")));
     assert_ok(throng_server_set(game.server, b, TARGET, throng_reference(a)));
     assert_ok(throng_server_view_point(game.server, 7, 1, 2, 3, 4));
+    assert_ok(throng_server_set_trait(game.server, b, THRONG_TRAIT_PARENT, throng_reference(a)));
+    assert_ok(
+        throng_server_set_client_trait(game.server, 7, THRONG_CLIENT_TRAIT_RATE, throng_int(9000)));
+    assert_ok(throng_server_hide(game.server, a, 7, true));
+    assert_ok(throng_server_sleep(game.server, a));
+    assert_ok(throng_server_kick(game.server, 8));
     assert_ok(throng_server_commit(game.server));
 
     struct buffer bytes = {0};
