@@ -180,6 +180,22 @@ Test(conditions, a_change_that_is_undone_before_its_ack_ends_undone)
     }
 }
 
+Test(conditions, each_change_shows_at_once_while_the_open_before_it_is_unacked)
+{
+    ann->up.delay_ms = bob->up.delay_ms = 400;
+    give_trait(actor, THRONG_TRAIT_SECRET_GROUPS, 1);
+    for (unsigned turn = 0; turn < 64; turn++) {
+        unsigned on = turn ^ turn >> 1; /* one switch turns at a time */
+        give_trait(actor, THRONG_TRAIT_CUSTOM, on & 1);
+        give_client_trait(bob, THRONG_CLIENT_TRAIT_GROUPS, on >> 1 & 1);
+        give_to(actor, on & 4 ? bob : ann);
+        rig_frame(rig);
+        unsigned custom = on & 1 ? OF(CUSTOM) : 0, secret = on & 2 ? OF(GROUP_ONLY) : 0;
+        expect_sent(ann, (on & 4 ? TO_BYSTANDER : TO_OWNER) | custom);
+        expect_sent(bob, (on & 4 ? TO_OWNER : TO_BYSTANDER) | custom | secret);
+    }
+}
+
 static unsigned proxy_changes[2];
 
 static void on_proxy_changed(void *user, struct throng_replica *replica, enum throng_proxy proxy)

@@ -130,8 +130,15 @@ static void set_stage(enum setting setting, bool attached)
     subject = attached ? spawn_linked(slow, THRONG_TRAIT_PARENT, lever) : lever;
 }
 
+/* The shards never see the snapshot of the commit that comes before this one. */
+static void skip_a_snapshot(void)
+{
+    rig_commit(rig);
+    game_spawn(rig, plain, -FAR, 0);
+}
+
 /* Waits of four lengths in a row meet every phase of whatever a shard does only now and then. */
-static void try_each_switch(uint32_t wait_frames, bool attached)
+static void try_each_switch(uint32_t wait_frames, bool attached, bool skipping)
 {
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
         FOR_EACH_BIT (setting, switches[i].settings) {
@@ -139,6 +146,8 @@ static void try_each_switch(uint32_t wait_frames, bool attached)
             for (uint32_t turn = 0; turn <= 8; turn++) {
                 bool on = turn % 2;
                 switches[i].turn(on);
+                if (skipping)
+                    skip_a_snapshot();
                 rig_frame(rig);
                 cr_assert_eq(game_replica(ann, subject) != NULL, on, "%s, setting %d, turn %u",
                              switches[i].name, 1 << setting, turn);
@@ -153,22 +162,28 @@ static void try_each_switch(uint32_t wait_frames, bool attached)
 
 Test(entitlement, changes_at_once_for_an_actor_that_is_awake)
 {
-    try_each_switch(2, false);
+    try_each_switch(2, false, false);
 }
 
 Test(entitlement, changes_at_once_for_an_actor_at_rest)
 {
-    try_each_switch(REST_FRAMES, false);
+    try_each_switch(REST_FRAMES, false, false);
 }
 
 Test(entitlement, changes_at_once_for_a_child_that_is_awake)
 {
-    try_each_switch(2, true);
+    try_each_switch(2, true, false);
 }
 
 Test(entitlement, changes_at_once_for_a_child_at_rest)
 {
-    try_each_switch(REST_FRAMES, true);
+    try_each_switch(REST_FRAMES, true, false);
+}
+
+Test(entitlement, changes_at_once_though_a_shard_skips_that_snapshot)
+{
+    try_each_switch(REST_FRAMES, false, true);
+    try_each_switch(REST_FRAMES, true, true);
 }
 
 Test(entitlement, a_write_in_the_frame_of_its_loss_is_not_sent, .init = rules_start,

@@ -196,3 +196,20 @@ Test(rules, lingering_ends_as_soon_as_another_rule_decides)
     EXPECT_HOLDERS(hidden, NOBODY);
     EXPECT_HOLDERS(lent, BOB);
 }
+
+Test(rules, distance_is_from_the_current_location_whoever_is_sent_that)
+{
+    const enum throng_condition conditions[] = {
+        THRONG_CONDITION_OWNER_ONLY, THRONG_CONDITION_INITIAL_ONLY, THRONG_CONDITION_NEVER};
+    for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+        struct throng_property_spec position = {
+            "position", THRONG_TYPE_VEC3, .condition = conditions[i], .role = THRONG_ROLE_LOCATION};
+        struct throng_class_spec spec = {.properties = &position, .property_count = 1};
+        throng_actor actor = game_spawn(rig, game_class(rig, spec), FAR, 0);
+        game_frames(rig, REST_FRAMES);
+        EXPECT_HOLDERS(actor, NOBODY);
+        game_move(rig, actor, 1, 0);
+        rig_frame(rig);
+        EXPECT_HOLDERS(actor, BOTH);
+    }
+}
