@@ -50,10 +50,13 @@ static void arrive(struct rig *rig, bool (*take)(void *context, const struct tra
 static bool take_down(void *context, const struct transit *transit)
 {
     const struct rig *rig = context;
-    const struct player *player = transit->player;
-    if (!transit->upward && player->client && !player->frozen)
+    struct player *player = transit->player;
+    if (!transit->upward && player->client && !player->frozen) {
         throng_client_receive(player->client, transit->packet.data, transit->packet.size,
                               rig->now.us);
+        if (rig->taps.heard)
+            rig->taps.heard(player);
+    }
     return !transit->upward;
 }
 
@@ -106,6 +109,8 @@ static void port_send(struct port *port, const struct peer *to, size_t size)
             continue;
         player->packets_down++;
         player->wire_bytes_down += wire_bytes(&to->address, size);
+        if (rig->taps.sent)
+            rig->taps.sent(player, own->out.data, size);
         launch(player, false, own->out.data, size);
     }
 }

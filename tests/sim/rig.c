@@ -55,12 +55,17 @@ static void on_left(void *user, uint64_t client_id, enum throng_disconnect_reaso
 
 static void carry_feed(struct rig *rig)
 {
+    size_t allowance = rig->feed_step_bytes ? rig->feed_step_bytes : SIZE_MAX;
     for (size_t up = 1, down = 1; up || down;) {
         const void *bytes = throng_server_output(rig->server, &up);
+        up = min_u64(up, allowance);
+        allowance -= up;
         if (up)
             session_receive(rig->session, bytes, up, rig->now.us);
         throng_server_sent(rig->server, up);
         bytes = session_output(rig->session, &down);
+        if (down && rig->taps.fed)
+            rig->taps.fed(rig, bytes, down);
         if (down && throng_server_receive(rig->server, bytes, down) != THRONG_OK)
             cr_assert_fail("the feed failed: %s", throng_server_error(rig->server));
         session_sent(rig->session, down);
@@ -144,10 +149,12 @@ static void poll_shards(struct rig *rig)
 
 static void advance(struct rig *rig, uint64_t us)
 {
-    if (!rig->control_stalled) {
+    if (!rig->control_stalled)
         world_poll(rig->world, rig->now);
+    if (rig->taps.polled)
+        rig->taps.polled(rig);
+    if (!rig->control_stalled)
         carry_feed(rig);
-    }
     poll_shards(rig);
     links_deliver_down(rig);
     for (struct player *player = rig->players; player < rig->players + rig->player_count;

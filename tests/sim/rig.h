@@ -72,6 +72,14 @@ struct rig_options {
     uint64_t first_frame, first_us;
 };
 
+/* Where a test may listen in. Any may be NULL, and none may run the rig. */
+struct rig_taps {
+    void (*polled)(struct rig *rig); /* each step, once control has had its turn */
+    void (*fed)(struct rig *rig, const uint8_t *data, size_t size);        /* to the server SDK */
+    void (*sent)(struct player *player, const uint8_t *data, size_t size); /* by a shard */
+    void (*heard)(struct player *player); /* its client has been given a datagram */
+};
+
 struct rig {
     struct rig_options options;
     struct instant now;
@@ -85,6 +93,7 @@ struct rig {
     struct world *world;
     const struct snapshot *snapshot;
     bool control_stalled;
+    uint32_t feed_step_bytes; /* unless 0, the most that the feed takes to control at a time */
     uint32_t joins, leaves;
     enum throng_disconnect_reason last_leave;
 
@@ -94,6 +103,7 @@ struct rig {
     uint32_t player_count;
     struct transit *transits;
     uint32_t transit_count, transit_capacity;
+    struct rig_taps taps;
     void *user;
 };
 
