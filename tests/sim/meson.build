@@ -2,7 +2,6 @@ test('sim',
   executable('sim',
     files(
       'connections.c',
-      'convergence.c',
       'delivery.c',
       'game.c',
       'links.c',
@@ -26,3 +25,5 @@ test('sim',
   suite: 'sim',
   timeout: 600,
 )
+
+subdir('simulator')

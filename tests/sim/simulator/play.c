@@ -1,0 +1,117 @@
+#include "tests/sim/simulator/play.h"
+
+#include <stdlib.h>
+
+enum {
+    ROUNDS = 200
+};
+
+/* SplitMix64. The links have dice of their own, so what is sent does not change the script. */
+uint64_t play_bits(struct play *play)
+{
+    uint64_t bits = play->dice += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+static struct rig_options choose_options(struct play *play, uint64_t seed)
+{
+    struct rig_options options = rig_defaults();
+    options.seed = seed;
+    options.capacity.shards = 1 + play_pick(play, RIG_SHARDS);
+    options.capacity.connections = (uint32_t)ONE_OF(play, 16, RIG_PLAYERS);
+    options.capacity.actors = (uint32_t)ONE_OF(play, REF_ACTORS, 5000);
+
+    struct model *model = &options.model;
+    model->tick_hz = ONE_OF(play, 30, 30, 30, 15, 60);
+    model->units_per_metre = ONE_OF(play, 1, 1, 100);
+    model->rate_bytes_per_s = ONE_OF(play, 4000, 20000, 100000, 100000, 500000, 2000000);
+    model->client_ticks_per_s = ONE_OF(play, 0, 0, 0, 0, 0, 0, 40, 100);
+    model->lan = play_one_in(play, 2);
+    model->relevant_timeout_s = ONE_OF(play, 0, 1, 2);
+    model->notice_s = ONE_OF(play, 0.15, 0.15, 0, 0.5);
+
+    /* Frames and milliseconds each pass 2^32 during some plays. */
+    options.first_frame = play_one_in(play, 2) ? 0 : UINT32_MAX - play_pick(play, ROUNDS);
+    options.first_us =
+        (play_one_in(play, 2) ? 60000 : UINT32_MAX - play_pick(play, 6000)) * (uint64_t)US_PER_MS;
+    return options;
+}
+
+static void on_polled(struct rig *rig)
+{
+    if (!rig->control_stalled)
+        ledger_keep_time(rig->user);
+    audit_step(rig->user);
+}
+
+/* Mostly a tick; sometimes none, so that a pass skips frames; seldom enough for all to rest. */
+static void pass_time(struct play *play)
+{
+    uint32_t tick_ms = (uint32_t)(model_tick_us(&play->history.model) / US_PER_MS);
+    uint32_t ms = play_one_in(play, 3) ? play_pick(play, 2 * tick_ms) : tick_ms;
+    if (play_one_in(play, 6))
+        ms = 0;
+    if (play_one_in(play, 60))
+        ms = (uint32_t)ONE_OF(play, 300, 700, 2500);
+    rig_run_ms(play->rig, ms);
+}
+
+static void play_rounds(struct play *play)
+{
+    script_begin(play);
+    for (int round = 0; round < ROUNDS; round++) {
+        faults_round(play);
+        script_round(play);
+        /* Otherwise time passes in the middle of a commit, of which nothing may show. */
+        if (!play_one_in(play, 12))
+            ledger_commit(play);
+        pass_time(play);
+    }
+    ledger_commit(play);
+}
+
+static void check_guids(const struct play *play)
+{
+    for (uint32_t actor = 1; actor < play->draft->end; actor++) {
+        const struct play_actor *it = &play->actors[actor];
+        play_require(play,
+                     throng_server_guid(play->rig->server, it->handle) ==
+                         (play->draft->actors[actor].alive ? it->guid : 0),
+                     "the server has the wrong NetGUID for an actor");
+    }
+    play_require(play, history_last(&play->history)->world == play->commits[play->commit_count - 1],
+                 "the last commit was never applied");
+}
+
+void play_seed(uint64_t seed, struct tallies *tallies)
+{
+    struct play *play = calloc(1, sizeof *play);
+    assert(play);
+    play->dice = seed;
+    play->tallies = tallies;
+    struct rig *rig = play->rig = rig_create(choose_options(play, seed));
+    rig->user = play;
+    rig->taps = (struct rig_taps){on_polled, ledger_read_feed, audit_sent, audit_heard};
+    play->metre = rig->options.model.units_per_metre;
+    play->extent = ONE_OF(play, 30, 100, 200, 400) * play->metre;
+    for (uint32_t client = 1; client < REF_CLIENTS; client++)
+        play->clients[client].id = play_bits(play) >> client;
+
+    schema_choose(play);
+    ledger_open(play);
+    play_rounds(play);
+    faults_heal(play);
+    audit_convergence(play);
+    check_guids(play);
+    tallies->merged_commits += throng_server_stats(rig->server).commits_merged;
+
+    for (uint32_t i = 0; i < rig->player_count; i++) {
+        throng_client_destroy(play->visits[i]->witness.client);
+        free(play->visits[i]);
+    }
+    ledger_close(play);
+    rig_destroy(rig);
+    free(play);
+}

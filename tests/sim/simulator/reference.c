@@ -1,0 +1,146 @@
+#include "tests/sim/simulator/reference.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+struct ref_world *ref_create(void)
+{
+    struct ref_world *world = calloc(1, sizeof *world + REF_ACTORS * sizeof *world->actors);
+    assert(world);
+    world->end = 1;
+    return world;
+}
+
+struct ref_world *ref_copy(const struct ref_world *world)
+{
+    size_t size = sizeof *world + world->end * sizeof *world->actors;
+    struct ref_world *copy = malloc(size);
+    assert(copy);
+    return memcpy(copy, world, size);
+}
+
+uint32_t ref_link(const struct ref_world *world, uint32_t actor, enum throng_trait trait)
+{
+    uint32_t target = (uint32_t)world->actors[actor].traits[trait];
+    return world->actors[target].alive ? target : 0;
+}
+
+static uint32_t owner_of(const struct ref_world *world, uint32_t actor)
+{
+    for (int steps = 0; actor && steps <= THRONG_MAX_LINKS; steps++) {
+        if (world->actors[actor].owner != REF_NOBODY)
+            return world->actors[actor].owner;
+        actor = ref_link(world, actor, THRONG_TRAIT_OWNER_ACTOR);
+    }
+    return REF_NOBODY;
+}
+
+/* Relevancy ----------------------------------------------------------------------------------- */
+
+/* Rule 0. */
+static bool is_barred(const struct ref_world *world, uint32_t client, uint32_t actor)
+{
+    const uint64_t *its = world->actors[actor].traits, *theirs = world->clients[client].traits;
+    uint64_t groups = its[THRONG_TRAIT_GROUPS];
+    return its[THRONG_TRAIT_SPACE] != theirs[THRONG_CLIENT_TRAIT_SPACE] ||
+           (groups && !(groups & theirs[THRONG_CLIENT_TRAIT_GROUPS])) ||
+           world->actors[actor].hidden_from >> client & 1;
+}
+
+/* Rule 1. */
+static bool is_granted(const struct ref_world *world, uint32_t client, uint32_t actor)
+{
+    uint32_t instigator = ref_link(world, actor, THRONG_TRAIT_INSTIGATOR);
+    for (int viewer = 0; viewer < THRONG_MAX_VIEWERS; viewer++) {
+        uint32_t target = world->clients[client].views[viewer].target;
+        if (target && (target == actor || target == instigator))
+            return true;
+    }
+    return world->actors[actor].cls->always_relevant || owner_of(world, actor) == client;
+}
+
+/* Rules 2 and 4: the actor whose answer this one takes, or 0. */
+static uint32_t leader_of(const struct ref_world *world, uint32_t actor)
+{
+    const struct ref_actor *it = &world->actors[actor];
+    uint32_t owner_actor = ref_link(world, actor, THRONG_TRAIT_OWNER_ACTOR);
+    if (it->cls->always_relevant)
+        return 0;
+    if (it->traits[THRONG_TRAIT_USES_OWNER_RELEVANCY] && owner_actor)
+        return owner_actor;
+    return it->cls->only_relevant_to_owner ? 0 : ref_link(world, actor, THRONG_TRAIT_PARENT);
+}
+
+uint32_t ref_anchor(const struct ref_world *world, uint32_t actor)
+{
+    for (int steps = 0; steps < THRONG_MAX_LINKS && leader_of(world, actor); steps++)
+        actor = leader_of(world, actor);
+    return actor;
+}
+
+enum ruling ref_rule(const struct ref_world *world, uint32_t client, uint32_t actor)
+{
+    if (!world->actors[actor].alive)
+        return RULED_OUT;
+    for (int steps = 0;; steps++) {
+        if (is_barred(world, client, actor))
+            return RULED_OUT;
+        if (is_granted(world, client, actor))
+            return RULED_IN;
+        if (steps == THRONG_MAX_LINKS || !leader_of(world, actor))
+            break;
+        actor = leader_of(world, actor);
+    }
+    /* Rules 3 and 5. */
+    const struct ref_actor *it = &world->actors[actor];
+    if (it->cls->only_relevant_to_owner || it->traits[THRONG_TRAIT_HIDDEN] || !it->located)
+        return RULED_OUT;
+    return RULED_BY_DISTANCE;
+}
+
+/* Conditions ---------------------------------------------------------------------------------- */
+
+enum throng_proxy ref_proxy(const struct ref_world *world, uint32_t client, uint32_t actor)
+{
+    return world->actors[actor].traits[THRONG_TRAIT_AUTONOMOUS] && owner_of(world, actor) == client
+               ? THRONG_PROXY_AUTONOMOUS
+               : THRONG_PROXY_SIMULATED;
+}
+
+static enum disclosure shown_if(bool entitled)
+{
+    return entitled ? SHOWN_CURRENT : SHOWN_NOTHING;
+}
+
+enum disclosure ref_disclose(const struct ref_world *world, uint32_t client, uint32_t actor,
+                             enum throng_condition condition)
+{
+    const uint64_t *traits = world->actors[actor].traits;
+    switch (condition) {
+    case THRONG_CONDITION_NONE:
+        return SHOWN_CURRENT;
+    case THRONG_CONDITION_OWNER_ONLY:
+        return shown_if(owner_of(world, actor) == client);
+    case THRONG_CONDITION_SKIP_OWNER:
+        return shown_if(owner_of(world, actor) != client);
+    case THRONG_CONDITION_SIMULATED_ONLY:
+        return shown_if(ref_proxy(world, client, actor) == THRONG_PROXY_SIMULATED);
+    case THRONG_CONDITION_AUTONOMOUS_ONLY:
+        return shown_if(ref_proxy(world, client, actor) == THRONG_PROXY_AUTONOMOUS);
+    case THRONG_CONDITION_SIMULATED_OR_PHYSICS:
+        return shown_if(ref_proxy(world, client, actor) == THRONG_PROXY_SIMULATED ||
+                        traits[THRONG_TRAIT_PHYSICS]);
+    case THRONG_CONDITION_INITIAL_ONLY:
+        return SHOWN_INITIAL;
+    case THRONG_CONDITION_INITIAL_OR_OWNER:
+        return owner_of(world, actor) == client ? SHOWN_CURRENT : SHOWN_INITIAL;
+    case THRONG_CONDITION_CUSTOM:
+        return shown_if(traits[THRONG_TRAIT_CUSTOM]);
+    case THRONG_CONDITION_GROUP_ONLY:
+        return shown_if(traits[THRONG_TRAIT_SECRET_GROUPS] &
+                        world->clients[client].traits[THRONG_CLIENT_TRAIT_GROUPS]);
+    case THRONG_CONDITION_NEVER:
+        break;
+    }
+    return SHOWN_NOTHING;
+}

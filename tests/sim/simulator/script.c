@@ -1,0 +1,243 @@
+/* What the simulation does. Each seed favours some of the moves, and leaves others out. */
+#include "tests/sim/simulator/play.h"
+
+/* Mostly one of a few, so that changes meet while the others rest. Now and then a destroyed one. */
+static uint32_t some_actor(struct play *play)
+{
+    uint32_t count = play->draft->end - 1, actor;
+    do {
+        actor = play_one_in(play, 3) ? play_pick(play, count) : play->focus + play_pick(play, 10);
+        actor = 1 + actor % count;
+    } while (!play->draft->actors[actor].alive && !play_one_in(play, 8));
+    return actor;
+}
+
+static uint32_t some_actor_or_none(struct play *play)
+{
+    return play_one_in(play, 5) ? 0 : some_actor(play);
+}
+
+static uint32_t some_client(struct play *play)
+{
+    return play_pick(play, REF_CLIENTS);
+}
+
+static uint32_t some_owner(struct play *play)
+{
+    return play_one_in(play, 2) ? REF_NOBODY : some_client(play);
+}
+
+static uint64_t some_groups(struct play *play)
+{
+    uint64_t bits = play_bits(play);
+    return bits & (bit_at(0) | bit_at(33) | bit_at(63));
+}
+
+static uint64_t some_space(struct play *play)
+{
+    return (uint64_t)ONE_OF(play, 0, 0, 0, 0, 1, UINT32_MAX);
+}
+
+static void shift(struct play *play, double point[3], double most)
+{
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] += play_spread(play, axis < 2 ? most : most / 4);
+}
+
+static void put_anywhere(struct play *play, uint32_t actor)
+{
+    double to[3] = {0};
+    shift(play, to, play->extent);
+    act_move(play, actor, to);
+}
+
+static void write_any(struct play *play, uint32_t actor)
+{
+    int property = (int)play_pick(play, play->actors[actor].cls->spec.property_count);
+    act_write(play, actor, property, some_actor_or_none(play));
+}
+
+static void set_any_trait(struct play *play, uint32_t actor)
+{
+    enum throng_trait trait = play_pick(play, REF_TRAITS);
+    uint64_t value = !play->draft->actors[actor].traits[trait];
+    if (trait == THRONG_TRAIT_SPACE)
+        value = some_space(play);
+    else if (trait <= THRONG_TRAIT_SECRET_GROUPS)
+        value = some_groups(play);
+    else if (trait <= THRONG_TRAIT_PARENT)
+        value = some_actor_or_none(play);
+    else if (trait == THRONG_TRAIT_CULL_DISTANCE)
+        value = (uint64_t)(ONE_OF(play, 0, 5, 50, 128, 1000) * play->metre);
+    act_set_trait(play, actor, trait, value);
+}
+
+/* Moves: each is given an actor, which it may ignore ------------------------------------------- */
+
+static void spawn(struct play *play, uint32_t unused)
+{
+    (void)unused;
+    uint32_t actor = act_spawn(play, play_one_in(play, 2) ? REF_NOBODY : some_owner(play));
+    if (!actor)
+        return;
+    put_anywhere(play, actor);
+    play->actors[actor].restless = play_one_in(play, 3);
+    for (uint32_t writes = play_pick(play, 8); writes; writes--)
+        write_any(play, actor);
+    while (play_one_in(play, 2))
+        set_any_trait(play, actor);
+}
+
+static void refocus(struct play *play, uint32_t actor)
+{
+    play->focus = play_one_in(play, 2) ? actor : play->draft->end - 2;
+}
+
+static void hand_over(struct play *play, uint32_t actor)
+{
+    act_set_owner(play, actor, some_owner(play));
+}
+
+static void follow(struct play *play, uint32_t actor, uint32_t leader, bool attached)
+{
+    act_set_trait(play, actor, attached ? THRONG_TRAIT_PARENT : THRONG_TRAIT_OWNER_ACTOR, leader);
+    if (!attached && !play_one_in(play, 4))
+        act_set_trait(play, actor, THRONG_TRAIT_USES_OWNER_RELEVANCY, true);
+}
+
+static void link_up(struct play *play, uint32_t actor)
+{
+    uint32_t leader = some_actor(play);
+    follow(play, actor, leader, play_one_in(play, 2));
+}
+
+/* Now and then one that is longer than links are followed. */
+static void chain(struct play *play, uint32_t actor)
+{
+    uint32_t attached_in_2 = play_pick(play, 3), last = actor + play_pick(play, 14);
+    for (; actor < last && actor + 1 < play->draft->end; actor++) {
+        follow(play, actor + 1, actor, play_pick(play, 2) < attached_in_2);
+        act_set_owner(play, actor + 1, REF_NOBODY);
+    }
+}
+
+static void hide(struct play *play, uint32_t actor)
+{
+    uint32_t client = some_client(play);
+    act_hide(play, actor, client, play_one_in(play, 2));
+}
+
+static void force(struct play *play, uint32_t actor)
+{
+    write_any(play, actor);
+    act_force(play, actor, play_one_in(play, 2));
+}
+
+static void stir(struct play *play, uint32_t actor)
+{
+    play->actors[actor].restless ^= true;
+}
+
+static void set_view(struct play *play, uint32_t client, unsigned viewer, uint32_t actor)
+{
+    struct ref_view view = {.at_point = play_one_in(play, 3)};
+    if (view.at_point)
+        shift(play, view.point, play->extent);
+    else if (!play_one_in(play, viewer ? 2 : 10))
+        view.target = actor;
+    act_view(play, client, viewer, view);
+}
+
+static void look(struct play *play, uint32_t actor)
+{
+    uint32_t client = some_client(play);
+    set_view(play, client, play_one_in(play, 2) ? play_pick(play, THRONG_MAX_VIEWERS) : 0, actor);
+}
+
+static void regroup(struct play *play, uint32_t unused)
+{
+    (void)unused;
+    uint32_t client = some_client(play);
+    if (play_one_in(play, 3))
+        act_set_client_trait(play, client, THRONG_CLIENT_TRAIT_SPACE, some_space(play));
+    else
+        act_set_client_trait(play, client, THRONG_CLIENT_TRAIT_GROUPS, some_groups(play));
+}
+
+static void set_rate(struct play *play, uint32_t unused)
+{
+    (void)unused;
+    uint32_t client = some_client(play);
+    act_set_client_trait(play, client, THRONG_CLIENT_TRAIT_RATE,
+                         (uint64_t)ONE_OF(play, 0, 0, 2000, 20000, 2000000));
+}
+
+static void kick(struct play *play, uint32_t unused)
+{
+    (void)unused;
+    act_kick(play, some_client(play));
+}
+
+static const struct {
+    void (*make)(struct play *play, uint32_t actor);
+    uint32_t weight;
+} moves[] = {
+    {spawn, 30},         {act_destroy, 20}, {write_any, 60}, {put_anywhere, 20},
+    {set_any_trait, 50}, {link_up, 15},     {chain, 2},      {hand_over, 25},
+    {hide, 15},          {force, 15},       {stir, 10},      {look, 15},
+    {regroup, 10},       {set_rate, 1},     {kick, 1},       {refocus, 5},
+};
+_Static_assert(COUNT_OF(moves) <= PLAY_ACTIONS, "a play has a weight for each move");
+
+/* The script ---------------------------------------------------------------------------------- */
+
+void script_begin(struct play *play)
+{
+    for (size_t i = 0; i < COUNT_OF(moves); i++)
+        play->weights[i] = moves[i].weight * (uint32_t)ONE_OF(play, 0, 1, 1, 1, 4);
+    for (uint32_t count = (uint32_t)ONE_OF(play, 3, 12, 30, 70, 140); count; count--)
+        spawn(play, 0);
+    for (uint32_t client = 0; client < REF_CLIENTS; client++)
+        set_view(play, client, 0, some_actor(play));
+}
+
+static void make_move(struct play *play)
+{
+    uint32_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(moves); i++)
+        total += play->weights[i];
+    uint32_t ticket = play_pick(play, total + 1);
+    for (size_t i = 0; i < COUNT_OF(moves); ticket -= play->weights[i++]) {
+        if (ticket < play->weights[i]) {
+            moves[i].make(play, some_actor(play));
+            return;
+        }
+    }
+}
+
+static void walk(struct play *play)
+{
+    for (uint32_t actor = 1; actor < play->draft->end; actor++) {
+        if (!play->actors[actor].restless || !play->draft->actors[actor].alive)
+            continue;
+        double to[3];
+        memcpy(to, play->draft->actors[actor].location, sizeof to);
+        shift(play, to, 4 * play->metre);
+        act_move(play, actor, to);
+        write_any(play, actor);
+    }
+    for (uint32_t client = 0; client < REF_CLIENTS; client++) {
+        struct ref_view view = play->draft->clients[client].views[0];
+        shift(play, view.point, 3 * play->metre);
+        if (view.at_point && client % 2)
+            act_view(play, client, 0, view);
+    }
+}
+
+void script_round(struct play *play)
+{
+    if (!play_one_in(play, 8))
+        walk(play);
+    for (uint32_t count = play_pick(play, play_one_in(play, 20) ? 30 : 4); count; count--)
+        make_move(play);
+}
