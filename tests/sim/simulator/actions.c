@@ -132,11 +132,12 @@ void act_set_trait(struct play *play, uint32_t actor, enum throng_trait trait, u
                                 link     ? throng_reference(play->actors[target].handle)
                                 : number ? throng_uint(value)
                                          : throng_bool(value));
-    if (status == THRONG_INVALID && trait != THRONG_TRAIT_INSTIGATOR &&
-        closes_loop(play->draft, actor, target))
+    if (trait != THRONG_TRAIT_INSTIGATOR && closes_loop(play->draft, actor, target)) {
+        play_require(play, status == THRONG_INVALID, "a loop of links was not refused");
         play->tallies->refused_calls++;
-    else if (is_taken(play, status, actor, target))
+    } else if (is_taken(play, status, actor, target)) {
         play->draft->actors[actor].traits[trait] = value;
+    }
 }
 
 void act_hide(struct play *play, uint32_t actor, uint32_t client, bool hidden)

@@ -111,9 +111,10 @@ static void note_hindrances(struct visit *visit)
         visit->troubled = true;
         disturb(visit, RECOVERY_US);
     }
-    /* A new connection need not start with credit, and a throttled one has no deadlines. */
+    visit->troubled |= rig->control_stalled && !is_connected(visit);
+    /* A new connection may have no credit in its first pass. A throttled one has no deadlines. */
     if (!is_connected(visit) || rig->options.model.client_ticks_per_s != 0)
-        disturb(visit, model_tick_us(&rig->options.model));
+        disturb(visit, deadline_at_once_us(&rig->options.model));
 }
 
 static bool is_fresh(const struct observer *observer, uint32_t actor, uint32_t since)

@@ -6,7 +6,7 @@ enum {
     ROUNDS = 200
 };
 
-/* SplitMix64. The links have dice of their own, so what is sent does not change the script. */
+/* SplitMix64. */
 uint64_t play_bits(struct play *play)
 {
     uint64_t bits = play->dice += UINT64_C(0x9e3779b97f4a7c15);
@@ -29,7 +29,7 @@ static struct rig_options choose_options(struct play *play, uint64_t seed)
     model->rate_bytes_per_s = ONE_OF(play, 4000, 20000, 100000, 100000, 500000, 2000000);
     model->client_ticks_per_s = ONE_OF(play, 0, 0, 0, 0, 0, 0, 40, 100);
     model->lan = play_one_in(play, 2);
-    model->relevant_timeout_s = ONE_OF(play, 0, 1, 2);
+    model->relevant_timeout_s = ONE_OF(play, 0, 1, 2, 5);
     model->notice_s = ONE_OF(play, 0.15, 0.15, 0, 0.5);
 
     /* Frames and milliseconds each pass 2^32 during some plays. */
@@ -95,7 +95,7 @@ void play_seed(uint64_t seed, struct tallies *tallies)
     rig->user = play;
     rig->taps = (struct rig_taps){on_polled, ledger_read_feed, audit_sent, audit_heard};
     play->metre = rig->options.model.units_per_metre;
-    play->extent = ONE_OF(play, 30, 100, 200, 400) * play->metre;
+    play->extent = ONE_OF(play, 30, 100, 200, 400, 1000) * play->metre;
     for (uint32_t client = 1; client < REF_CLIENTS; client++)
         play->clients[client].id = play_bits(play) >> client;
 

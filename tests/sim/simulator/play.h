@@ -65,7 +65,7 @@ struct visit {
     uint32_t client;
     struct player *player;
     struct observer real, witness;
-    bool troubled; /* its link or its port has had a fault */
+    bool troubled; /* its link or its port has had a fault, or its join has been held up */
     bool kicked;
     uint64_t calm_from_us, sent_us;
     double debt_bytes; /* sent, less what its rate has paid for, as of `sent_us` */
@@ -103,7 +103,7 @@ struct play {
     struct play_client clients[REF_CLIENTS];
     struct visit *visits[RIG_PLAYERS]; /* as the rig's players */
     struct map actor_by_handle, actor_by_guid;
-    uint32_t weights[PLAY_ACTIONS], focus;
+    uint32_t weights[PLAY_ACTIONS], rounds_per_turn, focus;
 
     struct ref_world *draft;
     struct ref_world *commits[PLAY_COMMITS];

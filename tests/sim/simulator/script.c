@@ -1,10 +1,26 @@
 /* What the simulation does. Each seed favours some of the moves, and leaves others out. */
 #include "tests/sim/simulator/play.h"
 
+/* One that has lately gone out of some client's range, or 0. */
+static uint32_t some_lingerer(struct play *play)
+{
+    const struct history *history = &play->history;
+    uint32_t now = history->count - 1, then = now - (uint32_t)min_u64(now, 10);
+    for (int tries = 0; tries < 40; tries++) {
+        uint32_t client = play_pick(play, REF_CLIENTS), actor = play_pick(play, play->draft->end);
+        if (history_standing(history, now, client, actor) == FAR &&
+            history_standing(history, then, client, actor) == NEAR)
+            return actor;
+    }
+    return 0;
+}
+
 /* Mostly one of a few, so that changes meet while the others rest. Now and then a destroyed one. */
 static uint32_t some_actor(struct play *play)
 {
-    uint32_t count = play->draft->end - 1, actor;
+    uint32_t count = play->draft->end - 1, actor = play_one_in(play, 4) ? some_lingerer(play) : 0;
+    if (actor)
+        return actor;
     do {
         actor = play_one_in(play, 3) ? play_pick(play, count) : play->focus + play_pick(play, 10);
         actor = 1 + actor % count;
@@ -154,6 +170,26 @@ static void look(struct play *play, uint32_t actor)
     set_view(play, client, play_one_in(play, 2) ? play_pick(play, THRONG_MAX_VIEWERS) : 0, actor);
 }
 
+/* What a client views from, if anything, or else `actor`. */
+static uint32_t some_target(struct play *play, uint32_t actor)
+{
+    uint32_t target = play->draft->clients[some_client(play)].views[0].target;
+    return target ? target : actor;
+}
+
+static void instigate(struct play *play, uint32_t actor)
+{
+    act_set_trait(play, actor, THRONG_TRAIT_INSTIGATOR, some_target(play, 0));
+}
+
+/* A hidden target takes its viewer along, though nobody there could see it come. */
+static void spectate(struct play *play, uint32_t actor)
+{
+    actor = some_target(play, actor);
+    act_set_trait(play, actor, THRONG_TRAIT_HIDDEN, !play_one_in(play, 4));
+    put_anywhere(play, actor);
+}
+
 static void regroup(struct play *play, uint32_t unused)
 {
     (void)unused;
@@ -182,10 +218,10 @@ static const struct {
     void (*make)(struct play *play, uint32_t actor);
     uint32_t weight;
 } moves[] = {
-    {spawn, 30},         {act_destroy, 20}, {write_any, 60}, {put_anywhere, 20},
-    {set_any_trait, 50}, {link_up, 15},     {chain, 2},      {hand_over, 25},
-    {hide, 15},          {force, 15},       {stir, 10},      {look, 15},
-    {regroup, 10},       {set_rate, 1},     {kick, 1},       {refocus, 5},
+    {spawn, 30},   {act_destroy, 20}, {write_any, 60}, {put_anywhere, 20}, {set_any_trait, 50},
+    {link_up, 15}, {chain, 2},        {hand_over, 25}, {hide, 15},         {force, 15},
+    {stir, 10},    {look, 15},        {regroup, 10},   {set_rate, 1},      {kick, 1},
+    {refocus, 5},  {instigate, 10},   {spectate, 10},
 };
 _Static_assert(COUNT_OF(moves) <= PLAY_ACTIONS, "a play has a weight for each move");
 
@@ -195,6 +231,8 @@ void script_begin(struct play *play)
 {
     for (size_t i = 0; i < COUNT_OF(moves); i++)
         play->weights[i] = moves[i].weight * (uint32_t)ONE_OF(play, 0, 1, 1, 1, 4);
+    /* In a busy world, one change can cover for another that went unnoticed. */
+    play->rounds_per_turn = (uint32_t)ONE_OF(play, 1, 1, 1, 4);
     for (uint32_t count = (uint32_t)ONE_OF(play, 3, 12, 30, 70, 140); count; count--)
         spawn(play, 0);
     for (uint32_t client = 0; client < REF_CLIENTS; client++)
@@ -238,6 +276,8 @@ void script_round(struct play *play)
 {
     if (!play_one_in(play, 8))
         walk(play);
+    if (!play_one_in(play, play->rounds_per_turn))
+        return;
     for (uint32_t count = play_pick(play, play_one_in(play, 20) ? 30 : 4); count; count--)
         make_move(play);
 }

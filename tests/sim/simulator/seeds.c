@@ -13,7 +13,7 @@
 #include "tests/sim/simulator/play.h"
 
 enum {
-    DEFAULT_SEEDS = 300
+    DEFAULT_SEEDS = 400
 };
 
 /* Written before each play, so that a crash has only to print it. */
