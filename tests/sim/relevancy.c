@@ -243,3 +243,22 @@ Test(relevancy, a_crowd_that_drains_the_pool_leaves_a_latecomer_its_own_channels
     cr_assert_not_null(game_replica(late, own));
     cr_assert_eq(throng_client_replica_count(late->client), 128);
 }
+
+Test(relevancy, an_absent_client_keeps_a_leftover_view_while_it_swaps_one_actor_for_another)
+{
+    const struct throng_class *cls = game_class(rig, (struct throng_class_spec){0});
+    throng_actor pawn = game_spawn(rig, cls, 0, 0), crate = game_spawn(rig, cls, 10, 0);
+    throng_actor first = game_spawn(rig, cls, 900, 0), second = game_spawn(rig, cls, 900, 0);
+    throng_server_set_owner(rig->server, first, 8);
+    throng_server_view_actor(rig->server, 8, pawn);
+    rig_frame(rig);
+    throng_server_destroy_actor(rig->server, pawn);
+    rig_frame(rig);
+
+    throng_server_set_owner(rig->server, first, THRONG_NO_CLIENT);
+    throng_server_set_owner(rig->server, second, 8);
+    rig_frame(rig);
+    struct player *late = rig_join(rig, 8);
+    game_frames(rig, 3);
+    cr_assert_not_null(game_replica(late, crate));
+}

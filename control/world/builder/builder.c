@@ -242,6 +242,7 @@ void builder_apply(struct builder *builder, const uint8_t *frame, size_t size)
     assert(reader_finished(&in));
     standings_settle(&builder->standings, now_us);
 
+    views_release_unused(&builder->views);
     space_finish(&builder->space, now_us);
     for (struct indices *rested = &builder->space.rested; rested->count;)
         forget_changes(builder, rested->items[--rested->count]);

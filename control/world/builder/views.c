@@ -8,6 +8,7 @@ void views_destroy(struct views *views)
 {
     free(views->clients);
     free(views->free_clients.items);
+    free(views->reviews.items);
     free(views->ties);
     map_free(&views->clients_by_id);
 }
@@ -29,13 +30,25 @@ static uint32_t acquire(struct views *views, uint64_t client_id)
     return index;
 }
 
-static void release_if_unused(struct views *views, uint32_t index)
+/* The rest of the frame may give the client another reason to be remembered. */
+static void review_later(struct views *views, uint32_t index)
 {
-    const struct client *client = &views->clients[index];
-    if (client->connected || client->viewers || client->has_traits || client->owned_count)
-        return;
-    map_remove(&views->clients_by_id, client->id);
-    indices_push(&views->free_clients, index);
+    if (!views->clients[index].under_review)
+        indices_push(&views->reviews, index);
+    views->clients[index].under_review = true;
+}
+
+void views_release_unused(struct views *views)
+{
+    while (views->reviews.count) {
+        uint32_t index = views->reviews.items[--views->reviews.count];
+        struct client *client = &views->clients[index];
+        client->under_review = false;
+        if (client->connected || client->viewers || client->has_traits || client->owned_count)
+            continue;
+        map_remove(&views->clients_by_id, client->id);
+        indices_push(&views->free_clients, index);
+    }
 }
 
 struct view_ref views_connect(struct views *views, uint64_t client_id)
@@ -49,7 +62,8 @@ void views_disconnect(struct views *views, uint64_t client_id)
 {
     uint32_t index = views_find(views, client_id);
     views->clients[index].connected = false;
-    release_if_unused(views, index);
+    review_later(views, index);
+    views_release_unused(views);
 }
 
 static struct view *edit(struct views *views, uint32_t index)
@@ -118,7 +132,7 @@ static void look(struct views *views, uint32_t index, unsigned viewer, enum view
     view->kinds[viewer] = (uint8_t)kind;
     view->eyes[viewer] = eye;
     client->viewers = (uint8_t)((client->viewers & ~(1U << viewer)) | (unsigned)keeps << viewer);
-    release_if_unused(views, index);
+    review_later(views, index);
 }
 
 void views_set_target(struct views *views, uint64_t client_id, unsigned viewer, uint32_t actor)
@@ -170,7 +184,7 @@ void views_set_trait(struct views *views, uint64_t client_id, enum throng_client
         views->draft->next->has_traits = true;
     }
     views->clients[index].has_traits = view->space || view->groups || view->rate_bytes_per_s;
-    release_if_unused(views, index);
+    review_later(views, index);
 }
 
 static void own(struct views *views, uint32_t index, uint32_t actor)
@@ -184,7 +198,7 @@ static void disown(struct views *views, uint32_t index, uint32_t actor)
     uint32_t hole = views->ties[actor].owned_at;
     views->ties[list_remove(views->draft, &edit(views, index)->owned, hole)].owned_at = hole;
     views->clients[index].owned_count--;
-    release_if_unused(views, index);
+    review_later(views, index);
 }
 
 void views_change_owner(struct views *views, uint32_t actor, uint64_t from, uint64_t to)

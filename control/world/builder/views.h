@@ -21,6 +21,7 @@ struct client {
     bool written;
     bool connected;
     bool has_traits;
+    bool under_review;
     uint8_t viewers; /* a set: those that a source set, and no destroyed target has left behind */
 };
 
@@ -35,6 +36,7 @@ struct views {
     struct client *clients;
     uint32_t client_end, client_capacity;
     struct indices free_clients;
+    struct indices reviews; /* clients that may have lost their last reason for an index */
     struct map clients_by_id;
     struct ties *ties; /* by actor */
     uint32_t tie_capacity;
@@ -63,6 +65,9 @@ static inline struct view_ref views_ref(const struct views *views, uint64_t clie
 /* These two are called between frames, and leave the snapshot as it is. */
 struct view_ref views_connect(struct views *views, uint64_t client_id);
 void views_disconnect(struct views *views, uint64_t client_id);
+
+/* At the end of a frame. */
+void views_release_unused(struct views *views);
 
 /* `actor` may be NO_ACTOR, for no view. */
 void views_set_target(struct views *views, uint64_t client_id, unsigned viewer, uint32_t actor);
