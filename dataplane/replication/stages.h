@@ -61,7 +61,7 @@ static inline const struct actor *channel_actor(const struct tick *tick, const s
 /* prep_connections.c */
 
 void viewer_init(struct viewer *viewer, const struct snapshot *snapshot, uint64_t client_id,
-                 struct view_ref view);
+                 struct view_ref ref);
 
 /* False if the connection is to get no state. */
 bool prep_connection(struct tick *tick);
