@@ -20,6 +20,11 @@
     X(SATURATED, "saturated", "client-ticks in which not everything fitted the budget")           \
     X(CHANNELS_REFUSED, "channels_refused", "spawns put off for want of a channel")               \
     X(POOL_EMPTY, "pool_empty", "sends put off for want of a buffer or a record of the packet")   \
+    X(CALLS_QUEUED, "calls_queued", "reliable calls queued for a client")                         \
+    X(CALLS_SENT, "calls_sent", "unreliable calls sent to a client")                              \
+    X(CALLS_SKIPPED, "calls_skipped", "unreliable calls that a client's tick had no room for")    \
+    X(UPSTREAM_HELD, "upstream_held",                                                             \
+      "calls and inputs not taken: over the rate, or control is behind")                          \
     X(DROP_MALFORMED, "drop_malformed", "not a packet that a client may send")                    \
     X(DROP_OTHER_PROTOCOL, "drop_other_protocol", "a token for another protocol id")              \
     X(DROP_TOKEN_EXPIRED, "drop_token_expired", "a token past its expiry")                        \

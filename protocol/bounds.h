@@ -24,5 +24,11 @@ enum {
     /* What is left of a datagram after the link's header and tag, a frame and an open's header. */
     MAX_CORE_BYTES = 1120,
 
+    /* An RPC's arguments, stored. A reliable one holds the longest value, and a little more. */
+    MAX_CALL_BYTES = 65 << 10,
+    MAX_UNRELIABLE_CALL_BYTES = 1024, /* to a client */
+    MAX_UNRELIABLE_SERVER_CALL_BYTES = 224,
+    MAX_CALLS_IN_COMMIT = 1 << 18,
+
     MAX_FEED_MESSAGE_BYTES = 256 << 20,
 };

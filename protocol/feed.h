@@ -37,6 +37,10 @@ enum feed_type {
     FEED_JOINED = 68,    /* u64 connection id, u64 client id, the token's user data */
     FEED_LEFT = 69,      /* u64 connection id, u64 client id, u8 reason */
     FEED_ERROR = 70,     /* u8 status, a message to the end */
+    /* u64 client id, u64 handle, u8 RPC, its arguments, where this source's actors are handles */
+    FEED_CALLED = 71,
+    FEED_INPUT =
+        72, /* u64 client id, u64 its number, u64 how many before it were lost, the input */
 };
 
 /*
@@ -57,6 +61,9 @@ enum feed_operation {
     OPERATION_FORCE_UPDATE = 10,    /* actor */
     OPERATION_SLEEP = 11,           /* actor */
     OPERATION_KICK = 12,            /* u64 client id; passed over if it is not connected */
+    OPERATION_CALL = 13,            /* actor, u16 class, u8 RPC, u32 size, its arguments */
+    /* actor, spawned in this commit: its initial values are those written so far, not the last */
+    OPERATION_FIX_INITIAL = 14,
 };
 
 /*

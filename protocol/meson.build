@@ -7,6 +7,7 @@ protocol_sources = files(
   'base/map.c',
   'base/random.c',
   'base/text.c',
+  'schema/call.c',
   'schema/class.c',
   'schema/definition.c',
   'schema/property.c',

@@ -41,6 +41,49 @@ enum message_type {
 
     /* Operand: a slot, which may be empty already; u8 an enum throng_despawn_reason. */
     MESSAGE_CLOSE = 9,
+
+    /*
+     * In either direction, a fragment of the reliable stream. Operand: twice its number, counting
+     * from 0, plus 1 if it ends an entry; u8 a size from 1 to FRAGMENT_BYTES, those bytes. The
+     * receiver takes only the next in line, and passes over any other.
+     */
+    MESSAGE_FRAGMENT = 10,
+
+    /* In either direction. Operand: how many fragments its sender has taken in all. */
+    MESSAGE_TAKEN = 11,
+
+    /*
+     * An unreliable call; it ends with u8 the RPC's number, varint a size, the arguments.
+     * From a client, the operand is 0, and a varint NetGUID comes first.
+     * From the appliance, the operand is a slot, and first come a varint NetGUID and a varint
+     * frame: the call is dropped unless the slot holds that actor, as of that frame or a later one.
+     */
+    MESSAGE_CALL = 12,
+
+    /* From a client. Operand: the input's number, counting from 1; u8 a size, the input. Rising. */
+    MESSAGE_INPUT = 13,
+};
+
+/*
+ * The entries of the reliable stream. From a client each is a call: varint NetGUID, u8 the RPC's
+ * number, the arguments. From the appliance each begins with one of these, as a u8.
+ */
+enum reliable_kind {
+    /* varint a class's NetGUID, its whole layout. The client may know it already. */
+    RELIABLE_CLASS = 1,
+
+    /*
+     * A call, with all that it needs: varint slot, varint frame, the fields of an OPEN, u8 the
+     * RPC's number, the arguments. The client takes it as an OPEN of that frame, unless the slot
+     * holds the actor as of that frame or a later one already, and then runs the call. The
+     * appliance closes the slot only after this has been taken.
+     */
+    RELIABLE_CALL = 2,
+};
+
+enum {
+    FRAGMENT_BYTES = 240,
+    INPUT_COPIES = 4, /* a client sends each input in this many packets in a row */
 };
 
 /* In an open's set of sections, where no client is sent one: the replica is an autonomous proxy. */

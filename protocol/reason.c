@@ -15,6 +15,7 @@ static const char *const disconnect_names[] = {
     [THRONG_DISCONNECT_INCOMPATIBLE] = "incompatible",
     [THRONG_DISCONNECT_PROTOCOL_ERROR] = "protocol_error",
     [THRONG_DISCONNECT_NO_MEMORY] = "no_memory",
+    [THRONG_DISCONNECT_OVERFLOW] = "overflow",
 };
 
 static const char *const despawn_names[] = {

@@ -81,6 +81,11 @@ struct source_events {
     void (*joined)(void *context, const struct member *member);
     void (*left)(void *context, const struct member *member, enum throng_disconnect_reason reason);
     void *context;
+    /* The owner has called an RPC of an actor that this source spawned. See FEED_CALLED. */
+    void (*called)(void *context, uint64_t client_id, uint64_t handle, uint8_t rpc,
+                   const uint8_t *args, size_t size);
+    void (*input)(void *context, uint64_t client_id, uint64_t number, uint64_t lost,
+                  const uint8_t *data, size_t size);
 };
 
 /* Before it returns, the source is told of each class and each connected client. */
@@ -117,6 +122,9 @@ struct world_status {
     uint64_t frame;
     uint32_t classes, actors, connections;
     uint64_t commits, commits_refused, joins, joins_denied;
+    uint64_t calls_out, calls_in; /* RPCs to clients, and from them to a simulation */
+    /* From clients: not the owner, or no such actor; bad arguments; no simulation to hear it. */
+    uint64_t calls_not_owned, calls_malformed, calls_unheard;
     size_t retired_bytes; /* waiting for a grace period */
 };
 

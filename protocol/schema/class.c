@@ -102,7 +102,8 @@ static bool adopt_rpc(struct throng_class *cls, struct throng_rpc_spec *rpcs, ui
         return FAIL(error, THRONG_INVALID, "its target is unknown");
     if (rpc->arg_count > MAX_RPC_ARGS)
         return FAIL(error, THRONG_LIMIT, "an RPC has at most %d arguments", MAX_RPC_ARGS);
-    if (!adopt_properties(cls, "argument", &rpc->args, rpc->arg_count, error))
+    cls->rpc_args[index] = adopt_properties(cls, "argument", &rpc->args, rpc->arg_count, error);
+    if (!cls->rpc_args[index])
         return false;
     for (uint32_t i = 0; i < rpc->arg_count; i++)
         if (rpc->args[i].condition || rpc->args[i].role)
@@ -115,7 +116,8 @@ static bool adopt_rpcs(struct throng_class *cls, struct throng_error *error)
 {
     struct throng_class_spec *spec = &cls->spec;
     struct throng_rpc_spec *rpcs = own(cls, spec->rpcs, spec->rpc_count * sizeof *rpcs, error);
-    if (!rpcs)
+    cls->rpc_args = own(cls, NULL, spec->rpc_count * sizeof(void *), error);
+    if (!rpcs || !cls->rpc_args)
         return false;
     spec->rpcs = rpcs;
     for (uint32_t i = 0; i < spec->rpc_count; i++)
@@ -253,6 +255,14 @@ int throng_class_find_property(const struct throng_class *cls, const char *name)
 {
     for (uint32_t i = 0; i < cls->property_count; i++)
         if (strcmp(cls->spec.properties[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+int throng_class_find_rpc(const struct throng_class *cls, const char *name)
+{
+    for (uint32_t i = 0; i < cls->spec.rpc_count; i++)
+        if (strcmp(cls->spec.rpcs[i].name, name) == 0)
             return (int)i;
     return -1;
 }

@@ -26,6 +26,7 @@ struct throng_class {
     const struct property *location, *facing; /* or NULL */
     unsigned section_set;                     /* those that have a property */
     struct section sections[CONDITION_COUNT];
+    struct property **rpc_args;    /* for each RPC, its arguments */
     uint8_t *defaults;             /* the state of a new actor */
     struct throng_class_spec spec; /* the class's own deep copy */
     struct buffer layout;          /* encoded: see definition.h */

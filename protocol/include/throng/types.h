@@ -23,6 +23,7 @@ extern "C" {
 #define THRONG_MAX_LINKS 8   /* of owner actors, or of attachment */
 #define THRONG_MAX_VIEWERS 4 /* of one client: a split screen */
 
+#define THRONG_MAX_INPUT_BYTES 240
 #define THRONG_TOKEN_BYTES 2048
 #define THRONG_USER_DATA_BYTES 256
 #define THRONG_MAX_DATAGRAM_BYTES 1200
@@ -57,6 +58,7 @@ enum throng_disconnect_reason {
     THRONG_DISCONNECT_INCOMPATIBLE = 9, /* no protocol version or cipher in common */
     THRONG_DISCONNECT_PROTOCOL_ERROR = 10,
     THRONG_DISCONNECT_NO_MEMORY = 11,
+    THRONG_DISCONNECT_OVERFLOW = 12, /* more reliable calls waited for it than can be kept */
 };
 
 /* Why a client lost a replica. The numbers travel on the wire. */
@@ -201,6 +203,9 @@ THRONG_API const struct throng_class_spec *throng_class_describe(const struct th
 
 /* The number of the property with this name, or -1. */
 THRONG_API int throng_class_find_property(const struct throng_class *cls, const char *name);
+
+/* The same for an RPC, whose number is its place in `rpcs`. */
+THRONG_API int throng_class_find_rpc(const struct throng_class *cls, const char *name);
 
 /* Values -------------------------------------------------------------------------------------- */
 

@@ -48,6 +48,9 @@ struct throng_client_callbacks {
      */
     void (*resolved)(void *user, struct throng_replica *replica, int property,
                      struct throng_replica *target);
+    /* An RPC. The replica has been reported as spawned, and is at least as new as the call. */
+    void (*called)(void *user, struct throng_replica *replica, int rpc,
+                   const struct throng_value *args, size_t count);
 };
 
 struct throng_client_options {
@@ -149,6 +152,22 @@ THRONG_API enum throng_proxy throng_replica_proxy(const struct throng_replica *r
 /* A pointer of the game's own, NULL at first. */
 THRONG_API void throng_replica_set_user(struct throng_replica *replica, void *user);
 THRONG_API void *throng_replica_user(const struct throng_replica *replica);
+
+/* To the simulation: also from inside a callback ---------------------------------------------- */
+
+/*
+ * Calls an RPC of an actor that this client owns; for any other the appliance refuses it. A
+ * reliable one runs once and in order, or else the connection ends. When too many wait, this fails
+ * with THRONG_LIMIT.
+ */
+THRONG_API enum throng_status throng_client_call(struct throng_client *client,
+                                                 const struct throng_replica *replica, int rpc,
+                                                 const struct throng_value *args, size_t count,
+                                                 struct throng_error *error);
+
+/* Sends the next input, of at most THRONG_MAX_INPUT_BYTES, in several packets in a row. */
+THRONG_API enum throng_status throng_client_input(struct throng_client *client, const void *data,
+                                                  size_t size, struct throng_error *error);
 
 /* The socket layer ---------------------------------------------------------------------------- */
 

@@ -39,6 +39,15 @@ struct throng_server_callbacks {
     void (*lost)(void *user, throng_actor actor, enum throng_status why);
     /* The appliance has applied one more commit that was sent, as this frame. */
     void (*committed)(void *user, uint64_t frame);
+    /*
+     * The owner of one of this server's actors has called an RPC, and its arguments are valid. This
+     * server's actors among them are handles, and others NetGUIDs. They last until this returns.
+     */
+    void (*called)(void *user, uint64_t client_id, throng_actor actor, int rpc,
+                   const struct throng_value *args, size_t count);
+    /* A connection's inputs come once each and in order, from 1. `lost` are missing before this. */
+    void (*input)(void *user, uint64_t client_id, uint64_t number, uint64_t lost, const void *data,
+                  size_t size);
 };
 
 struct throng_server_options {
@@ -156,6 +165,15 @@ THRONG_API enum throng_status throng_server_force_update(struct throng_server *s
  * needs no flush. An actor that stops changing comes to rest by itself after 2 s.
  */
 THRONG_API enum throng_status throng_server_sleep(struct throng_server *server, throng_actor actor);
+
+/*
+ * Calls an RPC on the actor's owner, or on all who hold it, with the next commit. It runs on values
+ * at least as new as that commit's, even if the actor is spawned or destroyed in the same one.
+ * While the feed is full, calls wait up to a limit, and then fail with THRONG_LIMIT.
+ */
+THRONG_API enum throng_status throng_server_call(struct throng_server *server, throng_actor actor,
+                                                 int rpc, const struct throng_value *args,
+                                                 size_t count);
 
 /* Ends the client's connection with the commit, if it has one then. */
 THRONG_API enum throng_status throng_server_kick(struct throng_server *server, uint64_t client_id);
