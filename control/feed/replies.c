@@ -102,6 +102,22 @@ static void send_left(void *context, const struct member *member,
     send_member(context, FEED_LEFT, member, &(uint8_t){(uint8_t)reason}, 1);
 }
 
+static void send_called(void *context, uint64_t client_id, uint64_t handle, uint8_t rpc,
+                        const uint8_t *args, size_t size)
+{
+    uint8_t *at = begin_message(context, FEED_CALLED, 8 + 8 + 1 + size);
+    if (at)
+        put_bytes(put_u8(put_u64(put_u64(at, client_id), handle), rpc), args, size);
+}
+
+static void send_input(void *context, uint64_t client_id, uint64_t number, uint64_t lost,
+                       const uint8_t *data, size_t size)
+{
+    uint8_t *at = begin_message(context, FEED_INPUT, 8 + 8 + 8 + size);
+    if (at)
+        put_bytes(put_u64(put_u64(put_u64(at, client_id), number), lost), data, size);
+}
+
 void replies_receipt(struct replies *replies, const struct receipt *receipt)
 {
     uint8_t *at = begin_message(replies, FEED_COMMITTED, 8 + receipt->spawned_count * 16UL);
@@ -118,5 +134,13 @@ struct source_events replies_prepare(struct replies *replies, const struct world
     uint8_t *at = put_u16(replies->welcome, FEED_VERSION);
     at = put_u64(at, world_status(world).world_id);
     put_f64(put_u32(at, config->capacity.actors), config->model.tick_hz);
-    return (struct source_events){send_class, send_destroyed, send_joined, send_left, replies};
+    return (struct source_events){
+        .class_added = send_class,
+        .destroyed = send_destroyed,
+        .joined = send_joined,
+        .left = send_left,
+        .called = send_called,
+        .input = send_input,
+        .context = replies,
+    };
 }

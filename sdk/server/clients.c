@@ -32,7 +32,7 @@ enum throng_status throng_server_viewer_actor(struct throng_server *server, uint
         !put_order(server, OPERATION_VIEW_ACTOR, topic, &actor, sizeof actor))
         return server->error.status;
     if (found)
-        found->viewed = true;
+        found->pinned = true;
     return THRONG_OK;
 }
 

@@ -71,8 +71,9 @@ static uint8_t *put_extras(uint8_t *at, const struct roster_actor *actor)
 }
 
 /* Spawns go first and destroys last, so that every handle in between names an actor. */
-static uint8_t *put_held(uint8_t *at, struct roster *roster, struct orders *orders)
+static uint8_t *put_held(uint8_t *at, struct throng_server *server)
 {
+    struct roster *roster = &server->roster;
     struct roster_list *held = &roster->changed[STAGE_HELD];
     struct roster_actor **actors = held->actors;
     uint32_t count = held->count;
@@ -95,7 +96,8 @@ static uint8_t *put_held(uint8_t *at, struct roster *roster, struct orders *orde
         edit->changes = 0;
     }
 
-    at = orders_encode(orders, at);
+    at = calls_encode(&server->calls, at);
+    at = orders_encode(&server->orders, at);
     for (uint32_t i = 0; i < doomed; i++) {
         at = put_operation(at, OPERATION_DESTROY, actors[i]);
         roster_remove(roster, actors[i]);
@@ -112,7 +114,7 @@ void server_release_commit(struct throng_server *server)
 
     struct buffer *out = &server->output.buffer;
     uint8_t *start = out->data + out->size;
-    uint8_t *end = put_held(start + FEED_HEADER_BYTES, &server->roster, &server->orders);
+    uint8_t *end = put_held(start + FEED_HEADER_BYTES, server);
     assert((size_t)(end - start) <= server->held_commit_bytes);
     put_feed_header(start, FEED_COMMIT, (size_t)(end - start) - FEED_HEADER_BYTES);
     buffer_advance(out, end);
@@ -157,7 +159,7 @@ static size_t bytes_of_commit(const struct throng_server *server)
 {
     const struct roster_list *drafts = &server->roster.changed[STAGE_DRAFT];
     const struct roster_list *held = &server->roster.changed[STAGE_HELD];
-    size_t size = 1 + orders_bytes(&server->orders);
+    size_t size = 1 + orders_bytes(&server->orders) + server->calls.operations.size;
     if (size + drafts->most_bytes + held->most_bytes <= MAX_FEED_MESSAGE_BYTES)
         return size + drafts->most_bytes + held->most_bytes;
 
@@ -184,6 +186,7 @@ static bool hold_commit(struct throng_server *server)
 
     server->held_commit_bytes = FEED_HEADER_BYTES + size;
     roster_hold(&server->roster);
+    calls_hold(&server->calls);
     orders_hold(&server->orders, &server->roster);
     return true;
 }

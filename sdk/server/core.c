@@ -31,6 +31,7 @@ void throng_server_destroy(struct throng_server *server)
         server->transport->close(server);
     roster_free(&server->roster);
     orders_free(&server->orders);
+    buffer_free(&server->calls.operations);
     catalogue_free(&server->catalogue);
     buffer_free(&server->input.buffer);
     buffer_free(&server->output.buffer);

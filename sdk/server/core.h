@@ -4,6 +4,7 @@
 #include <throng/server.h>
 
 #include "protocol/base/queue.h"
+#include "sdk/server/calls.h"
 #include "sdk/server/catalogue.h"
 #include "sdk/server/orders.h"
 #include "sdk/server/roster.h"
@@ -17,6 +18,7 @@ struct server_transport {
 struct throng_server {
     struct roster roster;
     struct orders orders;
+    struct calls calls;
     struct catalogue catalogue;
 
     struct byte_queue input, output;

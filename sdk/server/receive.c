@@ -1,5 +1,6 @@
 /* What the appliance says, and the callbacks that follow from it. */
 #include "protocol/base/error.h"
+#include "protocol/schema/call.h"
 #include "protocol/schema/definition.h"
 #include "sdk/server/core.h"
 
@@ -98,6 +99,39 @@ static bool take_member(struct throng_server *server, enum feed_type type, struc
     return true;
 }
 
+static bool take_called(struct throng_server *server, struct reader *in)
+{
+    uint64_t client_id = read_u64(in);
+    uint64_t handle = read_u64(in);
+    int rpc = read_u8(in);
+    if (in->failed)
+        return malformed(server, FEED_CALLED);
+    const struct roster_actor *actor = roster_find_living(&server->roster, handle);
+    if (!actor)
+        return true; /* the game destroyed it while the call was on its way */
+    if (!call_check(actor->cls, rpc, true, in->at, reader_left(in), &server->error))
+        return FAIL_WITHIN(&server->error, "the appliance sent a bad call");
+
+    struct throng_value args[MAX_RPC_ARGS];
+    size_t count = call_load(actor->cls, rpc, in->at, args);
+    if (server->options.callbacks.called)
+        server->options.callbacks.called(server->options.user, client_id, handle, rpc, args, count);
+    return true;
+}
+
+static bool take_input(struct throng_server *server, struct reader *in)
+{
+    uint64_t client_id = read_u64(in);
+    uint64_t number = read_u64(in);
+    uint64_t lost = read_u64(in);
+    if (in->failed || reader_left(in) > THRONG_MAX_INPUT_BYTES)
+        return malformed(server, FEED_INPUT);
+    if (server->options.callbacks.input)
+        server->options.callbacks.input(server->options.user, client_id, number, lost, in->at,
+                                        reader_left(in));
+    return true;
+}
+
 static bool take_error(struct throng_server *server, struct reader *in)
 {
     enum throng_status status = read_u8(in);
@@ -121,6 +155,10 @@ static bool take_message(struct throng_server *server, enum feed_type type, stru
     case FEED_JOINED:
     case FEED_LEFT:
         return take_member(server, type, in);
+    case FEED_CALLED:
+        return take_called(server, in);
+    case FEED_INPUT:
+        return take_input(server, in);
     default:
         return malformed(server, type);
     }

@@ -52,7 +52,7 @@ struct roster_actor {
     const struct throng_class *cls;
     struct roster_traits *traits; /* or NULL */
     uint16_t class_number;
-    bool viewed;     /* a view outlives its actor, so this one's spawn must be sent */
+    bool pinned;     /* a view or a call names it and outlives it, so its spawn must be sent */
     bool chained_to; /* it has been a parent or an owner actor, so a loop could end here */
     struct roster_edit edits[STAGE_COUNT];
     uint8_t states[]; /* one for each stage */
@@ -116,7 +116,7 @@ static inline struct roster_actor *roster_find_living(const struct roster *roste
 static inline bool roster_is_fleeting(const struct roster_actor *actor)
 {
     uint32_t changes = roster_changes(actor);
-    return changes & CHANGE_DESTROY && changes & CHANGE_SPAWN && !actor->viewed;
+    return changes & CHANGE_DESTROY && changes & CHANGE_SPAWN && !actor->pinned;
 }
 
 static inline uint8_t *roster_state(struct roster_actor *actor, enum roster_stage stage)
