@@ -6,6 +6,7 @@
 #include "dataplane/verdict.h"
 #include "protocol/bounds.h"
 #include "protocol/netcode/token.h"
+#include "protocol/payload.h"
 
 /*
  * A connection's id says where it lives: a slot of a shard. The slot's generation makes it one that
@@ -34,8 +35,11 @@ static inline uint32_t connection_id_slot(uint64_t id)
 
 enum mail_type {
     /* To control. */
-    MAIL_ASK,  /* may this client connect? */
-    MAIL_LEFT, /* a connection that was granted has ended */
+    MAIL_ASK,      /* may this client connect? */
+    MAIL_LEFT,     /* a connection that was granted has ended */
+    MAIL_FRAGMENT, /* the next of a client's reliable stream */
+    MAIL_CALL,     /* an unreliable one, laid out as an entry of that stream */
+    MAIL_INPUT,
     /* To a shard. */
     MAIL_GRANT,
     MAIL_DENY,
@@ -48,11 +52,20 @@ struct mail {
     uint64_t connection_id;
     uint64_t client_id;
     struct view_ref view; /* GRANT */
-    struct {
-        uint64_t expire_unix_s;
-        uint8_t mac[MAC_BYTES];
-        uint8_t user_data[THRONG_USER_DATA_BYTES];
-    } token; /* ASK */
+    uint64_t first_call;  /* GRANT */
+    union {
+        struct {
+            uint64_t expire_unix_s;
+            uint8_t mac[MAC_BYTES];
+            uint8_t user_data[THRONG_USER_DATA_BYTES];
+        } token; /* ASK */
+        struct {
+            uint64_t number, lost; /* INPUT */
+            bool ends_entry;       /* FRAGMENT */
+            uint8_t size;
+            uint8_t bytes[FRAGMENT_BYTES];
+        } upstream;
+    };
 };
 
 enum {
@@ -69,6 +82,8 @@ struct ring {
 struct mailbox {
     struct ring to_control, to_shard;
     _Atomic uint32_t all_connections; /* of the whole appliance; control writes it */
+    _Atomic uint64_t
+        calls_passed; /* every connection is past the calls before this; the shard writes it */
 };
 
 /* For the writer. */

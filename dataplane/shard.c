@@ -25,6 +25,7 @@ struct shard {
     struct rotation rotation;
     struct throttle throttle;
     struct driver driver;
+    uint64_t call_end; /* when the pass began */
     bool some_ended;
     bool shutting_down;
     _Atomic uint32_t connection_count;
@@ -87,7 +88,7 @@ static void obey(struct shard *shard, const struct mail *mail, uint64_t now_us)
         connection_end(connection,
                        mail->type == MAIL_KICK ? mail->reason : THRONG_DISCONNECT_DENIED);
     } else if (connection->state == CONNECTION_ASKING) {
-        driver_add(&shard->driver, connection_slot(connection), mail->view, now_us);
+        driver_add(&shard->driver, connection_slot(connection), mail, now_us);
         connection_accept(&shard->connections, connection, now_us);
     }
 }
@@ -164,9 +165,10 @@ static void visit(struct shard *shard, const struct snapshot *snapshot, uint64_t
         shard->some_ended = true;
         return;
     }
-    if (LIKELY(has_turn && connection->state == CONNECTION_LINKED))
-        server_replicate_actors(&shard->driver, snapshot, connection, rotation, now_us);
-    if (connection->state != CONNECTION_ASKING)
+    if (UNLIKELY(connection->state == CONNECTION_ASKING))
+        return;
+    server_replicate_actors(&shard->driver, snapshot, connection, rotation, has_turn, now_us);
+    if (LIKELY(connection->state < CONNECTION_ENDING))
         driver_keep_alive(&shard->driver, connection, now_us);
 }
 
@@ -191,12 +193,15 @@ static bool begin_pass(struct shard *shard, const struct snapshot *snapshot, uin
         atomic_load_explicit(&shard->config.mailbox->all_connections, memory_order_relaxed);
     rotation_begin(rotation, prep_connections(&shard->throttle, &shard->config.model,
                                               rotation->count, all, now_us));
+    shard->call_end = snapshot->call_end;
     counter_add(&shard->config.port->counters, COUNTER_PASSES, 1);
     return true;
 }
 
 static void finish_pass(struct shard *shard)
 {
+    atomic_store_explicit(&shard->config.mailbox->calls_passed, shard->call_end,
+                          memory_order_release);
     rotation_finish(&shard->rotation);
     if (shard->some_ended)
         rotation_prune(&shard->rotation, reap, shard);

@@ -203,6 +203,23 @@ static inline uint32_t resting_cell_index(uint32_t level, uint32_t x, uint32_t y
     return (level * RESTING_SIDE + y % RESTING_SIDE) * RESTING_SIDE + x % RESTING_SIDE;
 }
 
+/* Calls --------------------------------------------------------------------------------------- */
+
+/*
+ * An RPC for clients. Calls form a log, numbered from 0, since a shard may skip a snapshot but not
+ * a call. Each lasts, with all that it points to, until every shard has said that it is past it.
+ */
+struct call {
+    uint64_t frame;
+    const struct actor *actor; /* as of that frame; it may be gone since */
+    struct place place;
+    uint32_t index;
+    uint32_t args_size;
+    uint8_t rpc;
+    bool reliable, to_owner;
+    uint8_t args[];
+};
+
 /* The whole ----------------------------------------------------------------------------------- */
 
 struct snapshot {
@@ -212,6 +229,8 @@ struct snapshot {
     bool has_traits;    /* some actor or client has had one; until then, there is less to check */
     uint64_t woke;      /* the frame of the newest wake */
     const struct wakes *wakes;
+    uint64_t call_end;       /* the number of the next call */
+    struct table calls;      /* of pointers to struct call, as a ring */
     struct table briefs;     /* of struct brief, by actor */
     struct table entries;    /* of struct entry, by actor */
     struct table dependants; /* of pointers to struct actor_list, or NULL: those that link to it */
@@ -250,6 +269,12 @@ static inline const struct actor_list *snapshot_dependants(const struct snapshot
 {
     const struct actor_list *const *page = table_page(&snapshot->dependants, actor);
     return page[actor % PAGE_ENTRIES];
+}
+
+static inline const struct call *snapshot_call(const struct snapshot *snapshot, uint64_t number)
+{
+    const struct call *const *page = table_page(&snapshot->calls, number % TABLE_ENTRIES);
+    return page[number % PAGE_ENTRIES];
 }
 
 static inline const struct view *snapshot_view(const struct snapshot *snapshot, uint32_t view)

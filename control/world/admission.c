@@ -5,11 +5,12 @@
 #include "dataplane/memory.h"
 
 void admission_init(struct admission *admission, const struct capacity *capacity,
-                    struct views *views, struct source_events events)
+                    struct views *views, struct upstream *upstream, struct source_events events)
 {
     admission->capacity = capacity;
     admission->views = views;
     admission->events = events;
+    admission->upstream = upstream;
     admission->mailboxes = must_have(memory_reserve(capacity->shards * sizeof(struct mailbox)));
 }
 
@@ -18,6 +19,9 @@ void admission_destroy(struct admission *admission)
     memory_release(admission->mailboxes, admission->capacity->shards * sizeof(struct mailbox));
     buffer_free(&admission->overflow);
     spent_tokens_destroy(&admission->spent);
+    for (uint32_t i = 0; i < admission->member_count; i++)
+        buffer_free(&admission->entries[i]);
+    free(admission->entries);
     free(admission->members);
     map_free(&admission->members_by_client);
 }
@@ -58,7 +62,9 @@ static void remove_member(struct admission *admission, const struct member *memb
     uint32_t index = (uint32_t)(member - admission->members);
     uint64_t client_id = member->client_id;
     admission->events.left(admission->events.context, member, reason);
+    buffer_free(&admission->entries[index]);
     admission->members[index] = admission->members[--admission->member_count];
+    admission->entries[index] = admission->entries[admission->member_count];
     must(map_put(&admission->members_by_client, admission->members[index].client_id, index));
     map_remove(&admission->members_by_client, client_id);
     views_disconnect(admission->views, client_id);
@@ -76,6 +82,8 @@ static void add_member(struct admission *admission, const struct mail *ask)
 {
     uint32_t index = admission->member_count++;
     MUST_GROW(admission->members, admission->member_capacity, index + 1);
+    MUST_GROW(admission->entries, admission->entry_capacity, index + 1);
+    admission->entries[index] = (struct buffer){0};
     struct member *member = &admission->members[index];
     *member = (struct member){.connection_id = ask->connection_id, .client_id = ask->client_id};
     memcpy(member->user_data, ask->token.user_data, sizeof member->user_data);
@@ -98,14 +106,49 @@ static void answer(struct admission *admission, const struct mail *ask, uint64_t
     admission->joins++;
     add_member(admission, ask);
     post(admission, &(struct mail){MAIL_GRANT, .connection_id = ask->connection_id,
+                                   .first_call = admission->views->draft->published->call_end,
                                    .view = views_connect(admission->views, ask->client_id)});
 }
 
-static void note_leave(struct admission *admission, const struct mail *left)
+static void take_fragment(struct admission *admission, const struct member *member,
+                          const struct mail *mail)
 {
-    const struct member *member = admission_find(admission, left->client_id);
-    if (member && member->connection_id == left->connection_id)
-        remove_member(admission, member, left->reason);
+    struct buffer *entry = &admission->entries[member - admission->members];
+    must(buffer_append(entry, mail->upstream.bytes, mail->upstream.size));
+    if (entry->size > MAX_VARINT_BYTES + 1 + MAX_CALL_BYTES) {
+        admission_expel(admission, member, THRONG_DISCONNECT_PROTOCOL_ERROR);
+    } else if (mail->upstream.ends_entry) {
+        upstream_call(admission->upstream, member->client_id, entry->data, entry->size);
+        buffer_free(entry);
+    }
+}
+
+/* Mail about a connection that control has ended already is passed over. */
+static void hear(struct admission *admission, const struct mail *mail)
+{
+    const struct member *member = admission_find(admission, mail->client_id);
+    if (!member || member->connection_id != mail->connection_id)
+        return;
+    struct mail own = *mail;
+    if (mail->type == MAIL_LEFT)
+        remove_member(admission, member, mail->reason);
+    else if (mail->type == MAIL_FRAGMENT)
+        take_fragment(admission, member, mail);
+    else if (mail->type == MAIL_CALL)
+        upstream_call(admission->upstream, member->client_id, own.upstream.bytes,
+                      own.upstream.size);
+    else
+        admission->events.input(admission->events.context, member->client_id, mail->upstream.number,
+                                mail->upstream.lost, mail->upstream.bytes, mail->upstream.size);
+}
+
+uint64_t admission_calls_passed(const struct admission *admission)
+{
+    uint64_t passed = UINT64_MAX;
+    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++)
+        passed = min_u64(passed, atomic_load_explicit(&admission->mailboxes[shard].calls_passed,
+                                                      memory_order_acquire));
+    return passed;
 }
 
 void admission_poll(struct admission *admission, uint64_t now_unix_s)
@@ -121,7 +164,7 @@ void admission_poll(struct admission *admission, uint64_t now_unix_s)
             if (mail->type == MAIL_ASK)
                 answer(admission, mail, now_unix_s);
             else
-                note_leave(admission, mail);
+                hear(admission, mail);
             ring_pop(ring);
         }
     }

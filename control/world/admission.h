@@ -6,15 +6,19 @@
 
 #include "control/world/builder/views.h"
 #include "control/world/spent_tokens.h"
+#include "control/world/upstream.h"
 
 struct admission {
     const struct capacity *capacity;
     struct views *views;
-    struct source_events events; /* joined and left */
+    struct source_events events; /* joined, left and input */
+    struct upstream *upstream;
     struct mailbox *mailboxes;
     struct buffer overflow; /* mail for a ring that was full; no more is read until it has gone */
     struct spent_tokens spent;
     struct member *members;
+    struct buffer *entries; /* each member's reliable entry, as far as it has come */
+    uint32_t entry_capacity;
     uint32_t member_count, member_capacity;
     struct map members_by_client;
     uint64_t joins, joins_denied;
@@ -22,7 +26,7 @@ struct admission {
 
 /* `admission` starts zeroed. */
 void admission_init(struct admission *admission, const struct capacity *capacity,
-                    struct views *views, struct source_events events);
+                    struct views *views, struct upstream *upstream, struct source_events events);
 void admission_destroy(struct admission *admission);
 
 void admission_poll(struct admission *admission, uint64_t now_unix_s);
@@ -33,3 +37,6 @@ const struct member *admission_find(const struct admission *admission, uint64_t 
 /* The member is gone at once, and its shard is told to end the connection. */
 void admission_expel(struct admission *admission, const struct member *member,
                      enum throng_disconnect_reason reason);
+
+/* The first call that some shard is not yet past. */
+uint64_t admission_calls_passed(const struct admission *admission);

@@ -27,7 +27,9 @@ enum entry_type {
     ENTRY_CLIENT_TRAIT = 8, /* u64 client id, u8 trait, u64 */
     ENTRY_HIDE = 9,         /* u32 actor, u64 client id, u8 whether hidden */
     ENTRY_SLEEP = 10,       /* u32 actor */
-    ENTRY_DESTROY = 11,     /* u32 actor; these come last */
+    /* These come last, in this order. */
+    ENTRY_CALL = 11,    /* u32 actor, u8 RPC, u32 size, its arguments */
+    ENTRY_DESTROY = 12, /* u32 actor */
 };
 
 enum {

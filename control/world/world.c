@@ -9,7 +9,10 @@
 #include "protocol/schema/definition.h"
 
 enum {
-    MAX_RETIRED_BYTES = 256 << 20
+    MAX_RETIRED_BYTES = 256 << 20,
+    MAX_WAITING_CALLS = MAX_CALLS_IN_COMMIT,
+    /* A feed that was read just before may still bring several commits. */
+    LAST_CALL = TABLE_ENTRIES - MAX_CALLS_IN_COMMIT,
 };
 
 struct world {
@@ -18,6 +21,7 @@ struct world {
     struct sequencer sequencer;
     struct builder builder;
     struct admission admission;
+    struct upstream upstream;
     struct source *sources;
     uint64_t next_step_us; /* until then, the next commit will do */
     uint64_t commits, commits_refused;
@@ -38,6 +42,14 @@ static void tell_left(void *context, const struct member *member,
             source->events.left(source->events.context, member, reason);
 }
 
+static void tell_input(void *context, uint64_t client_id, uint64_t number, uint64_t lost,
+                       const uint8_t *data, size_t size)
+{
+    for (struct source *source = ((struct world *)context)->sources; source; source = source->next)
+        if (source->events.input)
+            source->events.input(source->events.context, client_id, number, lost, data, size);
+}
+
 struct world *world_create(const struct world_config *config)
 {
     struct world *world = must_have(calloc(1, sizeof *world));
@@ -46,9 +58,11 @@ struct world *world_create(const struct world_config *config)
     builder_init(&world->builder, &world->config, &world->heap, random_u64(random) | 1);
     sequencer_init(&world->sequencer, &world->config, &world->heap, &world->builder.views,
                    random_u64(random));
+    world->upstream = (struct upstream){&world->sequencer, .draft = &world->builder.draft};
     admission_init(
-        &world->admission, &world->config.capacity, &world->builder.views,
-        (struct source_events){.joined = tell_joined, .left = tell_left, .context = world});
+        &world->admission, &world->config.capacity, &world->builder.views, &world->upstream,
+        (struct source_events){
+            .joined = tell_joined, .left = tell_left, .context = world, .input = tell_input});
     return world;
 }
 
@@ -84,7 +98,10 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
                   size_t size, uint64_t now_us, struct receipt *receipt, struct throng_error *error)
 {
     struct sequencer *sequencer = &world->sequencer;
-    if (!validate_commit(sequencer, source, reader_of(operations, size), error)) {
+    const struct draft *draft = &world->builder.draft;
+    bool has_room = draft->published->call_end - draft->calls_passed < LAST_CALL ||
+                    FAIL(error, THRONG_LIMIT, "more than %d calls wait for a shard", LAST_CALL);
+    if (!has_room || !validate_commit(sequencer, source, reader_of(operations, size), error)) {
         world->commits_refused++;
         return false;
     }
@@ -102,6 +119,8 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
 
 void world_poll(struct world *world, struct instant now)
 {
+    draft_pass_calls(&world->builder.draft, admission_calls_passed(&world->admission),
+                     &world->config.hooks);
     heap_collect(&world->heap);
     admission_poll(&world->admission, now.unix_s);
 
@@ -114,7 +133,9 @@ void world_poll(struct world *world, struct instant now)
 
 bool world_is_backed_up(const struct world *world)
 {
-    return world->heap.retired_bytes > MAX_RETIRED_BYTES;
+    const struct draft *draft = &world->builder.draft;
+    return world->heap.retired_bytes > MAX_RETIRED_BYTES ||
+           draft->published->call_end - draft->calls_passed > MAX_WAITING_CALLS;
 }
 
 /* Classes ------------------------------------------------------------------------------------- */
@@ -205,6 +226,11 @@ struct world_status world_status(const struct world *world)
         .commits_refused = world->commits_refused,
         .joins = world->admission.joins,
         .joins_denied = world->admission.joins_denied,
+        .calls_out = world->builder.draft.published->call_end,
+        .calls_in = world->upstream.handed_on,
+        .calls_not_owned = world->upstream.not_owned,
+        .calls_malformed = world->upstream.malformed,
+        .calls_unheard = world->upstream.unheard,
         .retired_bytes = world->heap.retired_bytes,
     };
 }

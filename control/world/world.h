@@ -18,7 +18,9 @@ struct source;
 
 /* Memory that older snapshots use and the newest does not. */
 struct garbage {
-    void *hook_space[2]; /* the retire hook's to use: a struct rcu_head fits */
+    void *hook_space[2];  /* the retire hook's to use: a struct rcu_head fits */
+    struct garbage *next; /* these two are the world's, until then */
+    uint64_t call_end;
 };
 
 struct world_hooks {

@@ -29,6 +29,7 @@ void connections_init(struct connections *table, const struct shard_config *conf
     };
     table->slots = arena_take(arena, capacity, sizeof *table->slots);
     table->preludes = arena_take(arena, capacity, sizeof *table->preludes);
+    table->intakes = arena_take(arena, capacity, sizeof *table->intakes);
     table->keys = arena_take(arena, capacity, sizeof *table->keys);
     table->free_slots = arena_take(arena, capacity, sizeof *table->free_slots);
     table->by_address = map_fixed(arena_take(arena, 1, map_fixed_bytes(capacity)), capacity);
@@ -68,6 +69,7 @@ struct connection *connection_create(struct connections *table, const struct pee
     };
     memcpy(prelude->token_mac, credentials->mac, MAC_BYTES);
 
+    table->intakes[slot] = (struct intake){0};
     int64_t timeout_s = credentials->timeout_s;
     table->slots[slot] = (struct connection){
         .link.connection_id = connection_id_make(prelude->generation, table->config->index, slot),

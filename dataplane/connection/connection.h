@@ -34,6 +34,7 @@ struct connection {
     uint8_t state;  /* enum connection_state */
     uint8_t reason; /* enum throng_disconnect_reason, from ENDING on */
     uint8_t goodbyes_left;
+    bool owes_taken; /* a fragment has come since the last TAKEN went */
     uint64_t heard_us, spoke_us, timeout_us;
     uint64_t client_id;
 };
@@ -48,15 +49,24 @@ struct prelude {
     uint32_t generation; /* of the slot */
 };
 
+/* What only a connection with calls or inputs needs. */
+struct intake {
+    uint64_t fragments; /* taken from the client */
+    uint64_t taken_by_client;
+    uint64_t last_input;
+    uint64_t calls_due_us, inputs_due_us; /* when each rate has earned all that it has let in */
+};
+
 struct link_keys {
     _Alignas(CIPHER_KEY_ALIGN) uint8_t to_client[CIPHER_KEY_MAX_BYTES];
     uint8_t to_server[CIPHER_KEY_MAX_BYTES];
 };
 
-/* The three arrays go by slot. */
+/* The four arrays go by slot. */
 struct connections {
     struct connection *slots;
     struct prelude *preludes;
+    struct intake *intakes;
     struct link_keys *keys;
     uint32_t capacity;
     uint32_t *free_slots;

@@ -2,6 +2,8 @@
 
 #include <sodium.h>
 
+#include "dataplane/connection/intake.h"
+
 /* Link packets -------------------------------------------------------------------------------- */
 
 void receive_prefetch(const struct connections *table, const struct datagram *datagram)
@@ -18,11 +20,27 @@ void receive_prefetch(const struct connections *table, const struct datagram *da
     prefetch_bytes(key + CIPHER_KEY_MAX_BYTES - 2UL * CACHE_LINE_BYTES, 2UL * CACHE_LINE_BYTES);
 }
 
+static void take_offerings(struct connections *table, struct connection *connection,
+                           struct reader payload, uint64_t now_us)
+{
+    while (reader_left(&payload)) {
+        struct tag tag = read_tag(&payload);
+        if (tag.type == MESSAGE_ACK) {
+            read_ack(&payload, &connection->link);
+        } else if (tag.type != MESSAGE_BYE) {
+            struct offering offering = intake_read(&payload, tag);
+            intake_take(table, connection, &offering, now_us);
+        }
+    }
+}
+
 /* A payload takes effect whole, or not at all. */
-static bool take_payload(struct connection *connection, struct reader payload, uint64_t now_us)
+static bool take_payload(struct connections *table, struct connection *connection,
+                         struct reader payload, uint64_t now_us)
 {
     struct window acked = connection->acked;
-    bool leaving = false;
+    struct reader whole = payload;
+    bool leaving = false, offers = false;
     uint64_t reason = 0;
     while (reader_left(&payload)) {
         struct tag tag = read_tag(&payload);
@@ -32,7 +50,8 @@ static bool take_payload(struct connection *connection, struct reader payload, u
             leaving = true;
             reason = tag.operand;
         } else {
-            return false;
+            intake_read(&payload, tag);
+            offers = true;
         }
     }
     if (payload.failed)
@@ -42,6 +61,8 @@ static bool take_payload(struct connection *connection, struct reader payload, u
         connection->acked_us = now_us;
     connection->acked = acked;
     connection->heard_us = now_us;
+    if (offers)
+        take_offerings(table, connection, whole, now_us);
     if (leaving)
         connection_hear_goodbye(connection, reason);
     return true;
@@ -69,7 +90,7 @@ enum counter receive_link(struct connections *table, const struct datagram *data
     if (!link_open(link, table->keys[connection_id_slot(id)].to_server, datagram->data,
                    datagram->size, &payload))
         return COUNTER_DROP_NOT_AUTHENTIC;
-    if (!take_payload(connection, payload, now_us))
+    if (!take_payload(table, connection, payload, now_us))
         return COUNTER_DROP_BAD_PAYLOAD;
     if (UNLIKELY(connection->state == CONNECTION_ACCEPTED)) {
         connection->state = CONNECTION_LINKED;

@@ -55,6 +55,7 @@ struct block {
     uint64_t announced; /* an open has been sent, so the client may hold the actor */
     uint64_t closing;
     uint64_t destroyed; /* closing, and its actor is gone */
+    uint64_t pinned;    /* a call in the stream names it, so its close must wait */
     uint64_t pending;   /* to be sent: left over, or lost */
     uint64_t uncommon;  /* its share is not a bystander's */
     uint64_t near;      /* in range at the last scan */
@@ -83,6 +84,9 @@ struct blocks {
 };
 
 struct blocks blocks_in(struct arena *arena, uint32_t slots, uint32_t channels_per_slot);
+
+static_assert(offsetof(struct block, actors) == 2 * CACHE_LINE_BYTES,
+              "a block's head is two lines");
 
 struct channels {
     uint16_t block_count; /* up to the last that it has */

@@ -35,6 +35,8 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
     driver->blocks = blocks_in(arena, slots, capacity->channels_per_connection);
     driver->slips =
         pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
+    driver->fragments =
+        pool_in(arena, slots * FRAGMENTS_PER_CONNECTION + SPARE_FRAGMENTS, sizeof(struct fragment));
     driver->found = arena_take(arena, 2 * capacity->actors + SPOTS_SLACK, sizeof *driver->found);
     driver->marks = arena_take(arena, capacity->actors, sizeof *driver->marks);
     driver->deltas = arena_take(arena, MAX_CHANNELS + 1, sizeof(struct brief));
@@ -43,12 +45,13 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
     driver->ranks = arena_take(arena, 2 * MAX_CHANNELS, sizeof *driver->ranks);
 }
 
-void driver_add(struct driver *driver, uint32_t slot, struct view_ref view, uint64_t now_us)
+void driver_add(struct driver *driver, uint32_t slot, const struct mail *grant, uint64_t now_us)
 {
     driver->recipients[slot] = (struct recipient){
         .budget = budget_full(&driver->allowance, now_us),
         .flight = flight_empty(),
-        .view = view,
+        .view = grant->view,
+        .next_call = grant->first_call,
         .must_scan = true,
     };
 }
@@ -56,6 +59,7 @@ void driver_add(struct driver *driver, uint32_t slot, struct view_ref view, uint
 void driver_remove(struct driver *driver, uint32_t slot)
 {
     channels_clear(&driver->recipients[slot].channels, &driver->blocks);
+    stream_clear(&driver->recipients[slot].stream, &driver->fragments);
     flight_clear(&driver->recipients[slot].flight, &driver->slips);
 }
 

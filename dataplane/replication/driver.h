@@ -8,6 +8,7 @@
 #include "dataplane/replication/package_map.h"
 #include "dataplane/replication/parcel.h"
 #include "dataplane/replication/rotation.h"
+#include "dataplane/replication/stream.h"
 
 /* A connection, as replication knows it. What each tick needs comes first. */
 struct recipient {
@@ -19,8 +20,12 @@ struct recipient {
     struct flight flight;
     struct view_ref view;
     bool must_scan;
+    bool has_streamed; /* until then, `stream` is not touched */
+    uint64_t next_call;
     struct channels channels;
     struct package_map package_map;
+    struct stream stream;
+    const struct actor_class *streamed_class; /* the last that went into it */
 };
 
 /* The priority table, in the game's units, with distances squared. */
@@ -54,7 +59,7 @@ struct driver {
     struct counters *counters;
     struct recipient *recipients; /* by slot */
     struct blocks blocks;
-    struct pool slips;
+    struct pool slips, fragments;
 
     /* From the model. */
     struct allowance allowance;
@@ -76,7 +81,7 @@ struct driver {
 
 void driver_init(struct driver *driver, struct connections *connections, struct arena *arena);
 
-void driver_add(struct driver *driver, uint32_t slot, struct view_ref view, uint64_t now_us);
+void driver_add(struct driver *driver, uint32_t slot, const struct mail *grant, uint64_t now_us);
 
 /* Harmless for a slot that was never added. */
 void driver_remove(struct driver *driver, uint32_t slot);
@@ -87,10 +92,13 @@ static inline bool driver_scans_in(const struct driver *driver, uint32_t slot, u
     return (uint32_t)(pass + slot) % driver->passes_per_scan == 0;
 }
 
-/* One tick for one LINKED connection. The rotation has stepped past it. */
+/*
+ * One tick for a connection that has been granted; the rotation has stepped past it. Its calls are
+ * queued in any case. It is served only if it `has_turn` and is LINKED.
+ */
 void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
                              struct connection *connection, const struct rotation *rotation,
-                             uint64_t now_us);
+                             bool has_turn, uint64_t now_us);
 
 /* Sends a keep-alive if the connection has had nothing lately, within its budget. */
 void driver_keep_alive(struct driver *driver, struct connection *connection, uint64_t now_us);

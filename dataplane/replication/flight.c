@@ -73,6 +73,11 @@ static inline void settle_note(struct tick *tick, uint32_t about, uint64_t mask,
         package_map_settle(&tick->recipient->package_map, about >> 2, mask, acked);
         return;
     }
+    if (UNLIKELY(subject == SUBJECT_STREAM)) {
+        if (!acked)
+            stream_lose(&tick->recipient->stream, mask);
+        return;
+    }
     struct block *block = pool_block(&tick->driver->blocks, about >> 2);
     if (subject == SUBJECT_STATE)
         mask &= ~block->closing;

@@ -14,6 +14,7 @@ enum subject {
     SUBJECT_STATE,  /* opens and updates; of a block's lanes */
     SUBJECT_CLOSES, /* of a block's lanes */
     SUBJECT_CLASS,  /* of a class's parts */
+    SUBJECT_STREAM, /* fragments; the mask is their round, plus one */
 };
 
 /* One thing that a packet said. */

@@ -44,7 +44,7 @@ void parcel_send(struct tick *tick)
     struct parcel *parcel = &tick->driver->parcel;
     if (!parcel->packet)
         return;
-    assert(parcel->note_count && parcel->at <= parcel->end);
+    assert(parcel->at <= parcel->end);
     size_t size = (size_t)(parcel->at - parcel->packet) - LINK_HEADER_BYTES;
     connection_send(tick->driver->connections, tick->connection, parcel->packet, size,
                     tick->now_us);

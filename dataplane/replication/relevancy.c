@@ -22,26 +22,36 @@ static bool is_hidden_from(const struct rules *rules, uint64_t client_id)
     return at < rules->hidden_from_count && rules->hidden_from[at] == client_id;
 }
 
-/* `*index` ends as the actor that decided. */
-static inline enum verdict judge(const struct snapshot *snapshot, const struct viewer *viewer,
-                                 uint32_t *index)
+static const struct rules *rules_of(const struct actor *actor)
 {
     static const struct rules none = {.instigator = NO_ACTOR, .leader = NO_ACTOR};
+    return actor->rules ? actor->rules : &none;
+}
+
+enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *actor)
+{
+    const struct rules *rules = rules_of(actor);
+    if (rules->space != viewer->view->space)
+        return VERDICT_OTHER_SPACE;
+    if (rules->groups && !(rules->groups & viewer->view->groups))
+        return VERDICT_OTHER_GROUPS;
+    if (is_hidden_from(rules, viewer->client_id))
+        return VERDICT_HIDDEN_FROM_CLIENT;
+
+    if (actor->cls->always_relevant)
+        return VERDICT_ALWAYS_RELEVANT;
+    return actor->owner == viewer->client_id ? VERDICT_OWNED : VERDICT_IN_RANGE;
+}
+
+static inline enum verdict follow_links(const struct snapshot *snapshot,
+                                        const struct viewer *viewer, uint32_t *index)
+{
     for (int links = 0;; links++) {
         const struct actor *actor = snapshot_actor(snapshot, *index);
-        const struct rules *rules = actor->rules ? actor->rules : &none;
-
-        if (rules->space != viewer->view->space)
-            return VERDICT_OTHER_SPACE;
-        if (rules->groups && !(rules->groups & viewer->view->groups))
-            return VERDICT_OTHER_GROUPS;
-        if (is_hidden_from(rules, viewer->client_id))
-            return VERDICT_HIDDEN_FROM_CLIENT;
-
-        if (actor->cls->always_relevant)
-            return VERDICT_ALWAYS_RELEVANT;
-        if (actor->owner == viewer->client_id)
-            return VERDICT_OWNED;
+        const struct rules *rules = rules_of(actor);
+        enum verdict verdict = relevancy_screen(viewer, actor);
+        if (verdict != VERDICT_IN_RANGE)
+            return verdict;
         if (viewer_looks_from(viewer, *index))
             return VERDICT_VIEW_TARGET;
         if (viewer_looks_from(viewer, rules->instigator))
@@ -58,19 +68,19 @@ static inline enum verdict judge(const struct snapshot *snapshot, const struct v
     }
 }
 
-static inline enum verdict judge_located(const struct snapshot *snapshot,
-                                         const struct viewer *viewer, uint32_t *index)
+enum verdict relevancy_judge(const struct snapshot *snapshot, const struct viewer *viewer,
+                             uint32_t *index)
 {
     /* An actor's place is that of the one at the end of its links. */
     bool located = place_is_located(snapshot_place(snapshot, *index));
-    enum verdict verdict = judge(snapshot, viewer, index);
+    enum verdict verdict = follow_links(snapshot, viewer, index);
     return verdict == VERDICT_IN_RANGE && !located ? VERDICT_NO_LOCATION : verdict;
 }
 
 enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct viewer *viewer,
                                    uint32_t index)
 {
-    return judge_located(snapshot, viewer, &index);
+    return relevancy_judge(snapshot, viewer, &index);
 }
 
 struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t client_id,
@@ -79,7 +89,7 @@ struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t c
     struct viewer viewer;
     viewer_init(&viewer, snapshot, client_id, view);
     const struct place *place = snapshot_place(snapshot, actor);
-    struct explanation why = {.verdict = judge_located(snapshot, &viewer, &actor)};
+    struct explanation why = {.verdict = relevancy_judge(snapshot, &viewer, &actor)};
     const struct actor *decider = snapshot_actor(snapshot, actor);
 
     float squared = NAN; /* which fminf() passes over, as it does a viewer without a location */

@@ -86,7 +86,7 @@ bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lan
     }
     item->type = MESSAGE_CLOSE;
     item->size++;
-    return block->pending >> lane & 1;
+    return (block->pending & ~block->pinned) >> lane & 1;
 }
 
 /* Sending ------------------------------------------------------------------------------------- */
@@ -106,12 +106,13 @@ static bool send_close(struct tick *tick, const struct item *item)
     return true;
 }
 
-static uint8_t *serialize_new_actor(uint8_t *at, const struct actor *actor, unsigned sections)
+uint8_t *serialize_new_actor(uint8_t *at, const struct actor *actor, unsigned share)
 {
-    return put_varint(put_varint(put_varint(at, actor->guid), actor->cls->guid), sections);
+    return put_varint(put_varint(put_varint(at, actor->guid), actor->cls->guid),
+                      share & SHARE_ON_WIRE);
 }
 
-static uint8_t *put_full_records(const struct actor *actor, unsigned share, uint8_t *at)
+uint8_t *put_full_records(const struct actor *actor, unsigned share, uint8_t *at)
 {
     FOR_EACH_BIT (section, share & SHARE_SECTIONS) {
         const struct encoded *part = actor_part(actor, share, section);
@@ -127,7 +128,7 @@ static void put_state(struct tick *tick, const struct item *item, const struct a
 
     uint8_t *at = put_tag(parcel->at, item->type, channel_slot(block, item->lane));
     if (item->type == MESSAGE_OPEN) {
-        at = serialize_new_actor(at, actor, item->share & SHARE_ON_WIRE);
+        at = serialize_new_actor(at, actor, item->share);
         if (!(block->announced >> item->lane & 1))
             block->linger_ms[item->lane] = actor->cls->linger_ms;
         block->announced |= bit_at(item->lane);

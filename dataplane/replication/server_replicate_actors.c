@@ -8,7 +8,7 @@
 
 void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
                              struct connection *connection, const struct rotation *rotation,
-                             uint64_t now_us)
+                             bool has_turn, uint64_t now_us)
 {
     struct tick tick = {
         .driver = driver,
@@ -20,7 +20,11 @@ void server_replicate_actors(struct driver *driver, const struct snapshot *snaps
     };
 
     flight_settle(&tick);
-    if (!prep_connection(&tick))
+    if (UNLIKELY(tick.recipient->has_streamed))
+        stream_settle(&tick);
+    if (tick.recipient->next_call < snapshot->call_end)
+        calls_queue(&tick);
+    if (!has_turn || connection->state != CONNECTION_LINKED || !prep_connection(&tick))
         return;
     scan_if_due(&tick, rotation->pass);
     prioritize_actors(&tick);

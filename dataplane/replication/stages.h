@@ -38,6 +38,8 @@ struct tick {
     struct viewer viewer;
     bool rejudges; /* the client's side of the rules has changed since it was served */
 
+    uint64_t call_count; /* the newest in the log, which this tick has judged */
+
     /* What is due, in the driver's scratch. */
     uint32_t run_count, item_count;
     size_t due_bytes;
@@ -66,7 +68,20 @@ void viewer_init(struct viewer *viewer, const struct snapshot *snapshot, uint64_
 /* False if the connection is to get no state. */
 bool prep_connection(struct tick *tick);
 
+/* calls.c */
+
+/* Judges each call that is new to the connection, and queues the reliable ones, or ends it. */
+void calls_queue(struct tick *tick);
+void calls_send_unreliable(struct tick *tick, bool has_budget);
+
 /* relevancy.c */
+
+/* The rules that need no other actor and no place. VERDICT_IN_RANGE means that none matched. */
+enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *actor);
+
+/* As relevancy_entitlement(). `*index` ends as the actor that decided. */
+enum verdict relevancy_judge(const struct snapshot *snapshot, const struct viewer *viewer,
+                             uint32_t *index);
 
 /* The rules before distance. VERDICT_IN_RANGE here means that distance decides. */
 enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct viewer *viewer,
@@ -146,6 +161,10 @@ bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lan
 
 /* False when there is no room. */
 bool replicate_actor(struct tick *tick, const struct item *item);
+
+/* The fields of an open. */
+uint8_t *serialize_new_actor(uint8_t *at, const struct actor *actor, unsigned share);
+uint8_t *put_full_records(const struct actor *actor, unsigned share, uint8_t *at);
 
 /* replicate_properties.c */
 

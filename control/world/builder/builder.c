@@ -20,8 +20,15 @@ void builder_init(struct builder *builder, const struct world_config *config, st
     draft_init(&builder->draft, heap, world_id, config);
 }
 
+static void release_now(void *context, struct garbage *garbage)
+{
+    (void)context;
+    garbage_release(garbage);
+}
+
 void builder_destroy(struct builder *builder)
 {
+    draft_pass_calls(&builder->draft, UINT64_MAX, &(struct world_hooks){.retire = release_now});
     for (uint32_t i = 0; i < builder->class_count; i++)
         class_destroy(builder->classes[i].layout);
     free(builder->changelists);
@@ -196,6 +203,20 @@ static void change_view(struct views *views, enum entry_type type, struct reader
     }
 }
 
+static void add_call(struct draft *draft, struct reader *in)
+{
+    uint32_t index = read_u32(in);
+    uint8_t rpc = read_u8(in);
+    uint32_t size = read_u32(in);
+    const struct entry *entry = snapshot_entry(draft->next, index);
+    const struct throng_rpc_spec *spec = &entry->actor->cls->layout->spec.rpcs[rpc];
+    struct call *call = draft_add_call(draft, sizeof *call + size);
+    *call = (struct call){
+        draft->next->frame,          entry->actor, entry->place, index, size, rpc, spec->reliable,
+        spec->to == THRONG_RPC_OWNER};
+    read_bytes(in, call->args, size);
+}
+
 static void apply_entry(struct builder *builder, struct reader *in, uint64_t now_us)
 {
     enum entry_type type = read_u8(in);
@@ -233,12 +254,15 @@ void builder_apply(struct builder *builder, const uint8_t *frame, size_t size)
     draft_begin(&builder->draft, read_u64(&in));
     uint64_t now_us = read_u64(&in);
 
-    while (in.at < in.end && *in.at != ENTRY_DESTROY)
+    while (in.at < in.end && *in.at < ENTRY_CALL)
         apply_entry(builder, &in, now_us);
-    standings_settle(&builder->standings,
-                     now_us); /* so that a destroyed target has its last place */
-    while (in.at < in.end && read_u8(&in) == ENTRY_DESTROY)
-        destroy(builder, draft_actor(&builder->draft, read_u32(&in)));
+    standings_settle(&builder->standings, now_us); /* calls and destroys need what follows */
+    while (in.at < in.end) {
+        if (read_u8(&in) == ENTRY_CALL)
+            add_call(&builder->draft, &in);
+        else
+            destroy(builder, draft_actor(&builder->draft, read_u32(&in)));
+    }
     assert(reader_finished(&in));
     standings_settle(&builder->standings, now_us);
 

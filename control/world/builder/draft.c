@@ -6,6 +6,7 @@ static const union {
     struct entry entries[PAGE_ENTRIES];
     struct view views[PAGE_ENTRIES];
     struct spots *cells[PAGE_ENTRIES];
+    struct call *calls[PAGE_ENTRIES];
     struct actor_list *lists[PAGE_ENTRIES];
 } empty_page;
 static const struct branch empty_branch = {.pages = {[0 ... BRANCH_PAGES - 1] = &empty_page}};
@@ -20,6 +21,7 @@ void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
         .world_id = world_id,
         .briefs = empty_table,
         .entries = empty_table,
+        .calls = empty_table,
         .dependants = empty_table,
         .views = empty_table,
         .resting_cells = empty_table,
@@ -48,7 +50,22 @@ void draft_publish(struct draft *draft, const struct world_hooks *hooks)
     draft->published = draft->next;
     draft->next = NULL;
     hooks->publish(hooks->context, draft->published);
-    hooks->retire(hooks->context, heap_take_garbage(draft->heap));
+
+    struct garbage *garbage = heap_take_garbage(draft->heap);
+    *garbage = (struct garbage){.call_end = draft->published->call_end};
+    *(draft->held ? &draft->last_held->next : &draft->held) = garbage;
+    draft->last_held = garbage;
+    draft_pass_calls(draft, draft->calls_passed, hooks);
+}
+
+void draft_pass_calls(struct draft *draft, uint64_t number, const struct world_hooks *hooks)
+{
+    draft->calls_passed = number;
+    while (draft->held && draft->held->call_end <= number) {
+        struct garbage *garbage = draft->held;
+        draft->held = garbage->next;
+        hooks->retire(hooks->context, garbage);
+    }
 }
 
 /* A branch or a page is the draft's own as soon as it is not the published one. */
@@ -89,6 +106,16 @@ const struct actor_list **draft_dependants(struct draft *draft, uint32_t actor)
         edit_page(draft, &draft->next->dependants, &draft->published->dependants, actor,
                   sizeof empty_page.lists);
     return &page[actor % PAGE_ENTRIES];
+}
+
+struct call *draft_add_call(struct draft *draft, size_t size)
+{
+    uint32_t index = draft->next->call_end++ % TABLE_ENTRIES;
+    struct call **page = edit_page(draft, &draft->next->calls, &draft->published->calls, index,
+                                   sizeof empty_page.calls);
+    struct call *call = page[index % PAGE_ENTRIES] = heap_alloc(draft->heap, size);
+    heap_retire(draft->heap, call, size); /* this frame's garbage waits for its calls */
+    return call;
 }
 
 struct spots **draft_cell(struct draft *draft, uint32_t cell)

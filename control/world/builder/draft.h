@@ -8,6 +8,9 @@ struct draft {
     struct heap *heap;
     const struct snapshot *published;
     struct snapshot *next; /* between draft_begin() and draft_publish() */
+    /* Garbage that a call may point into, oldest first.  */
+    struct garbage *held, *last_held;
+    uint64_t calls_passed;
 };
 
 /* Makes and publishes an empty snapshot. */
@@ -15,6 +18,12 @@ void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
                 const struct world_config *config);
 void draft_begin(struct draft *draft, uint64_t frame);
 void draft_publish(struct draft *draft, const struct world_hooks *hooks);
+
+/* Every shard is past the calls before this number. Retires the garbage that waited for that. */
+void draft_pass_calls(struct draft *draft, uint64_t number, const struct world_hooks *hooks);
+
+/* Takes a call of `size` bytes from the heap, and puts it in the log. */
+struct call *draft_add_call(struct draft *draft, size_t size);
 
 /* An actor's part of the draft. */
 struct edit {

@@ -2,6 +2,7 @@
 #include "control/world/frame.h"
 #include "control/world/sequencer/operation.h"
 #include "control/world/sequencer/sequencer.h"
+#include "protocol/schema/call.h"
 #include "protocol/traits.h"
 
 /* Notes that the actor may now differ from its shadow. NULL if it is gone. */
@@ -52,14 +53,18 @@ static uint64_t spawn(struct sequencer *sequencer, struct source *source,
     return actor->guid;
 }
 
-static void resolve_reference(const struct sequencer *sequencer, const struct source *source,
-                              uint8_t *stored)
+struct names {
+    const struct sequencer *sequencer;
+    const struct source *source;
+};
+
+static uint64_t guid_of(const void *context, uint64_t name)
 {
-    uint64_t name = load_uint(stored, sizeof name);
+    const struct names *names = context;
     if (!is_handle(name))
-        return;
-    uint32_t target = sequencer_find_actor(sequencer, source, name);
-    put_u64(stored, target == NO_ACTOR ? 0 : sequencer->actors[target].guid);
+        return name;
+    uint32_t target = sequencer_find_actor(names->sequencer, names->source, name);
+    return target == NO_ACTOR ? 0 : names->sequencer->actors[target].guid;
 }
 
 static void write_values(struct sequencer *sequencer, const struct source *source,
@@ -75,10 +80,40 @@ static void write_values(struct sequencer *sequencer, const struct source *sourc
         if (LIKELY(actor)) {
             property_copy(property, actor->state + property->offset, in->at);
             if (property->reference)
-                resolve_reference(sequencer, source, actor->state + property->offset);
+                put_u64(actor->state + property->offset,
+                        guid_of(&(struct names){sequencer, source},
+                                load_uint(in->at, sizeof(uint64_t))));
         }
         in->at += property_size(property, in->at);
     }
+}
+
+static void call(struct sequencer *sequencer, const struct source *source,
+                 const struct operation *operation)
+{
+    uint32_t index = sequencer_find_actor(sequencer, source, operation->actor);
+    struct tracked *actor = touch(sequencer, index);
+    if (!actor)
+        return;
+    actor->forced = true;
+
+    uint8_t *args = must_have(
+        buffer_reserve(&sequencer->call_entries, MAX_ENTRY_HEAD_BYTES + operation->args_size));
+    args = put_u32(put_u8(put_u32(put_u8(args, ENTRY_CALL), index), operation->which),
+                   operation->args_size);
+    buffer_advance(&sequencer->call_entries,
+                   put_bytes(args, operation->args, operation->args_size));
+    call_rename(sequencer->classes[actor->cls].layout, operation->which, args, guid_of,
+                &(struct names){sequencer, source});
+}
+
+static void fix_initial(const struct sequencer *sequencer, struct tracked *actor)
+{
+    if (!actor || !actor->is_new)
+        return;
+    size_t size = sequencer->classes[actor->cls].layout->state_size;
+    put_bytes(actor->state + size, actor->state, size);
+    actor->has_initial = true;
 }
 
 static void set_owner(struct tracked *actor, uint64_t owner)
@@ -183,6 +218,13 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
         case OPERATION_SLEEP:
             buffer_advance(&sequencer->late_entries,
                            put_for_actor(sequencer, source, &operation, late_entry(sequencer)));
+            break;
+        case OPERATION_CALL:
+            call(sequencer, source, &operation);
+            break;
+        case OPERATION_FIX_INITIAL:
+            fix_initial(sequencer,
+                        touch(sequencer, sequencer_find_actor(sequencer, source, operation.actor)));
             break;
         case OPERATION_KICK:
             must(

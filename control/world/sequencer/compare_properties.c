@@ -8,11 +8,13 @@
 static uint8_t *put_spawn(uint8_t *at, uint32_t index, const struct tracked *actor,
                           const struct throng_class *layout)
 {
+    uint8_t *shadow = actor->state + layout->state_size;
+    if (!actor->has_initial)
+        put_bytes(shadow, actor->state, layout->state_size);
     at = put_u32(put_u8(at, ENTRY_SPAWN), index);
     at = put_u64(put_u16(put_u64(at, actor->guid), actor->cls), actor->owner);
     for (uint32_t i = 0; i < layout->property_count; i++)
-        at = property_copy(&layout->properties[i], at, actor->state + layout->properties[i].offset);
-    put_bytes(actor->state + layout->state_size, actor->state, layout->state_size);
+        at = property_copy(&layout->properties[i], at, shadow + layout->properties[i].offset);
     return at;
 }
 
@@ -42,16 +44,14 @@ void compare_properties(struct sequencer *sequencer, uint32_t index)
 {
     struct tracked *actor = &sequencer->actors[index];
     const struct throng_class *layout = sequencer->classes[actor->cls].layout;
-    size_t most = 2UL * MAX_ENTRY_HEAD_BYTES + layout->property_count + layout->state_size;
+    size_t most = 2UL * MAX_ENTRY_HEAD_BYTES + layout->property_count + 2UL * layout->state_size;
     uint8_t *at = must_have(buffer_reserve(&sequencer->frame, most));
 
-    if (actor->is_new) {
+    if (actor->is_new)
         at = put_spawn(at, index, actor, layout);
-    } else {
-        at = put_changes(at, index, actor, layout);
-        if (actor->owner_changed)
-            at = put_u64(put_u32(put_u8(at, ENTRY_OWNER), index), actor->owner);
-    }
+    at = put_changes(at, index, actor, layout);
+    if (actor->owner_changed && !actor->is_new)
+        at = put_u64(put_u32(put_u8(at, ENTRY_OWNER), index), actor->owner);
     actor->is_new = actor->forced = actor->owner_changed = false;
     buffer_advance(&sequencer->frame, at);
 }

@@ -9,9 +9,11 @@ struct operation {
     uint64_t client_id;
     uint16_t class_number;
     uint16_t value_count; /* OPERATION_WRITE: they are still in the reader */
-    uint8_t which;        /* a viewer, a trait, or whether to hide */
+    uint8_t which;        /* a viewer, a trait, an RPC, or whether to hide */
     uint64_t value;       /* of a trait */
     double point[4];
+    const uint8_t *args;
+    uint32_t args_size;
 };
 
 /* False for an unknown type. A short operation fails the reader. */
@@ -36,6 +38,7 @@ static inline bool operation_read(struct reader *in, struct operation *operation
     case OPERATION_DESTROY:
     case OPERATION_FORCE_UPDATE:
     case OPERATION_SLEEP:
+    case OPERATION_FIX_INITIAL:
         operation->actor = read_u64(in);
         return true;
     case OPERATION_VIEW_ACTOR:
@@ -58,6 +61,13 @@ static inline bool operation_read(struct reader *in, struct operation *operation
         operation->actor = read_u64(in);
         operation->client_id = read_u64(in);
         operation->which = read_u8(in);
+        return true;
+    case OPERATION_CALL:
+        operation->actor = read_u64(in);
+        operation->class_number = read_u16(in);
+        operation->which = read_u8(in);
+        operation->args_size = read_u32(in);
+        operation->args = read_span(in, operation->args_size);
         return true;
     case OPERATION_KICK:
         operation->client_id = read_u64(in);

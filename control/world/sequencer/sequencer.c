@@ -27,6 +27,7 @@ void sequencer_destroy(struct sequencer *sequencer)
     free(sequencer->spawned);
     map_free(&sequencer->actors_by_guid);
     buffer_free(&sequencer->kicks);
+    buffer_free(&sequencer->call_entries);
     buffer_free(&sequencer->frame);
     buffer_free(&sequencer->late_entries);
 }
@@ -100,7 +101,8 @@ bool sequencer_make_frame(struct sequencer *sequencer, uint64_t now_us, bool eve
         compare_properties(sequencer, considered->items[i]);
 
     must(buffer_append(frame, sequencer->late_entries.data, sequencer->late_entries.size));
-    sequencer->late_entries.size = 0;
+    must(buffer_append(frame, sequencer->call_entries.data, sequencer->call_entries.size));
+    sequencer->late_entries.size = sequencer->call_entries.size = 0;
     for (uint32_t i = 0; i < considered->count; i++)
         if (sequencer->actors[considered->items[i]].destroyed)
             bury(sequencer, considered->items[i]);

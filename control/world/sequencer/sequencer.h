@@ -32,6 +32,7 @@ struct tracked {
     bool forced;
     bool destroyed;
     bool owner_changed;
+    bool has_initial; /* a new actor whose shadow holds its initial values */
 };
 
 struct binding {
@@ -83,6 +84,7 @@ struct sequencer {
     uint64_t frame_number;
     uint32_t classes_announced;
     struct buffer frame;
+    struct buffer call_entries;
     struct buffer late_entries; /* views and traits, which follow the spawns that they may name */
 };
 

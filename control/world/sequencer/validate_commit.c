@@ -3,12 +3,14 @@
 #include "control/world/sequencer/operation.h"
 #include "control/world/sequencer/sequencer.h"
 #include "protocol/base/error.h"
+#include "protocol/schema/call.h"
 #include "protocol/traits.h"
 
 struct validation {
     struct sequencer *sequencer;
     struct source *source;
     struct map new_clients;
+    uint32_t calls;
     struct throng_error *error;
 };
 
@@ -65,18 +67,38 @@ static bool is_of_class(const struct validation *v, uint64_t name, uint32_t cls)
     return actor == NO_ACTOR || v->sequencer->actors[actor].cls == cls;
 }
 
-static bool check_write(struct validation *v, const struct operation *operation, struct reader *in)
+/* The class that an operation gives its actor, or NULL if it cannot be that. */
+static const struct throng_class *check_actor(struct validation *v,
+                                              const struct operation *operation)
 {
     uint32_t cls;
     if (!check_class(v, operation, &cls))
-        return false;
+        return NULL;
     const struct throng_class *layout = v->sequencer->classes[cls].layout;
     /* A NetGUID still to be issued could name this commit's spawn, whose class we cannot see. */
     if (!is_handle(operation->actor) && operation->actor > 2 * v->sequencer->guids_issued)
-        return FAIL(v->error, THRONG_NOT_FOUND, "no actor has had that NetGUID");
-    if (!is_of_class(v, operation->actor, cls))
-        return FAIL(v->error, THRONG_INVALID, "the actor is not a %s", layout->spec.path);
+        error_set(v->error, THRONG_NOT_FOUND, "no actor has had that NetGUID");
+    else if (!is_of_class(v, operation->actor, cls))
+        error_set(v->error, THRONG_INVALID, "the actor is not a %s", layout->spec.path);
+    else
+        return layout;
+    return NULL;
+}
 
+static bool check_call(struct validation *v, const struct operation *operation)
+{
+    if (++v->calls > MAX_CALLS_IN_COMMIT)
+        return FAIL(v->error, THRONG_LIMIT, "a commit has at most %d calls", MAX_CALLS_IN_COMMIT);
+    const struct throng_class *layout = check_actor(v, operation);
+    return layout && call_check(layout, operation->which, false, operation->args,
+                                operation->args_size, v->error);
+}
+
+static bool check_write(struct validation *v, const struct operation *operation, struct reader *in)
+{
+    const struct throng_class *layout = check_actor(v, operation);
+    if (!layout)
+        return false;
     for (uint32_t i = 0; i < operation->value_count; i++) {
         uint32_t number = read_u8(in);
         if (number >= layout->property_count)
@@ -128,6 +150,8 @@ static bool check_operation(struct validation *v, struct reader *in)
         return check_write(v, &operation, in);
     case OPERATION_SPAWN:
         return check_spawn(v, &operation);
+    case OPERATION_CALL:
+        return check_call(v, &operation);
     case OPERATION_SET_OWNER:
         return check_client(v, operation.client_id);
     case OPERATION_VIEW_ACTOR:

@@ -1,0 +1,50 @@
+#include "control/world/upstream.h"
+
+#include "protocol/schema/call.h"
+
+struct hearer {
+    const struct sequencer *sequencer;
+    const struct source *source;
+};
+
+/* A client knows no handles, so what looks like one names nothing. */
+static uint64_t name_for_source(const void *context, uint64_t guid)
+{
+    const struct hearer *hearer = context;
+    uint32_t index = map_get(&hearer->sequencer->actors_by_guid, guid);
+    if (index == NO_ACTOR || hearer->sequencer->actors[index].source != hearer->source)
+        return is_handle(guid) ? 0 : guid;
+    return hearer->source->bindings[hearer->sequencer->actors[index].handle_index].handle;
+}
+
+void upstream_call(struct upstream *upstream, uint64_t client_id, uint8_t *entry, size_t size)
+{
+    const struct sequencer *sequencer = upstream->sequencer;
+    struct reader in = reader_of(entry, size);
+    uint64_t guid = read_varint(&in);
+    uint8_t rpc = read_u8(&in);
+    size_t args_size = reader_left(&in);
+    uint8_t *args = entry + size - args_size;
+
+    uint32_t index = map_get(&sequencer->actors_by_guid, guid);
+    const struct actor *actor =
+        index == NO_ACTOR ? NULL : snapshot_actor(upstream->draft->published, index);
+    if (!in.failed && (!actor || actor->owner != client_id)) {
+        upstream->not_owned++;
+        return;
+    }
+    if (in.failed || !call_check(actor->cls->layout, rpc, true, args, args_size, NULL)) {
+        upstream->malformed++;
+        return;
+    }
+    const struct source *source = sequencer->actors[index].source;
+    if (!source || !source->events.called) {
+        upstream->unheard++;
+        return;
+    }
+    struct hearer hearer = {sequencer, source};
+    call_rename(actor->cls->layout, rpc, args, name_for_source, &hearer);
+    source->events.called(source->events.context, client_id, name_for_source(&hearer, guid), rpc,
+                          args, args_size);
+    upstream->handed_on++;
+}

@@ -1,0 +1,265 @@
+/*
+ * RPCs to one connection. Each is judged once, before the snapshot that brought it is served.
+ *
+ * A reliable call goes into the stream with a whole open of its actor. So it waits for no channel,
+ * runs on values at least as new as its own, and outlives an actor that is destroyed. An unreliable
+ * one follows that tick's state, or is skipped.
+ */
+#include "dataplane/replication/stages.h"
+
+/* A channel, or with a NULL block none. */
+struct channel {
+    struct block *block;
+    uint64_t lane;
+};
+
+/* Rules out most actors without a search of the channels. */
+struct held {
+    bool filled;
+    uint64_t bits[64];
+};
+
+static void held_add(struct held *held, uint32_t index)
+{
+    held->bits[index / 64 % COUNT_OF(held->bits)] |= bit_at(index % 64);
+}
+
+static bool may_hold(const struct tick *tick, struct held *held, uint32_t index)
+{
+    for (uint32_t number = 0; !held->filled && number < tick->recipient->channels.block_count;
+         number++)
+        FOR_EACH_BIT (lane, tick_block(tick, number)->used)
+            held_add(held, tick_block(tick, number)->actors[lane]);
+    held->filled = true;
+    return held->bits[index / 64 % COUNT_OF(held->bits)] >> index % 64 & 1;
+}
+
+/* The call's actor as it is now, or NULL. */
+static const struct actor *living(const struct tick *tick, const struct call *call)
+{
+    const struct actor *actor = snapshot_actor(tick->snapshot, call->index);
+    return actor && actor->born == call->actor->born ? actor : NULL;
+}
+
+/* It closes the channel of any earlier actor of that index, which must not pass for this one's. */
+static struct channel find_channel(const struct tick *tick, struct held *held,
+                                   const struct call *call)
+{
+    struct channel found = {0};
+    uint64_t last = living(tick, call) ? tick->snapshot->frame : call->frame;
+    uint32_t count = may_hold(tick, held, call->index) ? tick->recipient->channels.block_count : 0;
+    for (uint32_t number = 0; number < count; number++) {
+        struct block *block = tick_block(tick, number);
+        FOR_EACH_BIT (lane, block->used) {
+            if (block->actors[lane] != call->index)
+                continue;
+            uint64_t acked = channel_acked_frame(block, lane, tick->snapshot->frame);
+            if (acked >= call->actor->born && acked <= last)
+                found = (struct channel){block, lane};
+            else if (acked < call->actor->born && !(block->closing >> lane & 1))
+                channel_close(block, lane, true);
+        }
+    }
+    return found;
+}
+
+static bool is_live(struct channel channel)
+{
+    return channel.block && !(channel.block->closing >> channel.lane & 1);
+}
+
+/* Judging ------------------------------------------------------------------------------------- */
+
+static bool is_near(const struct viewer *viewer, const struct place *place,
+                    const struct actor *decider)
+{
+    float cull = decider->rules ? decider->rules->cull_distance : decider->cls->cull_distance;
+    for (uint32_t i = 0; i < viewer->count; i++)
+        if (place_distance_squared(place, &viewer->places[i]) <= cull * cull)
+            return true;
+    return false;
+}
+
+/* The links of an actor that is gone cannot be followed, so it is judged by what is its own. */
+static bool gets_last_words(const struct tick *tick, const struct call *call,
+                            struct channel channel)
+{
+    const struct actor *actor = call->actor;
+    const struct rules *rules = actor->rules;
+    enum verdict verdict = relevancy_screen(&tick->viewer, actor);
+    if (verdict != VERDICT_IN_RANGE)
+        return verdict_admits(verdict, false);
+    if (is_live(channel) &&
+        max_u64(actor->ruled, tick->viewer.view->ruled) <= tick->recipient->served_frame)
+        return true;
+    return !actor->cls->only_relevant_to_owner &&
+           (!rules || (rules->leader == NO_ACTOR && !rules->hidden)) &&
+           is_near(&tick->viewer, &call->place, actor);
+}
+
+static bool gets_multicast(const struct tick *tick, const struct call *call, struct channel channel,
+                           bool *near)
+{
+    if (!living(tick, call))
+        return gets_last_words(tick, call, channel);
+    uint32_t decider = call->index;
+    enum verdict verdict = relevancy_judge(tick->snapshot, &tick->viewer, &decider);
+    *near = verdict == VERDICT_IN_RANGE &&
+            is_near(&tick->viewer, snapshot_place(tick->snapshot, call->index),
+                    snapshot_actor(tick->snapshot, decider));
+    bool lingers =
+        is_live(channel) && (channel.block->near | channel.block->lingering) >> channel.lane & 1;
+    return verdict_admits(verdict, *near || lingers);
+}
+
+static bool is_its_owner(const struct tick *tick, const struct actor *actor)
+{
+    return actor->owner == tick->viewer.client_id &&
+           verdict_admits(relevancy_screen(&tick->viewer, actor), false);
+}
+
+/* Reliable calls ------------------------------------------------------------------------------ */
+
+/* Has the channel open anew. A close that was sent is overtaken, since packets apply in order. */
+static void reopen(struct tick *tick, struct channel channel)
+{
+    struct block *block = channel.block;
+    uint64_t lane = bit_at(channel.lane);
+    flight_disregard(tick, note_about(SUBJECT_STATE, block->id), lane);
+    flight_disregard(tick, note_about(SUBJECT_CLOSES, block->id), lane);
+    block->closing &= ~lane;
+    block->destroyed &= ~lane;
+    block->opening |= lane;
+    block->pending |= lane;
+}
+
+/* Leaves the call a channel that counts as announced. False if there is no room for one. */
+static bool bind_channel(struct tick *tick, struct held *held, const struct call *call,
+                         struct channel *channel)
+{
+    struct driver *driver = tick->driver;
+    bool is_new = !is_live(*channel);
+    if (!channel->block) {
+        if (!channels_room(&tick->recipient->channels, &driver->blocks))
+            return false;
+        channel->block = channels_find_room(&tick->recipient->channels, &driver->blocks, false);
+        channel->lane = channel_open(channel->block, call->index, call->frame,
+                                     tick->now_ms - driver->spawn_wait_ms);
+        held_add(held, call->index);
+    } else if (is_new) {
+        reopen(tick, *channel);
+    }
+    if (is_new || !(channel->block->announced >> channel->lane & 1))
+        channel->block->linger_ms[channel->lane] = call->actor->cls->linger_ms;
+    channel->block->announced |= bit_at(channel->lane);
+    tick->recipient->must_scan |= is_new;
+    return true;
+}
+
+static bool add_class(struct tick *tick, const struct actor_class *cls)
+{
+    struct recipient *recipient = tick->recipient;
+    if (package_map_knows(&recipient->package_map, cls) || recipient->streamed_class == cls)
+        return true;
+    uint8_t head[1 + MAX_VARINT_BYTES];
+    struct piece pieces[] = {
+        {head, (size_t)(put_varint(put_u8(head, RELIABLE_CLASS), cls->guid) - head)},
+        {cls->layout->layout.data, cls->layout->layout.size}};
+    recipient->streamed_class = cls;
+    return stream_add(tick, pieces, COUNT_OF(pieces), NULL, 0);
+}
+
+static bool add_call(struct tick *tick, const struct call *call, const struct actor *actor,
+                     uint64_t frame, struct channel channel)
+{
+    unsigned share =
+        actor_share(actor, actor->owner == tick->viewer.client_id, tick->viewer.view->groups);
+    channel.block->uncommon |= (uint64_t)(share != actor->common) << channel.lane;
+
+    uint8_t head[6 * MAX_VARINT_BYTES + MAX_CORE_BYTES], *at = put_u8(head, RELIABLE_CALL);
+    at = put_varint(put_varint(at, channel_slot(channel.block, channel.lane)), frame);
+    at = put_u8(put_full_records(actor, share, serialize_new_actor(at, actor, share)), call->rpc);
+    struct piece pieces[] = {{head, (size_t)(at - head)}, {call->args, call->args_size}};
+    return stream_add(tick, pieces, COUNT_OF(pieces), channel.block, channel.lane);
+}
+
+/* False if the client is due the call, and there is no room for it. */
+static bool queue_call(struct tick *tick, struct held *held, const struct call *call)
+{
+    const struct actor *now = living(tick, call);
+    if ((!call->reliable && now) || (call->to_owner && !is_its_owner(tick, call->actor)))
+        return true;
+    bool near = false;
+    struct channel channel = find_channel(tick, held, call);
+    if (!call->to_owner && !gets_multicast(tick, call, channel, &near))
+        return true;
+
+    /* Whoever has lost the actor since gets it as it was at the call, and nothing newer. */
+    bool is_current = now && (!call->to_owner || is_its_owner(tick, now));
+    if (!bind_channel(tick, held, call, &channel) || !add_class(tick, call->actor->cls) ||
+        !add_call(tick, call, is_current ? now : call->actor,
+                  is_current ? tick->snapshot->frame : call->frame, channel))
+        return false;
+    channel.block->near |= (uint64_t)(near && !(channel.block->lingering >> channel.lane & 1))
+                           << channel.lane;
+    if (!now)
+        channel_close(channel.block, channel.lane, true);
+    else if (!is_current)
+        reopen(tick, channel);
+    counter_add(tick->driver->counters, COUNTER_CALLS_QUEUED, 1);
+    return true;
+}
+
+void calls_queue(struct tick *tick)
+{
+    struct recipient *recipient = tick->recipient;
+    struct held held = {0};
+    viewer_init(&tick->viewer, tick->snapshot, tick->connection->client_id, recipient->view);
+    tick->call_count = tick->snapshot->call_end - recipient->next_call;
+    for (; recipient->next_call < tick->snapshot->call_end; recipient->next_call++) {
+        if (!queue_call(tick, &held, snapshot_call(tick->snapshot, recipient->next_call))) {
+            connection_end(tick->connection, THRONG_DISCONNECT_OVERFLOW);
+            return;
+        }
+    }
+}
+
+/* Unreliable calls ---------------------------------------------------------------------------- */
+
+static bool send_call(struct tick *tick, const struct call *call, const struct actor *actor,
+                      struct channel channel)
+{
+    struct parcel *parcel = &tick->driver->parcel;
+    unsigned share =
+        actor_share(actor, actor->owner == tick->viewer.client_id, tick->viewer.view->groups);
+    uint8_t head[5 * MAX_VARINT_BYTES];
+    uint8_t *at = put_varint(put_tag(head, MESSAGE_CALL, channel_slot(channel.block, channel.lane)),
+                             actor->guid);
+    at = put_varint(put_u8(put_varint(at, actor_summarise(actor, share).version), call->rpc),
+                    call->args_size);
+
+    size_t head_size = (size_t)(at - head);
+    if (channel.block->pending >> channel.lane & 1 ||
+        !parcel_make_room(tick, head_size + call->args_size))
+        return false;
+    parcel->at = put_bytes(put_bytes(parcel->at, head, head_size), call->args, call->args_size);
+    return true;
+}
+
+/* The channels have just been judged, so to hold an actor is to be entitled to it. */
+void calls_send_unreliable(struct tick *tick, bool has_budget)
+{
+    struct held held = {0};
+    for (uint64_t left = tick->call_count; left; left--) {
+        const struct call *call = snapshot_call(tick->snapshot, tick->snapshot->call_end - left);
+        const struct actor *actor = living(tick, call);
+        if (call->reliable || !actor || (call->to_owner && !is_its_owner(tick, call->actor)))
+            continue;
+        struct channel channel = find_channel(tick, &held, call);
+        if (is_live(channel)) {
+            bool sent = has_budget && send_call(tick, call, actor, channel);
+            counter_add(tick->driver->counters, sent ? COUNTER_CALLS_SENT : COUNTER_CALLS_SKIPPED,
+                        1);
+        }
+    }
+}
