@@ -166,7 +166,7 @@ static bool add_class(struct tick *tick, const struct actor_class *cls)
         {head, (size_t)(put_varint(put_u8(head, RELIABLE_CLASS), cls->guid) - head)},
         {cls->layout->layout.data, cls->layout->layout.size}};
     recipient->streamed_class = cls;
-    return stream_add(tick, pieces, COUNT_OF(pieces), NULL, 0);
+    return stream_put(tick, pieces, COUNT_OF(pieces), NULL, 0);
 }
 
 static bool add_call(struct tick *tick, const struct call *call, const struct actor *actor,
@@ -180,7 +180,7 @@ static bool add_call(struct tick *tick, const struct call *call, const struct ac
     at = put_varint(put_varint(at, channel_slot(channel.block, channel.lane)), frame);
     at = put_u8(put_full_records(actor, share, serialize_new_actor(at, actor, share)), call->rpc);
     struct piece pieces[] = {{head, (size_t)(at - head)}, {call->args, call->args_size}};
-    return stream_add(tick, pieces, COUNT_OF(pieces), channel.block, channel.lane);
+    return stream_put(tick, pieces, COUNT_OF(pieces), channel.block, channel.lane);
 }
 
 /* False if the client is due the call, and there is no room for it. */

@@ -34,7 +34,7 @@ static struct fragment *append(struct stream *stream, struct pool *fragments)
     return memset(fragment_at(fragments, id), 0, offsetof(struct fragment, bytes));
 }
 
-bool stream_add(struct tick *tick, const struct piece *pieces, size_t count, struct block *block,
+bool stream_put(struct tick *tick, const struct piece *pieces, size_t count, struct block *block,
                 uint64_t lane)
 {
     struct stream *stream = &tick->recipient->stream;

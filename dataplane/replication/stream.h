@@ -40,7 +40,7 @@ struct piece {
 };
 
 /* False, with nothing added, if there is no room. `block` may be NULL, for no channel to pin. */
-bool stream_add(struct tick *tick, const struct piece *pieces, size_t count, struct block *block,
+bool stream_put(struct tick *tick, const struct piece *pieces, size_t count, struct block *block,
                 uint64_t lane);
 
 /* Lets go of what the client has taken. */
