@@ -3,6 +3,7 @@
 #include "protocol/base/error.h"
 #include "protocol/schema/call.h"
 #include "sdk/server/core.h"
+#include "sdk/server/operation.h"
 
 /* One call, as the game made it. */
 struct call {
@@ -20,7 +21,7 @@ static bool append_operation(struct buffer *out, const struct call *call,
         return FAIL(error, THRONG_NO_MEMORY, "out of memory");
     if (!call_store(call->actor->cls, call->rpc, false, call->args, call->count, out, error))
         return false;
-    uint8_t *at = put_u64(put_u8(out->data + start, OPERATION_CALL), call->actor->handle);
+    uint8_t *at = put_operation(out->data + start, OPERATION_CALL, call->actor);
     at = put_u8(put_u16(at, call->actor->class_number), (uint8_t)call->rpc);
     put_u32(at, (uint32_t)(out->size - start - CALL_BYTES));
     return true;

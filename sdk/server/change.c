@@ -5,6 +5,7 @@
 #include "protocol/schema/definition.h"
 #include "protocol/schema/value.h"
 #include "sdk/server/core.h"
+#include "sdk/server/initial.h"
 
 /* Classes ------------------------------------------------------------------------------------- */
 
@@ -101,11 +102,13 @@ enum throng_status throng_server_write(struct throng_server *server, throng_acto
         return server_lacks_actor(server, value->as.actor);
 
     uint8_t *draft = roster_state(found, STAGE_DRAFT) + shape->offset;
-    if (!property_equal(shape, stored, draft)) {
-        property_copy(shape, draft, stored);
-        found->edits[STAGE_DRAFT].dirty[number / 64] |= bit_at(number % 64);
-        roster_mark(&server->roster, found, STAGE_DRAFT, CHANGE_WRITE);
-    }
+    if (property_equal(shape, stored, draft))
+        return THRONG_OK;
+    if (UNLIKELY(property_is_initial(shape)) && !initial_keep(&server->roster, found))
+        return server_status(server, FAIL(&server->error, THRONG_NO_MEMORY, "out of memory"));
+    property_copy(shape, draft, stored);
+    found->edits[STAGE_DRAFT].dirty[number / 64] |= bit_at(number % 64);
+    roster_mark(&server->roster, found, STAGE_DRAFT, CHANGE_WRITE);
     return THRONG_OK;
 }
 

@@ -1,6 +1,8 @@
 /* Commits: held at once, and encoded as soon as the feed has room. */
 #include "protocol/base/error.h"
 #include "sdk/server/core.h"
+#include "sdk/server/initial.h"
+#include "sdk/server/operation.h"
 
 enum {
     /* More would only add delay: the appliance is behind, and a merged commit is less work. */
@@ -9,38 +11,10 @@ enum {
 
 /* Encoding ------------------------------------------------------------------------------------ */
 
-static uint8_t *put_operation(uint8_t *at, enum feed_operation operation,
-                              const struct roster_actor *actor)
-{
-    return put_u64(put_u8(at, operation), actor->handle);
-}
-
 static uint8_t *put_spawn(uint8_t *at, const struct roster_actor *actor)
 {
     at = put_u16(put_operation(at, OPERATION_SPAWN, actor), actor->class_number);
     return put_u64(at, actor->edits[STAGE_HELD].owner);
-}
-
-static uint8_t *put_write(uint8_t *at, struct roster_actor *actor)
-{
-    uint64_t *dirty = actor->edits[STAGE_HELD].dirty;
-    const struct property *properties = actor->cls->properties;
-    const uint8_t *state = roster_state(actor, STAGE_HELD);
-    uint8_t *count_at = put_u16(put_operation(at, OPERATION_WRITE, actor), actor->class_number);
-    uint16_t count = 0;
-
-    at = count_at + sizeof count;
-    for (size_t word = 0, words = roster_dirty_words(actor); word < words; word++) {
-        FOR_EACH_BIT (bit, dirty[word]) {
-            const struct property *property = &properties[word * 64 + bit];
-            at = put_u8(at, (uint8_t)(word * 64 + bit));
-            at = property_copy(property, at, state + property->offset);
-            count++;
-        }
-        dirty[word] = 0;
-    }
-    put_u16(count_at, count);
-    return at;
 }
 
 /* A link may name an actor that came and went unsent. To the appliance that is none. */
@@ -87,8 +61,10 @@ static uint8_t *put_held(uint8_t *at, struct throng_server *server)
     uint32_t doomed = 0;
     for (uint32_t i = 0; i < count; i++) {
         struct roster_edit *edit = &actors[i]->edits[STAGE_HELD];
+        if (UNLIKELY(actors[i]->initial))
+            at = initial_encode(actors[i], at);
         if (edit->changes & CHANGE_WRITE)
-            at = put_write(at, actors[i]);
+            at = put_write(at, actors[i], roster_state(actors[i], STAGE_HELD), edit->dirty);
         if (UNLIKELY(edit->changes & (CHANGE_OWNER | CHANGE_TRAITS | CHANGE_FORCE)))
             at = put_extras(at, actors[i]);
         if (edit->changes & CHANGE_DESTROY)
@@ -135,6 +111,7 @@ static size_t bytes_of_actor(struct roster_actor *actor)
     size_t size = changes & CHANGE_SPAWN   ? SPAWN_BYTES
                   : changes & CHANGE_OWNER ? SET_OWNER_BYTES
                                            : 0;
+    size += initial_bytes(actor);
     size += changes & CHANGE_WRITE ? WRITE_BYTES : 0;
     size += changes & CHANGE_DESTROY ? DESTROY_BYTES : 0;
     size += changes & CHANGE_FORCE ? FORCE_BYTES : 0;

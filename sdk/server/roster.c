@@ -49,8 +49,10 @@ struct roster_actor *roster_spawn(struct roster *roster, const struct throng_cla
 
 static void free_actor(struct roster_actor *actor)
 {
-    if (actor)
-        free(actor->traits);
+    if (!actor)
+        return;
+    free(actor->traits);
+    free(actor->initial);
     free(actor);
 }
 

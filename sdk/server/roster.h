@@ -51,6 +51,7 @@ struct roster_actor {
     uint64_t handle, guid;
     const struct throng_class *cls;
     struct roster_traits *traits; /* or NULL */
+    uint8_t *initial;             /* a state, or NULL: see initial.h */
     uint16_t class_number;
     bool pinned;     /* a view or a call names it and outlives it, so its spawn must be sent */
     bool chained_to; /* it has been a parent or an owner actor, so a loop could end here */
@@ -136,6 +137,7 @@ enum {
     SET_OWNER_BYTES = 1 + 8 + 8,
     DESTROY_BYTES = 1 + 8,
     SET_TRAIT_BYTES = 1 + 8 + 1 + 8,
+    FIX_INITIAL_BYTES = 1 + 8,
     FORCE_BYTES = 1 + 8, /* or a sleep */
 };
 
