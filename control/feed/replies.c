@@ -99,7 +99,9 @@ static void send_joined(void *context, const struct member *member)
 static void send_left(void *context, const struct member *member,
                       enum throng_disconnect_reason reason)
 {
-    send_member(context, FEED_LEFT, member, &(uint8_t){(uint8_t)reason}, 1);
+    struct replies *replies = context;
+    map_remove(&replies->shed_inputs, member->client_id);
+    send_member(replies, FEED_LEFT, member, &(uint8_t){(uint8_t)reason}, 1);
 }
 
 static void send_called(void *context, uint64_t client_id, uint64_t handle, uint8_t rpc,
@@ -110,10 +112,20 @@ static void send_called(void *context, uint64_t client_id, uint64_t handle, uint
         put_bytes(put_u8(put_u64(put_u64(at, client_id), handle), rpc), args, size);
 }
 
+/* Inputs never stop coming, so they give way before they can end a stalled simulation's feed. */
 static void send_input(void *context, uint64_t client_id, uint64_t number, uint64_t lost,
                        const uint8_t *data, size_t size)
 {
-    uint8_t *at = begin_message(context, FEED_INPUT, 8 + 8 + 8 + size);
+    struct replies *replies = context;
+    uint32_t shed = map_get(&replies->shed_inputs, client_id);
+    lost += shed == MAP_NONE ? 0 : shed;
+    if (byte_queue_size(&replies->queue) > replies->most_bytes / 2) {
+        if (!map_put(&replies->shed_inputs, client_id, (uint32_t)min_u64(lost, MAP_NONE - 2) + 1))
+            replies_fail_for_memory(replies);
+        return;
+    }
+    map_remove(&replies->shed_inputs, client_id);
+    uint8_t *at = begin_message(replies, FEED_INPUT, 8 + 8 + 8 + size);
     if (at)
         put_bytes(put_u64(put_u64(put_u64(at, client_id), number), lost), data, size);
 }
@@ -143,4 +155,10 @@ struct source_events replies_prepare(struct replies *replies, const struct world
         .input = send_input,
         .context = replies,
     };
+}
+
+void replies_free(struct replies *replies)
+{
+    buffer_free(&replies->queue.buffer);
+    map_free(&replies->shed_inputs);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/world/world.h"
+#include "protocol/base/map.h"
 #include "protocol/base/queue.h"
 
 struct replies {
@@ -12,10 +13,13 @@ struct replies {
     void *context;
     uint8_t welcome[2 + 8 + 4 + 8]; /* made ahead, since an event may not call the world */
     bool welcomed;
+    struct map shed_inputs; /* by client id: how many its next input must report as lost too */
 };
 
 /* The events to attach with. Each becomes a message. */
 struct source_events replies_prepare(struct replies *replies, const struct world *world);
+
+void replies_free(struct replies *replies);
 
 /* Sends WELCOME, unless that is done. */
 void replies_welcome(struct replies *replies);

@@ -172,7 +172,7 @@ void session_destroy(struct session *session)
     if (session->source)
         world_detach(session->world, session->source);
     buffer_free(&session->input.buffer);
-    buffer_free(&session->replies.queue.buffer);
+    replies_free(&session->replies);
     free(session);
 }
 
