@@ -8,6 +8,7 @@ static answer_function *const answers[COMMAND_COUNT] = {
     [COMMAND_STATUS] = answer_status,
     [COMMAND_ACTOR_SPAWN] = answer_actor_spawn,
     [COMMAND_ACTOR_SET] = answer_actor_set,
+    [COMMAND_ACTOR_CALL] = answer_actor_call,
     [COMMAND_ACTOR_HIDE] = answer_actor_hide,
     [COMMAND_ACTOR_UNHIDE] = answer_actor_hide,
     [COMMAND_ACTOR_DESTROY] = answer_actor_destroy,

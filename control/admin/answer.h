@@ -13,6 +13,7 @@ typedef json_t *answer_function(struct appliance *appliance, const struct reques
 
 answer_function answer_status;
 answer_function answer_actor_spawn, answer_actor_set, answer_actor_hide, answer_actor_destroy;
+answer_function answer_actor_call;
 answer_function answer_client_set, answer_client_view, answer_client_why, answer_client_kick;
 answer_function answer_token_create;
 

@@ -1,14 +1,10 @@
-/* The commands that change the world. Each is one commit, by a source that lasts just that long. */
-#include <inttypes.h>
-
+/* The commands that change actors and clients. */
 #include "control/admin/answer.h"
-#include "control/admin/json.h"
+#include "control/admin/edit.h"
 #include "control/admin/links.h"
-#include "control/admin/values.h"
 #include "protocol/feed.h"
 
 enum {
-    CLASS_NUMBER = 0, /* the source declares one class at most */
     /* Every property and every trait, and room to spare for the operations around them. */
     MAX_EDIT_BYTES = MAX_CORE_BYTES + MAX_PROPERTIES + TRAIT_COUNT * (1 + 8 + 1 + 8) + 64,
 };
@@ -19,25 +15,11 @@ struct edit {
     uint8_t operations[MAX_EDIT_BYTES];
 };
 
-/* The result has `id` under `id_name`, or for a spawn the new NetGUID. */
 static json_t *commit(struct appliance *appliance, const struct edit *edit, const char *id_name,
                       uint64_t id, struct throng_error *error)
 {
-    struct world *world = appliance->world;
-    struct source *source = world_attach(world, &(struct source_events){0});
-    struct receipt receipt;
-    bool done = (!edit->cls || world_declare(world, source, CLASS_NUMBER, edit->cls, error)) &&
-                world_commit(world, source, edit->operations, edit->end - edit->operations,
-                             appliance->now().us, &receipt, error);
-    if (done && receipt.spawned_count) {
-        id = receipt.spawned->guid;
-        done = id || FAIL(error, THRONG_LIMIT, "the world is full: max_actors is %" PRIu32,
-                          world_config(world)->capacity.actors);
-    }
-    world_detach(world, source);
-    if (!done)
-        return NULL;
-    return json_pack("{so so}", id_name, exact_uint(id), "frame", exact_uint(receipt.frame));
+    struct reader operations = reader_of(edit->operations, edit->end - edit->operations);
+    return edit_commit(appliance, edit->cls, operations, id_name, id, error);
 }
 
 static const struct throng_class *find_class(const struct world *world, const char *path,
@@ -68,14 +50,10 @@ static bool put_property(const struct world *world, struct edit *edit, const cha
 
     const struct property *property = &cls->properties[number];
     uint8_t *stored = put_u8(edit->end, (uint8_t)number);
-    if (!value_store_text(property, text, stored, error))
+    if (!edit_store_text(world, property, text, stored, error))
         return false;
     edit->end = stored + property_size(property, stored);
-
-    /* A simulation may refer to an actor that is gone, but from a person it is a slip. */
-    uint64_t target = property->reference ? load_uint(stored, sizeof target) : 0;
-    return !target || answer_find_actor(world, target, &(struct actor_info){0}, error) ||
-           FAIL_WITHIN(error, "%s", name);
+    return true;
 }
 
 static bool put_write(const struct world *world, struct edit *edit, uint64_t actor,

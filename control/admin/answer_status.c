@@ -43,6 +43,11 @@ static json_t *control_counters(const struct appliance *appliance, const struct 
     set_count(counters, "commits_refused", world->commits_refused);
     set_count(counters, "joins", world->joins);
     set_count(counters, "joins_denied", world->joins_denied);
+    set_count(counters, "calls_out", world->calls_out);
+    set_count(counters, "calls_in", world->calls_in);
+    set_count(counters, "calls_not_owned", world->calls_not_owned);
+    set_count(counters, "calls_malformed", world->calls_malformed);
+    set_count(counters, "calls_unheard", world->calls_unheard);
     set_count(counters, "retired_bytes", world->retired_bytes);
 #define X(NAME, name, meaning) set_count(counters, name, appliance->counters[CONTROL_##NAME]);
     CONTROL_COUNTERS(X)

@@ -110,6 +110,10 @@ const struct command commands[COMMAND_COUNT] = {
                   {"sleep", &field_bool, AT(sleep), NULL,
                    "the same, and let it rest until it changes"}),
         TRAITS(actor_traits), .takes_properties = true, .check = check_actor_set},
+    [COMMAND_ACTOR_CALL] = {
+        "actor call", "call an RPC on an actor's owner, or on all who hold it",
+        ARGUMENTS(GUID, {"rpc", &field_text, AT(rpc_name), "RPC", IN_ORDER}),
+        .takes_properties = true},
     [COMMAND_ACTOR_HIDE] = {
         "actor hide", "hide an actor from one client, even its owner", ARGUMENTS(GUID, CLIENT)},
     [COMMAND_ACTOR_UNHIDE] = {

@@ -12,6 +12,7 @@ enum command_id {
     COMMAND_STATUS,
     COMMAND_ACTOR_SPAWN,
     COMMAND_ACTOR_SET,
+    COMMAND_ACTOR_CALL,
     COMMAND_ACTOR_HIDE,
     COMMAND_ACTOR_UNHIDE,
     COMMAND_ACTOR_DESTROY,
@@ -49,7 +50,7 @@ struct request {
     enum command_id id;
     json_t *given; /* borrowed: each argument's text by name, and an object of "properties" */
 
-    const char *class_path;
+    const char *class_path, *rpc_name;
     uint64_t guid, client_id, owner;
     double at[3], yaw_degrees;
     uint32_t viewer, expire_s, timeout_s;

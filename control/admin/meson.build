@@ -19,9 +19,11 @@ admin_commands = declare_dependency(link_with: admin_commands_lib, dependencies:
 
 admin_server_lib = static_library('admin_server',
   'answer.c',
+  'answer_call.c',
   'answer_clients.c',
   'answer_edits.c',
   'answer_status.c',
+  'edit.c',
   'links.c',
   'server.c',
   dependencies: [admin_commands, world, libevent],

@@ -92,7 +92,8 @@ static void print_token(json_t *token)
 
 static void print_event(json_t *event)
 {
-    static const char *const parts[] = {"guid", "class", "reason", "proxy", "property", "target"};
+    static const char *const parts[] = {"guid",  "class",    "rpc",   "reason",
+                                        "proxy", "property", "target"};
     print_filled("{event}", event);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         json_t *part = json_object_get(event, parts[i]);
@@ -102,8 +103,8 @@ static void print_event(json_t *event)
         }
     }
     const char *name;
-    json_t *value;
-    json_object_foreach (json_object_get(event, "properties"), name, value) {
+    json_t *value, *values = json_object_get(event, "properties") ?: json_object_get(event, "args");
+    json_object_foreach (values, name, value) {
         printf(" %s=", name);
         write_json(stdout, value);
     }

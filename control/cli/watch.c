@@ -104,6 +104,19 @@ static void on_resolved(void *user, struct throng_replica *replica, int property
     emit(user, event);
 }
 
+static void on_called(void *user, struct throng_replica *replica, int rpc,
+                      const struct throng_value *values, size_t count)
+{
+    const struct throng_rpc_spec *spec =
+        &throng_class_describe(throng_replica_class(replica))->rpcs[rpc];
+    json_t *event = event_about("call", replica), *args = json_object();
+    for (size_t i = 0; i < count; i++)
+        json_object_set_new(args, spec->args[i].name, value_to_json(&spec->args[i], &values[i]));
+    json_object_set_new(event, "rpc", json_string(spec->name));
+    json_object_set_new(event, "args", args);
+    emit(user, event);
+}
+
 static void on_despawned(void *user, struct throng_replica *replica,
                          enum throng_despawn_reason reason)
 {
@@ -156,7 +169,7 @@ bool watch_run(const struct request *request, struct throng_error *error)
     struct watch watch = {.request = request};
     struct throng_client_options options = {
         .callbacks = {on_connected, on_spawned, on_updated, on_despawned, on_disconnected,
-                      on_proxy_changed, on_resolved},
+                      on_proxy_changed, on_resolved, on_called},
         .user = &watch,
     };
     struct throng_client *client = throng_client_create(token, sizeof token, &options, error);

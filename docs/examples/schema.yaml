@@ -35,6 +35,13 @@ classes:
         args:
           - {name: toward, type: normal}
           - {name: strength, type: float, precision: 0.05, min: 0, max: 1}
+      - name: hurt # for the hit marker, which only the victim sees
+        to: owner
+        reliable: true
+        args:
+          - {name: by, type: actor}
+          - {name: damage, type: uint8}
+      - {name: wave, to: multicast}
 
   # Scenery: seen from less far, and gone as soon as it is out of range.
   - path: /Game/Crate
