@@ -138,9 +138,34 @@ static void on_committed(void *user, uint64_t frame)
     news->frame = frame;
 }
 
+static void on_called(void *user, uint64_t client_id, throng_actor actor, int rpc,
+                      const struct throng_value *args, size_t count)
+{
+    struct news *news = user;
+    news->called++;
+    news->client_id = client_id;
+    news->actor = actor;
+    news->rpc = rpc;
+    news->arg_count = count;
+    memcpy(news->args, args, count * sizeof *args);
+}
+
+static void on_input(void *user, uint64_t client_id, uint64_t number, uint64_t lost,
+                     const void *data, size_t size)
+{
+    struct news *news = user;
+    news->inputs++;
+    news->client_id = client_id;
+    news->input_number = number;
+    news->inputs_lost = lost;
+    news->input_size = size;
+    memcpy(news->input, data, size);
+}
+
 struct throng_server_options options_for(struct news *news)
 {
-    return (struct throng_server_options){{on_joined, on_left, on_lost, on_committed}, news};
+    return (struct throng_server_options){
+        {on_joined, on_left, on_lost, on_committed, on_called, on_input}, news};
 }
 
 struct simulation *simulation_attach(void)

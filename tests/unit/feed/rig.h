@@ -6,6 +6,7 @@
 #include <throng/server.h>
 
 #include "control/feed/session.h"
+#include "protocol/bounds.h"
 
 #define assert_mentions(text, part) \
     cr_assert(strstr(text, part), "'%s' does not mention '%s'", text, part)
@@ -47,10 +48,15 @@ struct throng_value rig_value(uint64_t guid, int property);
 
 /* What a server's callbacks were told: how often, and the last of each. */
 struct news {
-    uint64_t joined, left, lost, committed;
+    uint64_t joined, left, lost, committed, called, inputs;
     uint64_t client_id, user_data, actor, frame;
     enum throng_disconnect_reason reason;
     enum throng_status why;
+    int rpc;
+    struct throng_value args[MAX_RPC_ARGS]; /* without the bytes that they borrowed */
+    size_t arg_count, input_size;
+    uint64_t input_number, inputs_lost;
+    uint8_t input[THRONG_MAX_INPUT_BYTES];
 };
 
 struct throng_server_options options_for(struct news *news);

@@ -165,6 +165,8 @@ static const struct bad_stream bad_answers[] = {
     {BYTES(WELCOME "\2\0\0\0\103\0"), "message of type 67"},
     {BYTES(WELCOME "\2\0\0\0\104\0"), "message of type 68"},
     {BYTES(WELCOME "\2\0\0\0\105\0"), "message of type 69"},
+    {BYTES(WELCOME "\2\0\0\0\107\0"), "message of type 71"},
+    {BYTES(WELCOME "\2\0\0\0\110\0"), "message of type 72"},
     {BYTES(WELCOME "\1\0\0\0\177"), "message of type 127"},
     {BYTES(WELCOME "\1\0\0\0\106"), "the appliance ended the feed"},
     {BYTES(WELCOME "\4\0\0\0\106\0a\33"), "the appliance ended the feed: a?"},
