@@ -51,11 +51,10 @@ static enum throng_disconnect_reason finish_entry(struct catalog_entry *entry)
                                             : THRONG_DISCONNECT_PROTOCOL_ERROR;
 }
 
-enum throng_disconnect_reason catalog_read_part(struct catalog *catalog, uint64_t guid,
-                                                struct reader *in)
+static enum throng_disconnect_reason read_part(struct catalog *catalog, uint64_t guid,
+                                               uint64_t layout_size, uint64_t part,
+                                               struct reader *in)
 {
-    uint64_t layout_size = read_varint(in);
-    uint64_t part = read_varint(in);
     if (layout_size > MAX_DEFINITION_BYTES || part >= class_part_count(layout_size))
         return THRONG_DISCONNECT_PROTOCOL_ERROR;
     size_t part_size = class_part_size(layout_size, part);
@@ -75,6 +74,25 @@ enum throng_disconnect_reason catalog_read_part(struct catalog *catalog, uint64_
     memcpy(entry->layout + part * CLASS_PART_BYTES, bytes, part_size);
     entry->missing_parts &= ~bit_at(part);
     return entry->missing_parts ? THRONG_DISCONNECT_NONE : finish_entry(entry);
+}
+
+enum throng_disconnect_reason catalog_read_part(struct catalog *catalog, uint64_t guid,
+                                                struct reader *in)
+{
+    uint64_t layout_size = read_varint(in);
+    uint64_t part = read_varint(in);
+    return read_part(catalog, guid, layout_size, part, in);
+}
+
+enum throng_disconnect_reason catalog_read_whole(struct catalog *catalog, uint64_t guid,
+                                                 struct reader *in)
+{
+    size_t layout_size = reader_left(in), part = 0;
+    enum throng_disconnect_reason reason;
+    do
+        reason = read_part(catalog, guid, layout_size, part++, in);
+    while (!reason && reader_left(in));
+    return reason;
 }
 
 const struct throng_class *catalog_find(const struct catalog *catalog, uint64_t guid)

@@ -15,6 +15,10 @@ struct catalog {
 enum throng_disconnect_reason catalog_read_part(struct catalog *catalog, uint64_t guid,
                                                 struct reader *in);
 
+/* The same for a whole layout, which is all that `in` has left. */
+enum throng_disconnect_reason catalog_read_whole(struct catalog *catalog, uint64_t guid,
+                                                 struct reader *in);
+
 /* NULL until all of its parts have come. */
 const struct throng_class *catalog_find(const struct catalog *catalog, uint64_t guid);
 

@@ -7,6 +7,7 @@
 #include "protocol/base/error.h"
 #include "protocol/link/dialer.h"
 #include "protocol/link/link.h"
+#include "sdk/client/outbox.h"
 #include "sdk/client/scene.h"
 
 struct throng_client {
@@ -22,6 +23,7 @@ struct throng_client {
     void *user;
     struct throng_client_stats stats; /* but for what the scene counts */
     struct scene scene;
+    struct outbox outbox;
     uint64_t world_id; /* the dialer's, once connected */
     char address[ADDRESS_TEXT_BYTES];
     struct dialer dialer;
@@ -41,6 +43,7 @@ struct throng_client *throng_client_create(const void *token, size_t token_size,
     }
     struct throng_client_options chosen = options ? *options : (struct throng_client_options){0};
     *client = (struct throng_client){.callbacks = chosen.callbacks, .user = chosen.user};
+    outbox_init(&client->outbox);
 
     struct random random = random_from_system();
     if (chosen.seed)
@@ -56,6 +59,7 @@ void throng_client_destroy(struct throng_client *client)
     if (!client)
         return;
     scene_free(&client->scene);
+    outbox_free(&client->outbox);
     sodium_memzero(client, sizeof *client);
     free(client);
 }
@@ -154,7 +158,8 @@ static bool receive_link(struct throng_client *client, uint8_t *packet, size_t s
     client->heard_us = now_us;
     client->send_due_us = 0;
     client->stats.payload_bytes += reader_left(&payload);
-    struct ending ending = scene_apply(&client->scene, payload);
+    struct ending ending = scene_apply(&client->scene, payload, client->outbox.stream.sent);
+    stream_confirm(&client->outbox.stream, client->scene.fragments_delivered, now_us);
     if (ending.reason)
         end(client, ending);
     else
@@ -168,13 +173,18 @@ static size_t seal(struct throng_client *client, uint8_t *packet, const uint8_t 
     return link_seal(&client->link, client->seal_key, packet, payload_size);
 }
 
-static size_t send_ack(struct throng_client *client, uint8_t *out, uint64_t now_us)
+static size_t send_link(struct throng_client *client, uint8_t *out, uint64_t now_us)
 {
-    if (now_us < client->send_due_us)
+    if (!outbox_poll(&client->outbox, now_us) && now_us < client->send_due_us)
         return 0;
     client->send_due_us = now_us + KEEP_ALIVE_US;
-    uint8_t *at = out + LINK_HEADER_BYTES;
-    return seal(client, out, client->link.received.newest ? put_ack(at, &client->link) : at);
+    uint8_t *payload = out + LINK_HEADER_BYTES, *at = payload;
+    if (client->link.received.newest)
+        at = put_ack(at, &client->link);
+    if (client->scene.inbox.taken)
+        at = put_tag(at, MESSAGE_TAKEN, client->scene.inbox.taken);
+    return seal(client, out,
+                outbox_write(&client->outbox, at, payload + MAX_PAYLOAD_BYTES, now_us));
 }
 
 static size_t send_goodbye(struct throng_client *client, uint8_t *out)
@@ -219,10 +229,49 @@ size_t throng_client_send(struct throng_client *client, uint8_t out[THRONG_MAX_D
 {
     check_silence(client, now_us);
     size_t size = client->state == THRONG_CLIENT_DISCONNECTED ? send_goodbye(client, out)
-                  : client->link.cipher                       ? send_ack(client, out, now_us)
+                  : client->link.cipher                       ? send_link(client, out, now_us)
                                                               : send_handshake(client, out, now_us);
     client->stats.packets_sent += size != 0;
     return size;
+}
+
+/* To the simulation --------------------------------------------------------------------------- */
+
+static bool check_connected(const struct throng_client *client, struct throng_error *error)
+{
+    if (client->state == THRONG_CLIENT_CONNECTING)
+        return FAIL(error, THRONG_IO, "the client is not connected yet");
+    return client->state == THRONG_CLIENT_CONNECTED ||
+           FAIL(error, THRONG_IO, "the client is not connected any more: %s",
+                throng_disconnect_reason_name(client->reason));
+}
+
+static enum throng_status pass_on(const struct throng_error *failure, struct throng_error *error)
+{
+    if (error)
+        *error = *failure;
+    return failure->status;
+}
+
+enum throng_status throng_client_call(struct throng_client *client,
+                                      const struct throng_replica *replica, int rpc,
+                                      const struct throng_value *args, size_t count,
+                                      struct throng_error *error)
+{
+    struct throng_error failure;
+    bool queued = check_connected(client, &failure) &&
+                  (replica || FAIL(&failure, THRONG_INVALID, "a call needs a replica")) &&
+                  outbox_call(&client->outbox, replica, rpc, args, count, &failure);
+    return queued ? THRONG_OK : pass_on(&failure, error);
+}
+
+enum throng_status throng_client_input(struct throng_client *client, const void *data, size_t size,
+                                       struct throng_error *error)
+{
+    struct throng_error failure;
+    bool queued =
+        check_connected(client, &failure) && outbox_input(&client->outbox, data, size, &failure);
+    return queued ? THRONG_OK : pass_on(&failure, error);
 }
 
 /* Reading ------------------------------------------------------------------------------------- */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/bounds.h"
+#include "protocol/schema/call.h"
 
 enum change_kind {
     CHANGE_SPAWN,
@@ -31,6 +32,7 @@ static void append(struct journal *journal, struct change change)
 {
     *(struct change *)(journal->changes.data + journal->changes.size) = change;
     journal->changes.size += sizeof change;
+    change.replica->in_journal = true;
 }
 
 bool journal_spawn(struct journal *journal, struct replicas *replicas,
@@ -44,6 +46,8 @@ bool journal_spawn(struct journal *journal, struct replicas *replicas,
 
 bool journal_update(struct journal *journal, struct throng_replica *replica)
 {
+    if (UNLIKELY(replica->in_journal))
+        return true;
     struct change change = {
         .kind = CHANGE_UPDATE,
         .replica = replica,
@@ -69,6 +73,16 @@ bool journal_despawn(struct journal *journal, struct replicas *replicas,
     return true;
 }
 
+bool journal_call(struct journal *journal, struct pending_call call, const uint8_t *args,
+                  size_t size)
+{
+    call.args_offset = journal->args.size;
+    call.args_size = size;
+    return buffer_reserve(&journal->calls, sizeof call) &&
+           buffer_append(&journal->args, args, size) &&
+           buffer_append(&journal->calls, &call, sizeof call);
+}
+
 /* Settling ------------------------------------------------------------------------------------ */
 
 static size_t change_count(const struct journal *journal)
@@ -79,6 +93,11 @@ static size_t change_count(const struct journal *journal)
 static const struct change *change_at(const struct journal *journal, size_t index)
 {
     return (const struct change *)journal->changes.data + index;
+}
+
+static void empty(struct journal *journal)
+{
+    journal->changes.size = journal->states.size = journal->calls.size = journal->args.size = 0;
 }
 
 /* A record may repeat what the replica held already, so only the values can tell. */
@@ -114,6 +133,20 @@ static void report_update(const struct journal *journal, const struct change *ch
     replica->past = NULL;
 }
 
+static void report_calls(const struct journal *journal,
+                         const struct throng_client_callbacks *callbacks, void *user)
+{
+    for (size_t i = 0; callbacks->called && i < journal_call_count(journal); i++) {
+        const struct pending_call *call = journal_call_at(journal, i);
+        if (!call->replica)
+            continue;
+        struct throng_value args[MAX_RPC_ARGS];
+        size_t count =
+            call_load(call->replica->cls, call->rpc, journal_call_args(journal, call), args);
+        callbacks->called(user, call->replica, call->rpc, args, count);
+    }
+}
+
 /* Values come first, so that no reference moves by way of an actor that it has ceased to name. */
 static void resolve_references(const struct journal *journal, struct replicas *replicas)
 {
@@ -134,6 +167,7 @@ void journal_report(struct journal *journal, struct replicas *replicas,
         resolve_references(journal, replicas);
     for (size_t i = 0; i < change_count(journal); i++) {
         const struct change *change = change_at(journal, i);
+        change->replica->in_journal = false;
         if (change->kind == CHANGE_UPDATE) {
             report_update(journal, change, callbacks, user);
         } else if (change->kind == CHANGE_SPAWN) {
@@ -145,8 +179,9 @@ void journal_report(struct journal *journal, struct replicas *replicas,
             free(change->replica);
         }
     }
+    report_calls(journal, callbacks, user);
     references_report(&replicas->references, callbacks, user);
-    journal->changes.size = journal->states.size = 0;
+    empty(journal);
 }
 
 void journal_undo(struct journal *journal, struct replicas *replicas)
@@ -154,6 +189,7 @@ void journal_undo(struct journal *journal, struct replicas *replicas)
     for (size_t i = change_count(journal); i-- > 0;) {
         const struct change *change = change_at(journal, i);
         struct throng_replica *replica = change->replica;
+        replica->in_journal = false;
         if (change->kind == CHANGE_UPDATE) {
             replica->frame = change->old_frame;
             replica->sections = change->old_sections;
@@ -167,11 +203,13 @@ void journal_undo(struct journal *journal, struct replicas *replicas)
             assert(!"the table had room for it a moment ago");
         }
     }
-    journal->changes.size = journal->states.size = 0;
+    empty(journal);
 }
 
 void journal_free(struct journal *journal)
 {
     buffer_free(&journal->changes);
     buffer_free(&journal->states);
+    buffer_free(&journal->calls);
+    buffer_free(&journal->args);
 }

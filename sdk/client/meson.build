@@ -1,6 +1,7 @@
 # Each library holds the protocol's code too, so that a game links just one, and libsodium.
 client_libs = both_libraries('throng-client',
-  'catalog.c', 'client.c', 'journal.c', 'references.c', 'replicas.c', 'scene.c', 'socket.c',
+  'catalog.c', 'client.c', 'inbox.c', 'journal.c', 'outbox.c', 'references.c', 'replicas.c',
+  'scene.c', 'socket.c', 'stream.c',
   objects: protocol_lib.extract_all_objects(recursive: false),
   include_directories: [protocol_includes, sdk_includes],
   dependencies: [sodium, libm],

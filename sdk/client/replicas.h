@@ -23,6 +23,7 @@ struct throng_replica {
     uint16_t sections; /* those that it is sent; the others hold their defaults */
     uint16_t reference_count;
     uint8_t proxy;
+    bool in_journal; /* the payload at hand has spawned or updated it */
     uint8_t state[]; /* and then its references, by rising property */
 };
 

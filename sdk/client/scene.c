@@ -4,53 +4,17 @@
 
 #include "protocol/payload.h"
 #include "protocol/schema/record.h"
-
-/* One payload on its way in. Ending it fails the reader, which stops every loop. */
-struct decoder {
-    struct scene *scene;
-    struct reader in;
-    struct ending ending;
-    bool has_frame;
-    uint64_t frame;
-    uint64_t records;
-};
+#include "sdk/client/decoder.h"
 
 typedef bool record_reader(const struct section *section, uint8_t *state, struct reader *in);
-
-static void end(struct decoder *decoder, enum throng_disconnect_reason reason)
-{
-    decoder->ending.reason = reason;
-    reader_fail(&decoder->in);
-}
-
-/* False also if anything before it was malformed. */
-static inline bool require(struct decoder *decoder, bool condition)
-{
-    if (UNLIKELY(!condition))
-        reader_fail(&decoder->in);
-    return !decoder->in.failed;
-}
-
-static inline bool require_memory(struct decoder *decoder, bool allocated)
-{
-    if (UNLIKELY(!allocated))
-        end(decoder, THRONG_DISCONNECT_NO_MEMORY);
-    return allocated;
-}
 
 /* Slots --------------------------------------------------------------------------------------- */
 
 /* The slot that a message is for, or NULL if this payload may not name it. */
 static inline struct slot *claim_slot(struct decoder *decoder, uint64_t number)
 {
-    struct replicas *replicas = &decoder->scene->replicas;
-    if (!require(decoder, number < MAX_CHANNELS))
-        return NULL;
-    if (UNLIKELY(number >= replicas->slot_count) &&
-        !require_memory(decoder, replicas_reach(replicas, (uint32_t)number)))
-        return NULL;
-    struct slot *slot = &replicas->slots[number];
-    if (!require(decoder, slot->named_in != decoder->scene->payloads))
+    struct slot *slot = decoder_slot(decoder, number);
+    if (!slot || !require(decoder, slot->named_in != decoder->scene->payloads))
         return NULL;
     slot->named_in = decoder->scene->payloads;
     return slot;
@@ -87,11 +51,38 @@ static bool spawn(struct decoder *decoder, const struct throng_class *cls, uint6
     return require_memory(decoder, spawned);
 }
 
-static bool reopen(struct decoder *decoder, const struct throng_class *cls, uint64_t guid,
-                   struct throng_replica *replica)
+static void pass_over_records(struct decoder *decoder, const struct throng_class *cls,
+                              unsigned sections)
 {
-    return require(decoder, replica->guid == guid && replica->cls == cls) &&
-           require_memory(decoder, journal_update(&decoder->scene->journal, replica));
+    FOR_EACH_BIT (section, sections)
+        for (size_t i = 0; i < cls->sections[section].count; i++)
+            property_read(cls->sections[section].properties[i], &decoder->in);
+}
+
+struct throng_replica *decoder_read_open(struct decoder *decoder, uint64_t number, bool unless_held)
+{
+    uint64_t guid = read_varint(&decoder->in);
+    uint64_t class_guid = read_varint(&decoder->in);
+    uint64_t flagged = read_varint(&decoder->in);
+    unsigned sections = (unsigned)flagged & ~SECTIONS_AUTONOMOUS;
+    const struct throng_class *cls = catalog_find(&decoder->scene->catalog, class_guid);
+    struct slot *slot = decoder_slot(decoder, number);
+    if (!slot || !require(decoder, cls && flagged < bit_at(CONDITION_COUNT)))
+        return NULL;
+    struct throng_replica *held = slot->replica;
+    if (held && !require(decoder, held->guid == guid && held->cls == cls))
+        return NULL;
+
+    if (held && unless_held && held->frame >= decoder->frame) {
+        pass_over_records(decoder, cls, sections);
+    } else if (held ? require_memory(decoder, journal_update(&decoder->scene->journal, held))
+                    : spawn(decoder, cls, guid, number)) {
+        replica_set_sections(slot->replica, sections);
+        slot->replica->proxy =
+            flagged & SECTIONS_AUTONOMOUS ? THRONG_PROXY_AUTONOMOUS : THRONG_PROXY_SIMULATED;
+        read_records(decoder, slot->replica, record_read_full);
+    }
+    return decoder->in.failed ? NULL : slot->replica;
 }
 
 /* Messages ------------------------------------------------------------------------------------ */
@@ -101,7 +92,7 @@ static void read_bye(struct decoder *decoder, uint64_t reason)
     if (!require(decoder, reason != THRONG_DISCONNECT_NONE && reason <= UINT8_MAX))
         return;
     decoder->ending.by_appliance = true;
-    end(decoder, (enum throng_disconnect_reason)reason);
+    decoder_end(decoder, (enum throng_disconnect_reason)reason);
 }
 
 static void read_frame(struct decoder *decoder, uint64_t frame)
@@ -116,25 +107,13 @@ static void read_class(struct decoder *decoder, uint64_t guid)
     enum throng_disconnect_reason reason =
         catalog_read_part(&decoder->scene->catalog, guid, &decoder->in);
     if (reason)
-        end(decoder, reason);
+        decoder_end(decoder, reason);
 }
 
 static void read_open(struct decoder *decoder, uint64_t number)
 {
-    uint64_t guid = read_varint(&decoder->in);
-    uint64_t class_guid = read_varint(&decoder->in);
-    uint64_t sections = read_varint(&decoder->in);
-    const struct throng_class *cls = catalog_find(&decoder->scene->catalog, class_guid);
-    struct slot *slot = claim_slot(decoder, number);
-    if (!slot || !require(decoder, cls && sections < bit_at(CONDITION_COUNT)))
-        return;
-    if (slot->replica ? reopen(decoder, cls, guid, slot->replica)
-                      : spawn(decoder, cls, guid, number)) {
-        replica_set_sections(slot->replica, (unsigned)sections & ~SECTIONS_AUTONOMOUS);
-        slot->replica->proxy =
-            sections & SECTIONS_AUTONOMOUS ? THRONG_PROXY_AUTONOMOUS : THRONG_PROXY_SIMULATED;
-        read_records(decoder, slot->replica, record_read_full);
-    }
+    if (claim_slot(decoder, number))
+        decoder_read_open(decoder, number, false);
 }
 
 static void read_delta_map(struct decoder *decoder, uint64_t block)
@@ -176,6 +155,12 @@ static void read_delta(struct decoder *decoder, uint64_t number)
     read_update(decoder, number, record_read_delta);
 }
 
+static void read_taken(struct decoder *decoder, uint64_t count)
+{
+    require(decoder, decoder->has_frame && count <= decoder->fragments_sent);
+    decoder->fragments_delivered = max_u64(decoder->fragments_delivered, count);
+}
+
 static void (*const readers[1 << MESSAGE_TYPE_BITS])(struct decoder *, uint64_t operand) = {
     [MESSAGE_BYE] = read_bye,
     [MESSAGE_FRAME] = read_frame,
@@ -186,17 +171,27 @@ static void (*const readers[1 << MESSAGE_TYPE_BITS])(struct decoder *, uint64_t 
     [MESSAGE_DELTA_MAP] = read_delta_map,
     [MESSAGE_DELTA_LIST] = read_delta_list,
     [MESSAGE_CLOSE] = read_close,
+    [MESSAGE_FRAGMENT] = inbox_read_fragment,
+    [MESSAGE_TAKEN] = read_taken,
+    [MESSAGE_CALL] = inbox_read_call,
 };
 
-struct ending scene_apply(struct scene *scene, struct reader payload)
+struct ending scene_apply(struct scene *scene, struct reader payload, uint64_t fragments_sent)
 {
-    struct decoder decoder = {.scene = scene, .in = payload, .frame = scene->frame};
+    struct decoder decoder = {
+        .scene = scene,
+        .in = payload,
+        .frame = scene->frame,
+        .fragments_sent = fragments_sent,
+        .fragments_delivered = scene->fragments_delivered,
+    };
     scene->payloads++;
     while (reader_left(&decoder.in)) {
         struct tag tag = read_tag(&decoder.in);
         if (require(&decoder, readers[tag.type]))
             readers[tag.type](&decoder, tag.operand);
     }
+    inbox_match_calls(&decoder);
 
     if (decoder.in.failed) {
         journal_undo(&scene->journal, &scene->replicas);
@@ -205,12 +200,14 @@ struct ending scene_apply(struct scene *scene, struct reader payload)
     } else {
         scene->frame = decoder.frame;
         scene->records += decoder.records;
+        scene->fragments_delivered = decoder.fragments_delivered;
     }
     return decoder.ending;
 }
 
 void scene_free(struct scene *scene)
 {
+    inbox_free(&scene->inbox);
     journal_free(&scene->journal);
     replicas_free(&scene->replicas);
     catalog_free(&scene->catalog);

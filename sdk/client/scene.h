@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sdk/client/catalog.h"
+#include "sdk/client/inbox.h"
 #include "sdk/client/journal.h"
 
 /* All zero is empty. */
@@ -9,9 +10,11 @@ struct scene {
     struct catalog catalog;
     struct replicas replicas;
     struct journal journal;
-    uint64_t frame;    /* the newest that a payload has named */
-    uint64_t records;  /* spawns and updates applied */
-    uint64_t payloads; /* begun */
+    struct inbox inbox;
+    uint64_t fragments_delivered; /* of the client's own stream, by the appliance's word */
+    uint64_t frame;               /* the newest that a payload has named */
+    uint64_t records;             /* spawns and updates applied */
+    uint64_t payloads;            /* begun */
 };
 
 /* Why a payload ends the connection. All zero: it does not. */
@@ -22,8 +25,8 @@ struct ending {
 
 /*
  * Applies a payload whole, and leaves its changes in the journal for the caller to report. One
- * that ends the connection leaves every replica as it was.
+ * that ends the connection leaves every replica as it was. No TAKEN may exceed `fragments_sent`.
  */
-struct ending scene_apply(struct scene *scene, struct reader payload);
+struct ending scene_apply(struct scene *scene, struct reader payload, uint64_t fragments_sent);
 
 void scene_free(struct scene *scene);

@@ -48,7 +48,10 @@ struct throng_client_callbacks {
      */
     void (*resolved)(void *user, struct throng_replica *replica, int property,
                      struct throng_replica *target);
-    /* An RPC. The replica has been reported as spawned, and is at least as new as the call. */
+    /*
+     * An RPC, after the packet's spawns, updates and despawns. The replica is at least as new as
+     * the call. The arguments, and their strings, last until this returns.
+     */
     void (*called)(void *user, struct throng_replica *replica, int rpc,
                    const struct throng_value *args, size_t count);
 };
@@ -99,7 +102,8 @@ THRONG_API void throng_client_receive(struct throng_client *client, const void *
 
 /*
  * Runs the timers and writes the next datagram to send. Call it until it returns 0, each frame,
- * and after every 16 datagrams received, so that no packet goes unacknowledged.
+ * and after every 16 datagrams received, so that no packet goes unacknowledged. Calls and
+ * inputs can make several datagrams due at once, but fewer than 128.
  */
 THRONG_API size_t throng_client_send(struct throng_client *client,
                                      uint8_t out[THRONG_MAX_DATAGRAM_BYTES], uint64_t now_us);
@@ -158,14 +162,18 @@ THRONG_API void *throng_replica_user(const struct throng_replica *replica);
 /*
  * Calls an RPC of an actor that this client owns; for any other the appliance refuses it. A
  * reliable one runs once and in order, or else the connection ends. When too many wait, this fails
- * with THRONG_LIMIT.
+ * with THRONG_LIMIT: 1 MiB of reliable ones, or 16 KiB of others. Unless connected it fails with
+ * THRONG_IO, and what still waits at throng_client_disconnect() is not sent.
  */
 THRONG_API enum throng_status throng_client_call(struct throng_client *client,
                                                  const struct throng_replica *replica, int rpc,
                                                  const struct throng_value *args, size_t count,
                                                  struct throng_error *error);
 
-/* Sends the next input, of at most THRONG_MAX_INPUT_BYTES, in several packets in a row. */
+/*
+ * Sends the next input, of at most THRONG_MAX_INPUT_BYTES, in several packets in a row. It fails
+ * unless connected, and with THRONG_LIMIT while 64 wait for throng_client_send().
+ */
 THRONG_API enum throng_status throng_client_input(struct throng_client *client, const void *data,
                                                   size_t size, struct throng_error *error);
 

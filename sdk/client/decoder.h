@@ -1,0 +1,56 @@
+/* One payload, or one entry of the reliable stream, on its way into a scene. */
+#pragma once
+
+#include "protocol/bounds.h"
+#include "sdk/client/scene.h"
+
+/* Ending it fails the reader, which stops every loop. */
+struct decoder {
+    struct scene *scene;
+    struct reader in;
+    struct ending ending;
+    bool has_frame;
+    uint64_t frame;
+    uint64_t records;
+    uint64_t fragments_sent, fragments_delivered; /* of the client's own stream */
+};
+
+static inline void decoder_end(struct decoder *decoder, enum throng_disconnect_reason reason)
+{
+    decoder->ending.reason = reason;
+    reader_fail(&decoder->in);
+}
+
+/* False also if anything before it was malformed. */
+static inline bool require(struct decoder *decoder, bool condition)
+{
+    if (UNLIKELY(!condition))
+        reader_fail(&decoder->in);
+    return !decoder->in.failed;
+}
+
+static inline bool require_memory(struct decoder *decoder, bool allocated)
+{
+    if (UNLIKELY(!allocated))
+        decoder_end(decoder, THRONG_DISCONNECT_NO_MEMORY);
+    return allocated;
+}
+
+/* The slot with this number, or NULL after a failure. It lasts until another is asked for. */
+static inline struct slot *decoder_slot(struct decoder *decoder, uint64_t number)
+{
+    struct replicas *replicas = &decoder->scene->replicas;
+    if (!require(decoder, number < MAX_CHANNELS))
+        return NULL;
+    if (UNLIKELY(number >= replicas->slot_count) &&
+        !require_memory(decoder, replicas_reach(replicas, (uint32_t)number)))
+        return NULL;
+    return &replicas->slots[number];
+}
+
+/*
+ * Reads the fields of an open. With `unless_held`, a replica that is as new as the decoder's frame
+ * stays as it is. Returns the replica, or NULL after a failure.
+ */
+struct throng_replica *decoder_read_open(struct decoder *decoder, uint64_t number,
+                                         bool unless_held);
