@@ -44,7 +44,7 @@ test_a_mistyped_command_exits_with_2_and_needs_no_daemon() {
     fails 2 "a command is missing" throngctl
     fails 2 "did you mean 'status'?" throngctl stauts
     fails 2 "did you mean 'actor spawn'?" throngctl actor spwan /Game/Crate
-    fails 2 "'actor' needs one of: spawn, set, hide, unhide, destroy" throngctl actor
+    fails 2 "'actor' needs one of: spawn, set, call, hide, unhide, destroy" throngctl actor
     fails 2 "did you mean '--owner'?" throngctl actor spawn /Game/Crate --ownr 7
     fails 2 "GUID is missing" throngctl client why 7
     fails 2 "--out is missing" throngctl token create --client-id 7
