@@ -7,7 +7,7 @@
 enum {
     OUTBOX_INPUTS = 64,
     OUTBOX_UNRELIABLE_BYTES = 16 << 10,
-    INPUT_REPEAT_US = 25 * US_PER_MS,
+    INPUT_REPEAT_US = 20 * US_PER_MS,
 };
 
 struct outbox {

@@ -17,7 +17,7 @@
 enum {
     DATAGRAMS_PER_ACK = 16,
     DATAGRAMS_PER_POLL = 1024, /* so that a flood cannot hold up the game */
-    TIMER_SLICE_MS = 25,       /* a long wait still runs the client's timers */
+    TIMER_SLICE_MS = 10,       /* a long wait still runs the client's timers */
 };
 
 struct throng_socket {
