@@ -2,7 +2,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
-#include "tests/unit/client/fixture.h"
+#include "tests/unit/client/soldier.h"
 
 TestSuite(example, .init = fixture_connect, .fini = fixture_stop);
 
@@ -108,4 +108,23 @@ Test(example, a_player_spawns_moves_and_is_acked)
     struct datagram ack = take();
     struct reader payload = peer_open(&peer, &ack);
     expect_documented("ack", payload.at, reader_left(&payload));
+}
+
+Test(example, calls_and_an_input_cross, .init = soldier_start, .fini = soldier_stop)
+{
+    actor_set(&hero, HEALTH, throng_uint(60));
+    add_tag(MESSAGE_FRAME, 12);
+    add_hit(0, 11, &hero, 40);
+    add_spark(0, 11, hero.guid, 7);
+    deliver_documented("calls-down");
+    expect_events("update 2 health; hit 2 40; spark 2 7; ");
+
+    struct throng_value value = throng_bytes("hi", 2);
+    struct throng_replica *replica = throng_client_find(client, hero.guid);
+    cr_assert_eq(throng_client_input(client, "\x2a", 1, NULL), THRONG_OK);
+    cr_assert_eq(throng_client_call(client, replica, WAVE, &value, 1, NULL), THRONG_OK);
+    cr_assert_eq(throng_client_call(client, replica, UPLOAD, &value, 1, NULL), THRONG_OK);
+    struct datagram answer = take();
+    struct reader payload = peer_open(&peer, &answer);
+    expect_documented("calls-up", payload.at, reader_left(&payload));
 }

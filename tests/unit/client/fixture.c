@@ -95,6 +95,27 @@ static void on_resolved(void *user, struct throng_replica *replica, int property
     log_finish(user);
 }
 
+unsigned checksum(const void *data, size_t size)
+{
+    unsigned sum = 1;
+    for (size_t i = 0; i < size; i++)
+        sum = sum * 31 + ((const uint8_t *)data)[i];
+    return sum;
+}
+
+static void on_called(void *user, struct throng_replica *replica, int rpc,
+                      const struct throng_value *args, size_t count)
+{
+    const struct throng_class_spec *spec = throng_class_describe(throng_replica_class(replica));
+    cr_assert_eq(throng_replica_user(replica), replica);
+    log_add("%s %" PRIu64, spec->rpcs[rpc].name, throng_replica_guid(replica));
+    for (size_t i = 0; i < count; i++)
+        log_add(" %" PRIu64, args[i].kind == THRONG_KIND_UINT
+                                 ? args[i].as.natural
+                                 : checksum(args[i].as.span.data, args[i].as.span.size));
+    log_finish(user);
+}
+
 const char *events(void)
 {
     static char taken[sizeof log_text];
@@ -116,7 +137,7 @@ void create_client(bool without_aes)
     struct random random = random_split(&peer.random);
     struct throng_client_options options = {
         .callbacks = {on_connected, on_spawned, on_updated, on_despawned, on_disconnected,
-                      on_proxy_changed, on_resolved},
+                      on_proxy_changed, on_resolved, on_called},
         .user = log_text,
         .without_aes = without_aes,
         .seed = random.seed,
@@ -283,6 +304,20 @@ void add_close(uint64_t slot, uint8_t reason)
 {
     add_tag(MESSAGE_CLOSE, slot);
     add_bytes(&reason, 1);
+}
+
+void spoil(struct random *random)
+{
+    uint64_t dice = random_u64(random);
+    size_t at = (dice >> 8) % pending.size;
+    if (dice % 4 == 0) {
+        pending.size = at;
+    } else if (dice % 4 == 1) {
+        pending.size = at + (dice >> 32) % 100;
+        random_fill(random, pending.data + at, pending.size - at);
+    } else {
+        pending.data[at] ^= 1 << (dice >> 32) % 8;
+    }
 }
 
 struct datagram seal(void)

@@ -47,6 +47,9 @@ void give(struct datagram datagram);
 const char *events(void);
 void expect_events(const char *expected);
 
+/* How the log shows an argument of bytes. */
+unsigned checksum(const void *data, size_t size);
+
 /* Expects the three goodbyes and then nothing. */
 void expect_goodbyes(enum throng_disconnect_reason reason);
 
@@ -74,6 +77,9 @@ void add_close(uint64_t slot, uint8_t reason);
 
 /* The payload so far, for a test to spoil. */
 extern struct datagram pending;
+
+/* Cuts it short, gives it a random end, or flips a bit. */
+void spoil(struct random *random);
 
 struct datagram seal(void);
 void deliver(void);

@@ -128,20 +128,6 @@ Test(malformed, classes_are_bounded)
     expect_refusal("one class too many");
 }
 
-static void spoil(struct random *random)
-{
-    uint64_t dice = random_u64(random);
-    size_t at = (dice >> 8) % pending.size;
-    if (dice % 4 == 0) {
-        pending.size = at;
-    } else if (dice % 4 == 1) {
-        pending.size = at + (dice >> 32) % 100;
-        random_fill(random, pending.data + at, pending.size - at);
-    } else {
-        pending.data[at] ^= 1 << (dice >> 32) % 8;
-    }
-}
-
 Test(malformed, seeded_garbage_is_applied_whole_or_not_at_all)
 {
     struct random random = random_from_number(3);

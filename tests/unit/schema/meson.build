@@ -1,6 +1,7 @@
 test('schema',
   executable('schema_test',
     'base_test.c',
+    'call_test.c',
     'class_test.c',
     'definition_test.c',
     'fixture.c',
