@@ -95,11 +95,12 @@ void inbox_match_calls(struct decoder *decoder)
     for (size_t i = 0; i < journal_call_count(&scene->journal) && !decoder->in.failed; i++) {
         struct pending_call *call = journal_call_at(&scene->journal, i);
         struct throng_replica *replica = replicas_find(&scene->replicas, call->guid);
-        if (replica && replica->slot == call->slot && replica->frame >= call->frame)
-            call->replica = replica;
-        require(decoder, call->replica ? call_check(replica->cls, call->rpc, false,
-                                                    journal_call_args(&scene->journal, call),
-                                                    call->args_size, NULL)
-                                       : !call->reliable);
+        if (!replica || replica->slot != call->slot || replica->frame < call->frame) {
+            require(decoder, !call->reliable);
+            continue;
+        }
+        const uint8_t *args = journal_call_args(&scene->journal, call);
+        require(decoder, call_check(replica->cls, call->rpc, false, args, call->args_size, NULL));
+        call->replica = replica;
     }
 }

@@ -38,17 +38,18 @@ static inline void read_update(struct decoder *decoder, uint64_t number, record_
         read_records(decoder, slot->replica, read_record);
 }
 
-static bool spawn(struct decoder *decoder, const struct throng_class *cls, uint64_t guid,
-                  uint64_t number)
+static struct throng_replica *spawn(struct decoder *decoder, const struct throng_class *cls,
+                                    uint64_t guid, uint64_t number)
 {
     struct scene *scene = decoder->scene;
     if (!require(decoder, guid != 0 && !replicas_find(&scene->replicas, guid)))
-        return false;
+        return NULL;
     struct throng_replica *replica = replica_create(cls, guid, (uint16_t)number);
-    bool spawned = replica && journal_spawn(&scene->journal, &scene->replicas, replica);
-    if (!spawned)
-        free(replica);
-    return require_memory(decoder, spawned);
+    if (require_memory(decoder,
+                       replica && journal_spawn(&scene->journal, &scene->replicas, replica)))
+        return replica;
+    free(replica);
+    return NULL;
 }
 
 static void pass_over_records(struct decoder *decoder, const struct throng_class *cls,
@@ -69,20 +70,20 @@ struct throng_replica *decoder_read_open(struct decoder *decoder, uint64_t numbe
     struct slot *slot = decoder_slot(decoder, number);
     if (!slot || !require(decoder, cls && flagged < bit_at(CONDITION_COUNT)))
         return NULL;
-    struct throng_replica *held = slot->replica;
-    if (held && !require(decoder, held->guid == guid && held->cls == cls))
+    bool held = slot->replica;
+    struct throng_replica *replica = held ? slot->replica : spawn(decoder, cls, guid, number);
+    if (!replica || !require(decoder, replica->guid == guid && replica->cls == cls))
         return NULL;
 
-    if (held && unless_held && held->frame >= decoder->frame) {
+    if (held && unless_held && replica->frame >= decoder->frame) {
         pass_over_records(decoder, cls, sections);
-    } else if (held ? require_memory(decoder, journal_update(&decoder->scene->journal, held))
-                    : spawn(decoder, cls, guid, number)) {
-        replica_set_sections(slot->replica, sections);
-        slot->replica->proxy =
+    } else if (require_memory(decoder, journal_update(&decoder->scene->journal, replica))) {
+        replica_set_sections(replica, sections);
+        replica->proxy =
             flagged & SECTIONS_AUTONOMOUS ? THRONG_PROXY_AUTONOMOUS : THRONG_PROXY_SIMULATED;
-        read_records(decoder, slot->replica, record_read_full);
+        read_records(decoder, replica, record_read_full);
     }
-    return decoder->in.failed ? NULL : slot->replica;
+    return decoder->in.failed ? NULL : replica;
 }
 
 /* Messages ------------------------------------------------------------------------------------ */

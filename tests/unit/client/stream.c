@@ -172,7 +172,7 @@ Test(stream, every_byte_arrives_once_and_in_order_through_loss)
             confirm(taken);
     }
     cr_assert_eq(got.size, expected.size);
-    cr_assert_arr_eq(got.data, expected.data, got.size);
+    cr_assert(got.data && expected.data && memcmp(got.data, expected.data, got.size) == 0);
     buffer_free(&got);
     buffer_free(&expected);
 }
