@@ -120,6 +120,7 @@ enum throng_status throng_server_set_owner(struct throng_server *server, throng_
         return server_lacks_actor(server, actor);
     if (found->edits[STAGE_DRAFT].owner != owner) {
         found->edits[STAGE_DRAFT].owner = owner;
+        server->audience_changed = true;
         roster_mark(&server->roster, found, STAGE_DRAFT, CHANGE_OWNER);
     }
     return THRONG_OK;
@@ -130,6 +131,7 @@ static enum throng_status mark(struct throng_server *server, throng_actor actor,
     struct roster_actor *found = roster_find_living(&server->roster, actor);
     if (!found)
         return server_lacks_actor(server, actor);
+    server->audience_changed |= changes & CHANGE_DESTROY && found->chained_to;
     roster_mark(&server->roster, found, STAGE_DRAFT, changes);
     return THRONG_OK;
 }

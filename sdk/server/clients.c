@@ -71,6 +71,7 @@ enum throng_status throng_server_set_client_trait(struct throng_server *server, 
         return server_status(
             server, FAIL(&server->error, THRONG_INVALID, "a client has no trait number %d", trait));
     uint64_t bits;
+    server->audience_changed = true;
     struct topic topic = {TOPIC_TRAIT, client_id, trait};
     bool done = trait_store(&client_traits[trait], &value, &bits, &server->error) &&
                 put_order(server, OPERATION_SET_CLIENT_TRAIT, topic, &bits, sizeof bits);
@@ -84,6 +85,7 @@ enum throng_status throng_server_hide(struct throng_server *server, throng_actor
         return server_lacks_actor(server, actor);
     uint8_t text[1 + 8 + 8 + 1];
     put_u8(put_u64(put_u64(put_u8(text, OPERATION_HIDE), actor), client_id), hidden);
+    server->audience_changed = true;
     struct topic topic = {TOPIC_HIDING, client_id, actor};
     bool done = orders_put(&server->orders, topic, text, sizeof text, &server->error);
     return server_status(server, done);

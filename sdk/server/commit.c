@@ -81,13 +81,8 @@ static uint8_t *put_held(uint8_t *at, struct throng_server *server)
     return at;
 }
 
-void server_release_commit(struct throng_server *server)
+static void queue_held(struct throng_server *server)
 {
-    uint64_t unanswered = server->stats.commits_sent - server->stats.commits_applied;
-    if (!server->held_commit_bytes || server->unsent_commit_bytes ||
-        unanswered >= MAX_UNANSWERED_COMMITS)
-        return;
-
     struct buffer *out = &server->output.buffer;
     uint8_t *start = out->data + out->size;
     uint8_t *end = put_held(start + FEED_HEADER_BYTES, server);
@@ -98,6 +93,14 @@ void server_release_commit(struct throng_server *server)
     server->held_commit_bytes = 0;
     server->unsent_commit_bytes = byte_queue_size(&server->output);
     server->stats.commits_sent++;
+}
+
+void server_release_commit(struct throng_server *server)
+{
+    uint64_t unanswered = server->stats.commits_sent - server->stats.commits_applied;
+    if (server->held_commit_bytes && !server->unsent_commit_bytes &&
+        unanswered < MAX_UNANSWERED_COMMITS)
+        queue_held(server);
 }
 
 /* Measuring ----------------------------------------------------------------------------------- */
@@ -150,9 +153,24 @@ static size_t bytes_of_commit(const struct throng_server *server)
 
 /* Committing ---------------------------------------------------------------------------------- */
 
+/* A call must not merge with a later change of who would get it, so its commit is queued whole. */
+static bool keep_calls_apart(struct throng_server *server)
+{
+    if (!server->calls.held_count || !server->audience_changed)
+        return true;
+    if (byte_queue_size(&server->output) > MAX_FEED_MESSAGE_BYTES)
+        return FAIL(&server->error, THRONG_LIMIT,
+                    "more than %d bytes of commits with calls wait for the feed",
+                    MAX_FEED_MESSAGE_BYTES);
+    queue_held(server);
+    return true;
+}
+
 /* All that can fail comes first, so that releasing a commit later cannot. */
 static bool hold_commit(struct throng_server *server)
 {
+    if (!keep_calls_apart(server))
+        return false;
     size_t size = bytes_of_commit(server);
     if (size > MAX_FEED_MESSAGE_BYTES)
         return FAIL(&server->error, THRONG_LIMIT,
@@ -164,6 +182,7 @@ static bool hold_commit(struct throng_server *server)
     server->held_commit_bytes = FEED_HEADER_BYTES + size;
     roster_hold(&server->roster);
     calls_hold(&server->calls);
+    server->audience_changed = false;
     orders_hold(&server->orders, &server->roster);
     return true;
 }

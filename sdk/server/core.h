@@ -25,6 +25,7 @@ struct throng_server {
     size_t unsent_commit_bytes; /* of the output, up to the end of its last commit */
     size_t held_commit_bytes;   /* room kept in the output for a put-off commit; 0: there is none */
 
+    bool audience_changed; /* since the last commit: an owner, a trait or a hiding */
     bool welcomed;
     bool dispatching; /* callbacks may be running */
     uint64_t world_id;

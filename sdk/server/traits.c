@@ -78,5 +78,6 @@ enum throng_status throng_server_set_trait(struct throng_server *server, throng_
     struct roster_actor *found = roster_find_living(&server->roster, actor);
     if (!found)
         return server_lacks_actor(server, actor);
+    server->audience_changed = true;
     return server_status(server, set_trait(server, found, trait, &value));
 }

@@ -44,6 +44,26 @@ Test(calls, all_survive_a_merge_in_order_and_none_goes_before_its_commit)
     assert_sends("call 0 #4;");
 }
 
+Test(calls, do_not_merge_with_a_later_change_of_owner)
+{
+    throng_actor gun = gun_spawn();
+    commit(game);
+    stall();
+    uint64_t sent = throng_server_stats(server).commits_sent;
+    assert_ok(call_shot(gun, BANG, 1, 0));
+    assert_ok(throng_server_commit(server));
+    assert_ok(throng_server_set(server, gun, AMMO, throng_uint(29)));
+    assert_ok(throng_server_commit(server));
+    cr_assert_eq(throng_server_stats(server).commits_sent, sent);
+
+    assert_ok(throng_server_set_owner(server, gun, 99));
+    assert_ok(throng_server_commit(server));
+    cr_assert_eq(throng_server_stats(server).commits_sent, sent + 1);
+    settle(game);
+    cr_assert_eq(throng_server_stats(server).commits_sent, sent + 2);
+    cr_assert_eq(world_status(world).calls_out, 1);
+}
+
 Test(calls, an_actor_that_came_and_went_is_sent_if_a_call_names_it)
 {
     stall();
