@@ -40,9 +40,10 @@ static void retire(void *context, struct garbage *garbage)
 
 static void on_joined(void *user, uint64_t client_id, const uint8_t *user_data)
 {
-    (void)client_id;
-    (void)user_data;
-    ((struct rig *)user)->joins++;
+    struct rig *rig = user;
+    rig->joins++;
+    if (rig->options.callbacks.joined)
+        rig->options.callbacks.joined(rig, client_id, user_data);
 }
 
 static void on_left(void *user, uint64_t client_id, enum throng_disconnect_reason reason)
@@ -98,9 +99,10 @@ struct rig *rig_create(struct rig_options options)
         cr_assert_not_null(rig->shards[i]);
     }
     rig->session = session_create(rig->world, NULL, NULL);
-    rig->server = throng_server_create(
-        &(struct throng_server_options){.callbacks = {on_joined, .left = on_left}, .user = rig},
-        NULL);
+    options.callbacks.joined = on_joined;
+    options.callbacks.left = on_left;
+    rig->server =
+        throng_server_create(&(struct throng_server_options){options.callbacks, rig}, NULL);
     carry_feed(rig);
     return rig;
 }

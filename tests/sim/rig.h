@@ -70,6 +70,7 @@ struct rig_options {
     struct capacity capacity;
     struct model model;
     uint64_t first_frame, first_us;
+    struct throng_server_callbacks callbacks; /* but `left`; their `user` is the rig */
 };
 
 /* Where a test may listen in. Any may be NULL, and none may run the rig. */
