@@ -60,6 +60,7 @@ struct driver {
     struct recipient *recipients; /* by slot */
     struct blocks blocks;
     struct pool slips, fragments;
+    uint32_t longest_stream; /* in fragments: none is longer */
 
     /* From the model. */
     struct allowance allowance;

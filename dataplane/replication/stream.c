@@ -16,12 +16,36 @@ static const struct intake *intake_of(const struct tick *tick)
     return &tick->driver->connections->intakes[connection_slot(tick->connection)];
 }
 
-static bool has_room(const struct tick *tick, size_t wanted)
+/* Ends the connection that holds the most fragments, if that is more than `held`. */
+static bool evict_longer(struct driver *driver, size_t held)
 {
-    const struct pool *fragments = &tick->driver->fragments;
+    if (driver->longest_stream <= held)
+        return false;
+    uint32_t worst = 0;
+    for (uint32_t slot = 1; slot < driver->connections->slots_touched; slot++)
+        if (driver->recipients[slot].stream.count > driver->recipients[worst].stream.count)
+            worst = slot;
+    driver->longest_stream = driver->recipients[worst].stream.count;
+    if (driver->longest_stream <= held)
+        return false;
+    connection_end(&driver->connections->slots[worst], THRONG_DISCONNECT_OVERFLOW);
+    stream_clear(&driver->recipients[worst].stream, &driver->fragments);
+    return true;
+}
+
+/* When the pool runs short, those who filled it pay, and not whoever asks next. */
+static bool make_room(struct tick *tick, size_t wanted)
+{
+    struct driver *driver = tick->driver;
     size_t own = FRAGMENTS_PER_CONNECTION / 2, held = tick->recipient->stream.count + wanted;
-    size_t kept = held <= own ? 0 : own * tick->driver->connections->capacity;
-    return held <= MOST_FRAGMENTS && wanted + kept <= fragments->available;
+    size_t kept = held <= own ? 0 : own * driver->connections->capacity;
+    if (held > MOST_FRAGMENTS)
+        return false;
+    while (wanted + kept > driver->fragments.available)
+        if (!evict_longer(driver, held))
+            return false;
+    driver->longest_stream = (uint32_t)max_u64(driver->longest_stream, held);
+    return true;
 }
 
 static struct fragment *append(struct stream *stream, struct pool *fragments)
@@ -41,7 +65,7 @@ bool stream_put(struct tick *tick, const struct piece *pieces, size_t count, str
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += pieces[i].size;
-    if (!has_room(tick, round_up(size, FRAGMENT_BYTES) / FRAGMENT_BYTES))
+    if (!make_room(tick, round_up(size, FRAGMENT_BYTES) / FRAGMENT_BYTES))
         return false;
 
     tick->recipient->has_streamed = true;

@@ -109,3 +109,25 @@ Test(calls_down, overflow_ends_only_the_client_that_stopped_acking)
     expect_calls(record_of(back), WAITING_FRAGMENTS + 1, 10);
     expect_calls(record_of(ann), 0, WAITING_FRAGMENTS + 11);
 }
+
+/* Each is within its own limit, but together they come to hold all of the shard's pool. */
+Test(calls_down, clients_that_stop_acking_do_not_crowd_out_one_that_acks)
+{
+    for (uint64_t id = 10; id < 17; id++)
+        calls_join(id);
+    throng_actor hers = spawn_held(ann), theirs = spawn_held(NULL);
+    hide_from(theirs, ann, true);
+    for (uint32_t i = 1; i < rig->player_count; i++)
+        rig->players[i].up.loss = 1;
+    for (uint32_t number = 0; number < 7; number++)
+        expect_ok(try_down(theirs, (struct call){ALL_RELIABLE, number, .size = MAX_VALUE_BYTES}));
+    for (uint32_t number = 0; number < 12; number++) {
+        expect_ok(try_down(theirs, (struct call){ALL_RELIABLE, number, .size = 5000}));
+        rig_frame(rig);
+        expect_ok(try_down(hers, (struct call){OWNER_RELIABLE, number, .size = MAX_VALUE_BYTES}));
+        game_frames(rig, 30);
+    }
+    cr_assert_eq(throng_client_reason(ann->client), THRONG_DISCONNECT_NONE);
+    expect_calls(record_of(ann), 0, 12);
+    cr_assert_eq(rig->last_leave, THRONG_DISCONNECT_OVERFLOW);
+}
