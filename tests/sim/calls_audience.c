@@ -120,6 +120,26 @@ Test(audience, each_commit_between_two_passes_calls_its_own_owner)
     cr_assert_eq(record_of(bob)->calls[0].secret.as.natural, 5);
 }
 
+Test(audience, an_owner_for_one_commit_gets_its_call_and_then_loses_the_secret)
+{
+    throng_actor actor = spawn_held(bob);
+    for (uint32_t number = 1; number < 3; number++) {
+        give_to(actor, ann);
+        game_set(rig, actor, SECRET, throng_uint(number));
+        call_down(actor, OWNER_RELIABLE, number);
+        rig_commit(rig);
+        give_to(actor, bob);
+        game_set(rig, actor, SECRET, throng_uint(99));
+        ann->down.loss = number == 2;
+        rig_frame(rig);
+        ann->down.loss = 0;
+        expect_traffic_to_stop();
+        expect_calls(record_of(ann), number, 1);
+        cr_assert_neq(record_of(ann)->calls[0].secret.as.natural, 99);
+        cr_assert_eq(throng_replica_get(game_replica(ann, actor), SECRET).kind, THRONG_KIND_NONE);
+    }
+}
+
 Test(audience, a_silent_client_gets_a_call_that_was_judged_before_the_actor_was_hidden)
 {
     ann->frozen = true;

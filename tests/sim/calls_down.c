@@ -131,3 +131,16 @@ Test(calls_down, clients_that_stop_acking_do_not_crowd_out_one_that_acks)
     expect_calls(record_of(ann), 0, 12);
     cr_assert_eq(rig->last_leave, THRONG_DISCONNECT_OVERFLOW);
 }
+
+Test(calls_down, a_call_that_can_have_no_channel_ends_the_connection_and_leaves_no_gap)
+{
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_RATE, 1000000);
+    for (uint32_t i = 0; i < MAX_CHANNELS; i++)
+        throng_server_spawn(rig->server, personal, ann->id);
+    game_frames(rig, 60);
+    cr_assert_eq(throng_client_reason(ann->client), THRONG_DISCONNECT_NONE);
+    call_down(game_spawn(rig, global, 0, 0), ALL_RELIABLE, 1);
+    game_frames(rig, 5);
+    cr_assert_eq(throng_client_reason(ann->client), THRONG_DISCONNECT_OVERFLOW);
+    expect_calls(record_of(bob), 1, 1);
+}
