@@ -72,7 +72,7 @@ struct visit {
 };
 
 struct play_class {
-    char path[16];
+    char path[24];
     struct throng_class_spec spec;
     struct throng_property_spec properties[REF_PROPERTIES];
     int location; /* a property's number, or -1 */
