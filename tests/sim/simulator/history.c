@@ -73,9 +73,8 @@ static void locate(struct history *history, const struct moment *before, struct 
     uint64_t lag_us = history_lag_us(history, it->cls);
 
     bearing->oldest = history->count - 1;
-    if (actor >= before->world->end)
-        history->at_spawn[actor] = it;
-    else if (lag_us && it->alive && !is_made_due(before->world, now->world, actor))
+    if (actor < before->world->end && lag_us && it->alive &&
+        !is_made_due(before->world, now->world, actor))
         bearing->oldest = (uint32_t)max_u64(before->bearings[actor].oldest,
                                             history_at(history, now->us - lag_us));
     for (uint32_t i = bearing->oldest; it->located && i < history->count; i++)

@@ -10,7 +10,11 @@
 static void keep_draft(struct play *play)
 {
     assert(play->commit_count < PLAY_COMMITS);
-    play->commits[play->commit_count++] = ref_copy(play->draft);
+    const struct ref_world *world = play->commits[play->commit_count++] = ref_copy(play->draft);
+    /* Also when this commit merges with later ones. */
+    for (uint32_t actor = 0; actor < world->end; actor++)
+        if (!play->history.at_spawn[actor])
+            play->history.at_spawn[actor] = &world->actors[actor];
 }
 
 void ledger_open(struct play *play)
