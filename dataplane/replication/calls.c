@@ -118,6 +118,14 @@ static bool is_its_owner(const struct tick *tick, const struct actor *actor)
            verdict_admits(relevancy_screen(&tick->viewer, actor), false);
 }
 
+/* The owner of that time gets it. Rule 0 may pass then or now, as both may have changed space. */
+static bool gets_owner_call(const struct tick *tick, const struct call *call)
+{
+    const struct actor *now = living(tick, call);
+    return call->actor->owner == tick->viewer.client_id &&
+           (is_its_owner(tick, call->actor) || (now && is_its_owner(tick, now)));
+}
+
 /* Reliable calls ------------------------------------------------------------------------------ */
 
 /* Has the channel open anew. A close that was sent is overtaken, since packets apply in order. */
@@ -187,7 +195,7 @@ static bool add_call(struct tick *tick, const struct call *call, const struct ac
 static bool queue_call(struct tick *tick, struct held *held, const struct call *call)
 {
     const struct actor *now = living(tick, call);
-    if ((!call->reliable && now) || (call->to_owner && !is_its_owner(tick, call->actor)))
+    if ((!call->reliable && now) || (call->to_owner && !gets_owner_call(tick, call)))
         return true;
     bool near = false;
     struct channel channel = find_channel(tick, held, call);
@@ -253,7 +261,7 @@ void calls_send_unreliable(struct tick *tick, bool has_budget)
     for (uint64_t left = tick->call_count; left; left--) {
         const struct call *call = snapshot_call(tick->snapshot, tick->snapshot->call_end - left);
         const struct actor *actor = living(tick, call);
-        if (call->reliable || !actor || (call->to_owner && !is_its_owner(tick, call->actor)))
+        if (call->reliable || !actor || (call->to_owner && !gets_owner_call(tick, call)))
             continue;
         struct channel channel = find_channel(tick, &held, call);
         if (is_live(channel)) {
