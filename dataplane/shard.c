@@ -87,6 +87,9 @@ static void obey(struct shard *shard, const struct mail *mail, uint64_t now_us)
     if (mail->type != MAIL_GRANT) {
         connection_end(connection,
                        mail->type == MAIL_KICK ? mail->reason : THRONG_DISCONNECT_DENIED);
+    } else if (mail->first_call < shard->call_end) {
+        /* The grant waited for room in the ring, and calls that it is owed may be gone. */
+        connection_end(connection, THRONG_DISCONNECT_DENIED);
     } else if (connection->state == CONNECTION_ASKING) {
         driver_add(&shard->driver, connection_slot(connection), mail, now_us);
         connection_accept(&shard->connections, connection, now_us);

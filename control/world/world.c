@@ -134,7 +134,7 @@ void world_poll(struct world *world, struct instant now)
 bool world_is_backed_up(const struct world *world)
 {
     const struct draft *draft = &world->builder.draft;
-    return world->heap.retired_bytes > MAX_RETIRED_BYTES ||
+    return world->heap.retired_bytes > MAX_RETIRED_BYTES || world->admission.overflow.size ||
            draft->published->call_end - draft->calls_passed > MAX_WAITING_CALLS;
 }
 
