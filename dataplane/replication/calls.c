@@ -191,6 +191,19 @@ static bool add_call(struct tick *tick, const struct call *call, const struct ac
     return stream_put(tick, pieces, COUNT_OF(pieces), channel.block, channel.lane);
 }
 
+/* An unreliable call is not worth anyone's connection. */
+static bool has_room_to_spare(const struct tick *tick, const struct call *call,
+                              struct channel channel)
+{
+    const struct pool *fragments = &tick->driver->fragments;
+    size_t most = (call->actor->cls->layout->layout.size + MAX_CORE_BYTES + call->args_size) /
+                      FRAGMENT_BYTES +
+                  3;
+    return tick->recipient->stream.count + most <= MOST_FRAGMENTS / 2 &&
+           fragments->available >= fragments->capacity / 4 * 3 + most &&
+           (channel.block || channels_room(&tick->recipient->channels, &tick->driver->blocks));
+}
+
 /* False if the client is due the call, and there is no room for it. */
 static bool queue_call(struct tick *tick, struct held *held, const struct call *call)
 {
@@ -201,6 +214,11 @@ static bool queue_call(struct tick *tick, struct held *held, const struct call *
     struct channel channel = find_channel(tick, held, call);
     if (!call->to_owner && !gets_multicast(tick, call, channel, &near))
         return true;
+
+    if (!call->reliable && !has_room_to_spare(tick, call, channel)) {
+        counter_add(tick->driver->counters, COUNTER_CALLS_SKIPPED, 1);
+        return true;
+    }
 
     /* Whoever has lost the actor since gets it as it was at the call, and nothing newer. */
     bool is_current = now && (!call->to_owner || is_its_owner(tick, now));
