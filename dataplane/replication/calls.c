@@ -167,13 +167,14 @@ static bool bind_channel(struct tick *tick, struct held *held, const struct call
 static bool add_class(struct tick *tick, const struct actor_class *cls)
 {
     struct recipient *recipient = tick->recipient;
-    if (package_map_knows(&recipient->package_map, cls) || recipient->streamed_class == cls)
+    uint64_t *streamed = &recipient->streamed_classes[cls->index / 64];
+    if (package_map_knows(&recipient->package_map, cls) || *streamed >> cls->index % 64 & 1)
         return true;
     uint8_t head[1 + MAX_VARINT_BYTES];
     struct piece pieces[] = {
         {head, (size_t)(put_varint(put_u8(head, RELIABLE_CLASS), cls->guid) - head)},
         {cls->layout->layout.data, cls->layout->layout.size}};
-    recipient->streamed_class = cls;
+    *streamed |= bit_at(cls->index % 64);
     return stream_put(tick, pieces, COUNT_OF(pieces), NULL, 0);
 }
 

@@ -25,7 +25,7 @@ struct recipient {
     struct channels channels;
     struct package_map package_map;
     struct stream stream;
-    const struct actor_class *streamed_class; /* the last that went into it */
+    uint64_t streamed_classes[MAX_CLASSES / 64]; /* those whose layout has gone into it */
 };
 
 /* The priority table, in the game's units, with distances squared. */
