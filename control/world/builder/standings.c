@@ -50,28 +50,38 @@ struct standing *standings_upset(struct standings *standings, uint32_t actor, en
     return standing;
 }
 
-static void relink(struct standings *standings, uint32_t actor, uint32_t from, uint32_t to)
+static void unlink_trait(struct standings *standings, uint32_t actor, enum throng_trait trait)
 {
-    struct draft *draft = standings->draft;
-    if (from != NO_ACTOR) {
-        const struct actor_list **list = draft_dependants(draft, from);
-        uint32_t place = (*list)->count - 1;
-        while ((*list)->actors[place] != actor)
-            place--;
-        list_remove(draft, list, place);
-    }
-    if (to != NO_ACTOR) {
-        standing_of(standings, to);
-        list_add(draft, draft_dependants(draft, to), actor);
-    }
+    struct standing *standing = standings->by_actor[actor];
+    uint32_t target = standing_link(standing, trait), hole = standing->linked_at[trait];
+    if (target == NO_ACTOR)
+        return;
+    const struct actor_list **list = draft_dependants(standings->draft, target);
+    uint32_t last = (*list)->count - 1;
+    standing->traits[trait] = 0;
+    struct standing *moved = standings->by_actor[list_remove(standings->draft, list, hole)];
+    for (size_t i = 0; i < COUNT_OF(links); i++)
+        if (standing_link(moved, links[i]) == target && moved->linked_at[links[i]] == last)
+            moved->linked_at[links[i]] = hole;
+}
+
+static void link_trait(struct standings *standings, uint32_t actor, enum throng_trait trait,
+                       uint32_t target)
+{
+    standing_of(standings, target);
+    standings->by_actor[actor]->linked_at[trait] =
+        list_add(standings->draft, draft_dependants(standings->draft, target), actor);
 }
 
 void standings_set_trait(struct standings *standings, uint32_t actor, enum throng_trait trait,
                          uint64_t value)
 {
     struct standing *standing = standings_upset(standings, actor, UPSET_RULED);
-    if (actor_traits[trait].kind == THRONG_KIND_ACTOR)
-        relink(standings, actor, standing_link(standing, trait), (uint32_t)value - 1);
+    if (actor_traits[trait].kind == THRONG_KIND_ACTOR) {
+        unlink_trait(standings, actor, trait);
+        if (value)
+            link_trait(standings, actor, trait, (uint32_t)value - 1);
+    }
     standing->traits[trait] = value;
     standings->draft->next->has_traits = true;
 }
@@ -109,7 +119,7 @@ void standings_remove(struct standings *standings, uint32_t actor)
                 standings_set_trait(standings, dependant, links[i], 0);
     }
     for (size_t i = 0; i < COUNT_OF(links); i++)
-        relink(standings, actor, standing_link(standing, links[i]), NO_ACTOR);
+        unlink_trait(standings, actor, links[i]);
     forget(standings, actor);
 }
 

@@ -25,7 +25,8 @@ struct standing {
     struct place place;           /* its own */
     uint64_t *hidden_from;        /* rising */
     uint32_t hidden_from_count, hidden_from_capacity;
-    uint8_t upsets[UPSET_COUNT]; /* 0, or one more than the links that it still has to cross */
+    uint32_t linked_at[TRAIT_COUNT]; /* for a link: its place among its target's dependants */
+    uint8_t upsets[UPSET_COUNT];     /* 0, or one more than the links that it still has to cross */
     bool listed;
 };
 
