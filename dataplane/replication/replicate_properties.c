@@ -27,8 +27,9 @@ copy_deltas(const struct tick *tick, struct block *block, uint64_t lanes, bool i
         } else if (UNLIKELY(age + brief->reach < acked_age)) {
             unfit |= bit_at(lane);
         } else {
+            size_t size = brief->delta_size; /* first, or it would be loaded behind the copy */
             memcpy(at, brief, sizeof *brief);
-            at += brief->delta_size;
+            at += size;
         }
     }
     *run = (struct run){block, lanes & ~unchanged & ~unfit, out, (uint32_t)(at - out)};

@@ -3,8 +3,13 @@
 #include <stdlib.h>
 
 #include "control/world/frame.h"
+#include "dataplane/memory.h"
 #include "protocol/schema/definition.h"
 #include "protocol/schema/value.h"
+
+enum {
+    CHANGES_AHEAD = 4
+};
 
 /* Squared distances stay finite within this. */
 static const double world_edge = 1e18;
@@ -135,6 +140,9 @@ static void change(struct builder *builder, struct edit edit, struct reader *in,
 {
     const struct actor_class *cls = edit.entry->actor->cls;
     struct changelist **changelist = &builder->changelists[edit.index];
+    /* Actors tend to change in the order of their indices, and changelists lie anywhere. */
+    if (edit.index + CHANGES_AHEAD < builder->changelist_capacity)
+        prefetch_bytes(changelist[CHANGES_AHEAD], 5 * CACHE_LINE_BYTES);
     if (UNLIKELY(!*changelist))
         *changelist = changelist_create(builder->draft.heap, edit.entry->actor);
     encode_change(&builder->draft, edit, *changelist, in);
