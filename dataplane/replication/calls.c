@@ -118,12 +118,19 @@ static bool is_its_owner(const struct tick *tick, const struct actor *actor)
            verdict_admits(relevancy_screen(&tick->viewer, actor), false);
 }
 
-/* The owner of that time gets it. Rule 0 may pass then or now, as both may have changed space. */
+/*
+ * The owner of that time gets it. Its view of that time is gone, so where both have changed space
+ * or groups since, their present ones decide.
+ */
 static bool gets_owner_call(const struct tick *tick, const struct call *call)
 {
+    if (call->actor->owner != tick->viewer.client_id)
+        return false;
+    if (is_its_owner(tick, call->actor))
+        return true;
     const struct actor *now = living(tick, call);
-    return call->actor->owner == tick->viewer.client_id &&
-           (is_its_owner(tick, call->actor) || (now && is_its_owner(tick, now)));
+    return now && min_u64(now->ruled, tick->viewer.view->ruled) > call->frame &&
+           !relevancy_hides(call->actor, tick->viewer.client_id) && is_its_owner(tick, now);
 }
 
 /* Reliable calls ------------------------------------------------------------------------------ */

@@ -16,16 +16,17 @@ bool verdict_admits(enum verdict verdict, bool in_range)
     return verdict == VERDICT_IN_RANGE ? in_range : verdicts[verdict].relevant;
 }
 
-static bool is_hidden_from(const struct rules *rules, uint64_t client_id)
-{
-    uint32_t at = ids_search(rules->hidden_from, rules->hidden_from_count, client_id);
-    return at < rules->hidden_from_count && rules->hidden_from[at] == client_id;
-}
-
 static const struct rules *rules_of(const struct actor *actor)
 {
     static const struct rules none = {.instigator = NO_ACTOR, .leader = NO_ACTOR};
     return actor->rules ? actor->rules : &none;
+}
+
+bool relevancy_hides(const struct actor *actor, uint64_t client_id)
+{
+    const struct rules *rules = rules_of(actor);
+    uint32_t at = ids_search(rules->hidden_from, rules->hidden_from_count, client_id);
+    return at < rules->hidden_from_count && rules->hidden_from[at] == client_id;
 }
 
 enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *actor)
@@ -35,7 +36,7 @@ enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *a
         return VERDICT_OTHER_SPACE;
     if (rules->groups && !(rules->groups & viewer->view->groups))
         return VERDICT_OTHER_GROUPS;
-    if (is_hidden_from(rules, viewer->client_id))
+    if (relevancy_hides(actor, viewer->client_id))
         return VERDICT_HIDDEN_FROM_CLIENT;
 
     if (actor->cls->always_relevant)

@@ -76,6 +76,8 @@ void calls_send_unreliable(struct tick *tick, bool has_budget);
 
 /* relevancy.c */
 
+bool relevancy_hides(const struct actor *actor, uint64_t client_id);
+
 /* The rules that need no other actor and no place. VERDICT_IN_RANGE means that none matched. */
 enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *actor);
 

@@ -120,6 +120,17 @@ Test(audience, each_commit_between_two_passes_calls_its_own_owner)
     cr_assert_eq(record_of(bob)->calls[0].secret.as.natural, 5);
 }
 
+Test(audience, an_owner_gets_its_call_though_both_change_space_before_the_pass)
+{
+    throng_actor actor = spawn_held(ann);
+    call_down(actor, OWNER_RELIABLE, 1);
+    rig_commit(rig);
+    give_trait(actor, THRONG_TRAIT_SPACE, 5);
+    throng_server_set_client_trait(rig->server, ann->id, THRONG_CLIENT_TRAIT_SPACE, throng_uint(5));
+    game_frames(rig, 3);
+    expect_calls(record_of(ann), 1, 1);
+}
+
 Test(audience, an_owner_for_one_commit_gets_its_call_and_then_loses_the_secret)
 {
     throng_actor actor = spawn_held(bob);
