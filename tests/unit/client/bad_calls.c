@@ -1,5 +1,6 @@
 /* Calls from the appliance that are malformed, or that meet a lack of memory. */
 #include "tests/unit/client/soldier.h"
+#include "tests/unit/client/trial.h"
 
 TestSuite(bad_calls, .init = soldier_start, .fini = soldier_stop);
 
@@ -30,14 +31,7 @@ static void expect_untouched(void)
     expect_replica_of(&hero);
 }
 
-static void expect_refusal(const char *what)
-{
-    deliver();
-    cr_assert_str_eq(events(), "disconnected protocol_error; ", "%s", what);
-    expect_untouched();
-    expect_goodbyes(THRONG_DISCONNECT_PROTOCOL_ERROR);
-    soldier_start();
-}
+static const struct trial trial = {add_good_calls, expect_untouched, soldier_start};
 
 Test(bad_calls, a_bad_entry_undoes_the_whole_payload)
 {
@@ -68,7 +62,7 @@ Test(bad_calls, a_bad_entry_undoes_the_whole_payload)
         add_tag(MESSAGE_FRAGMENT, 2 * fragments_added + 1);
         add_bytes(&cases[i].size, 1);
         add_bytes(cases[i].bytes, cases[i].size);
-        expect_refusal(cases[i].what);
+        trial_expect_refusal(&trial, cases[i].what);
     }
     add_good_calls();
     deliver();
@@ -99,18 +93,18 @@ Test(bad_calls, a_bad_message_undoes_the_whole_payload)
         add_good_calls();
         add_tag(cases[i].type, cases[i].operand);
         add_bytes(cases[i].fields, cases[i].size);
-        expect_refusal(cases[i].what);
+        trial_expect_refusal(&trial, cases[i].what);
     }
 }
 
 Test(bad_calls, each_needs_a_frame)
 {
     add_hit(0, 10, &hero, 1);
-    expect_refusal("a fragment");
+    trial_expect_refusal(&trial, "a fragment");
     add_spark(0, 10, 2, 1);
-    expect_refusal("a call");
+    trial_expect_refusal(&trial, "a call");
     add_tag(MESSAGE_TAKEN, 0);
-    expect_refusal("a taken");
+    trial_expect_refusal(&trial, "a taken");
 }
 
 Test(bad_calls, a_slot_may_not_close_under_a_reliable_call)
@@ -118,7 +112,7 @@ Test(bad_calls, a_slot_may_not_close_under_a_reliable_call)
     add_tag(MESSAGE_FRAME, 11);
     add_hit(0, 11, &hero, 1);
     add_close(0, THRONG_DESPAWN_DESTROYED);
-    expect_refusal("a close");
+    trial_expect_refusal(&trial, "a close");
 }
 
 Test(bad_calls, an_entry_is_bounded)
@@ -133,34 +127,11 @@ Test(bad_calls, an_entry_is_bounded)
 
 Test(bad_calls, seeded_garbage_is_applied_whole_or_not_at_all)
 {
-    struct random random = random_from_number(5);
-    unsigned refused = 0, rounds = 1500;
-    for (unsigned round = 0; round < rounds; round++) {
-        add_good_calls();
-        spoil(&random);
-        deliver();
-        const char *reported = events();
-        if (throng_client_state(client) == THRONG_CLIENT_DISCONNECTED) {
-            cr_assert_eq(strstr(reported, "disconnected"), reported, "round %u", round);
-            expect_untouched();
-            refused++;
-        }
-        soldier_start();
-    }
-    cr_assert(refused > rounds / 2 && refused < rounds, "%u were refused", refused);
+    trial_spoil(&trial, 5);
 }
 
 Test(bad_calls, any_allocation_may_fail)
 {
-    for (long nth = 0;; nth++) {
-        add_good_calls();
-        if (!deliver_failing(nth)) {
-            cr_assert_gt(nth, 0);
-            break;
-        }
-        expect_events("disconnected no_memory; ");
-        expect_untouched();
-        soldier_start();
-    }
+    trial_fail_allocations(&trial);
     expect_events(good_events);
 }

@@ -1,5 +1,6 @@
 /* Payloads that are authentic but wrong, and payloads that meet a lack of memory. */
 #include "tests/unit/client/fixture.h"
+#include "tests/unit/client/trial.h"
 
 static struct actor held[4];
 
@@ -50,14 +51,7 @@ static void expect_untouched(void)
     }
 }
 
-static void expect_refusal(const char *what)
-{
-    deliver();
-    cr_assert_str_eq(events(), "disconnected protocol_error; ", "%s", what);
-    expect_untouched();
-    expect_goodbyes(THRONG_DISCONNECT_PROTOCOL_ERROR);
-    start();
-}
+static const struct trial trial = {add_good_changes, expect_untouched, start};
 
 Test(malformed, a_bad_last_message_undoes_all_before_it)
 {
@@ -102,7 +96,7 @@ Test(malformed, a_bad_last_message_undoes_all_before_it)
         add_good_changes();
         add_tag(cases[i].type, cases[i].operand);
         add_bytes(cases[i].fields, cases[i].size);
-        expect_refusal(cases[i].what);
+        trial_expect_refusal(&trial, cases[i].what);
     }
     add_good_changes();
     deliver();
@@ -112,9 +106,9 @@ Test(malformed, a_bad_last_message_undoes_all_before_it)
 Test(malformed, records_need_a_frame_that_does_not_go_back)
 {
     add_open(0, &held[0]);
-    expect_refusal("no frame");
+    trial_expect_refusal(&trial, "no frame");
     add_tag(MESSAGE_FRAME, 9);
-    expect_refusal("an earlier frame");
+    trial_expect_refusal(&trial, "an earlier frame");
 }
 
 Test(malformed, classes_are_bounded)
@@ -125,45 +119,19 @@ Test(malformed, classes_are_bounded)
     }
     expect_events("");
     add_class_part(MAX_CLASSES + 1, player, 0);
-    expect_refusal("one class too many");
+    trial_expect_refusal(&trial, "one class too many");
 }
 
 Test(malformed, seeded_garbage_is_applied_whole_or_not_at_all)
 {
-    struct random random = random_from_number(3);
-    unsigned refused = 0, rounds = 1500;
-    for (unsigned round = 0; round < rounds; round++) {
-        add_good_changes();
-        spoil(&random);
-        deliver();
-        const char *reported = events();
-        if (throng_client_state(client) == THRONG_CLIENT_DISCONNECTED) {
-            cr_assert_eq(strstr(reported, "disconnected"), reported, "round %u", round);
-            expect_untouched();
-            refused++;
-        }
-        for (struct throng_replica *at = NULL; (at = throng_client_next(client, at));)
-            cr_assert_eq(throng_client_find(client, throng_replica_guid(at)), at);
-        start();
-    }
-    cr_assert(refused > rounds / 2 && refused < rounds, "%u were refused", refused);
+    trial_spoil(&trial, 3);
 }
 
 TestSuite(memory, .init = start, .fini = fixture_stop);
 
 Test(memory, any_allocation_may_fail_and_nothing_is_left_half_done)
 {
-    for (long nth = 0;; nth++) {
-        add_good_changes();
-        if (!deliver_failing(nth)) {
-            cr_assert_gt(nth, 0);
-            break;
-        }
-        expect_events("disconnected no_memory; ");
-        expect_untouched();
-        expect_goodbyes(THRONG_DISCONNECT_NO_MEMORY);
-        start();
-    }
+    trial_fail_allocations(&trial);
     expect_events(good_events);
 }
 
