@@ -19,6 +19,12 @@ enum {
     MAX_PATH_BYTES = 255,
     MAX_VALUE_BYTES = 65535,
     MAX_DEFINITION_BYTES = 65536, /* a class's layout, encoded */
+    MAX_ITEMS = 16384,            /* of a collection */
+    MAX_ITEM_BYTES = 65 << 10,    /* a bulk value, or a key and its value, stored */
+
+    MAX_ASSETS = 65536,
+    MAX_PLACEMENTS = 64 * MAX_ITEMS, /* in a level */
+    MAX_LOADED_LEVELS = 1024,        /* different ones, in one connection's life */
 
     MAX_DATAGRAM_BYTES = THRONG_MAX_DATAGRAM_BYTES,
     /* What is left of a datagram after the link's header and tag, a frame and an open's header. */

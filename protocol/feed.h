@@ -28,6 +28,7 @@ enum feed_type {
     FEED_HELLO = 1,   /* the magic, u16 version */
     FEED_DECLARE = 2, /* u16 the source's number for a class, counting from 0; its definition */
     FEED_COMMIT = 3,  /* operations, to the end */
+    FEED_ASSET = 4,   /* a path, to the end; before the first commit with its NetGUID */
 
     /* From the appliance. */
     FEED_WELCOME = 64,   /* u16 version, u64 world id, u32 most actors, f64 tick rate */
@@ -41,6 +42,8 @@ enum feed_type {
     FEED_CALLED = 71,
     FEED_INPUT =
         72, /* u64 client id, u64 its number, u64 how many before it were lost, the input */
+    FEED_READY = 73, /* u64 client id, u32 the space that it is ready in */
+    FEED_LEVEL = 74, /* u64 client id, u8 1 if loaded or 0 if no longer, u64 its hash, its name */
 };
 
 /*
@@ -48,8 +51,8 @@ enum feed_type {
  * handle or a NetGUID, as is the value of a reference. One that is gone is passed over.
  */
 enum feed_operation {
-    OPERATION_SPAWN = 1,      /* u64 handle, u16 class, u64 owner */
-    OPERATION_WRITE = 2,      /* actor, u16 class, u16 count; each u8 property, its stored form */
+    OPERATION_SPAWN = 1, /* u64 handle, u16 class, u64 owner */
+    OPERATION_WRITE = 2, /* actor, u16 class, u16 count; each u8 core property, its stored form */
     OPERATION_SET_OWNER = 3,  /* actor, u64 client id */
     OPERATION_DESTROY = 4,    /* actor */
     OPERATION_VIEW_ACTOR = 5, /* u64 client id, u8 viewer, actor (0: no view) */
@@ -64,6 +67,29 @@ enum feed_operation {
     OPERATION_CALL = 13,            /* actor, u16 class, u8 RPC, u32 size, its arguments */
     /* actor, spawned in this commit: its initial values are those written so far, not the last */
     OPERATION_FIX_INITIAL = 14,
+    OPERATION_ITEM =
+        15, /* actor, u16 class, u8 bulk property, u8 enum item_edit, u32 size, bytes */
+    OPERATION_TEAR_OFF = 16, /* actor */
+
+    /*
+     * These three are spawns, which give NetGUID 0 if their actor or level is gone. A subobject and
+     * a map-placed actor are destroyed or torn off with it.
+     */
+    OPERATION_SUBOBJECT = 17, /* u64 handle, u16 class, actor */
+    OPERATION_LEVEL = 18,     /* u64 handle, u64 its name's key, u64 its hash */
+    /* u64 handle, u16 class, the level's actor, u32 placement; its initial values are the level's
+     */
+    OPERATION_PLACE = 19,
+
+    /* These two are passed over unless the client has that connection, or for 0 any. */
+    OPERATION_ADMIT = 20,  /* u64 client id, u64 connection id, u32 space */
+    OPERATION_REFUSE = 21, /* u64 client id, u64 connection id, u8 size, the reason in UTF-8 */
+};
+
+enum item_edit {
+    ITEM_SET,    /* the bytes are an item: see protocol/schema/nested.h */
+    ITEM_REMOVE, /* of a collection; they are a key */
+    ITEM_CLEAR,  /* of a collection; there are none */
 };
 
 /*

@@ -11,7 +11,7 @@
 #include "protocol/base/bytes.h"
 
 enum message_type {
-    /* In either direction. Operand: an enum throng_disconnect_reason. */
+    /* In either direction. Operand: an enum throng_disconnect_reason. REFUSED: u8 a size, UTF-8. */
     MESSAGE_BYE = 0,
 
     /* From a client. Operand 0; u32 the newest sequence applied, u32 bit n for n + 1 before it. */
@@ -24,9 +24,9 @@ enum message_type {
     MESSAGE_CLASS = 3,
 
     /*
-     * Operand: a slot; varint NetGUID, varint the class's NetGUID, varint the set of sections, full
-     * records. On a slot that holds this actor already, it is an update, and the sections that it
-     * leaves out go back to their defaults.
+     * Operand: a slot; varint NetGUID, varint the class's NetGUID, varint the set of sections and
+     * flags, what the flags add, full records. On a slot that holds this actor already, it is an
+     * update, and the sections that it leaves out go back to their defaults.
      */
     MESSAGE_OPEN = 4,
 
@@ -62,11 +62,39 @@ enum message_type {
 
     /* From a client. Operand: the input's number, counting from 1; u8 a size, the input. Rising. */
     MESSAGE_INPUT = 13,
+
+    /*
+     * The bulk stream. From the appliance it is as a FRAGMENT, but may be *void*, of size 0, also
+     * when it was sent whole before: the client drops the entry that this is part of. From a client
+     * it is as a TAKEN.
+     *
+     * An entry is a varint slot, and then to its end, for each item: u8 the property, varint the
+     * cell, varint a size, the item. Size 0 empties a collection's cell, and is any other
+     * property's default. A key that another cell holds has moved. An entry that is not void is for
+     * the replica that the slot holds by then, and for sections that it has.
+     */
+    MESSAGE_BULK = 14,
+
+    /*
+     * A connection goes through *stages*, from 1: one when it is admitted, and one more at each
+     * change of space.
+     *
+     * From the appliance. Operand: twice the stage, plus 1 once its first sync is complete; varint
+     * the space. It may repeat, and a stage or its first half may be passed over.
+     *
+     * From a client. Operand: 0 if it is ready for any stage, or else 1 plus the last that it is
+     * ready for; varint how many level entries it had queued by then. A client that never sends one
+     * is always ready. Any other puts it in each payload, from its first, while it is not synced.
+     */
+    MESSAGE_STAGE = 15,
 };
 
 /*
  * The entries of the reliable stream. From a client each is a call: varint NetGUID, u8 the RPC's
- * number, the arguments. From the appliance each begins with one of these, as a u8.
+ * number, the arguments. Or it is a level entry: u8 0, u16 the client's number for the level, below
+ * MAX_LOADED_LEVELS, u8 1 if it is loaded or 0 if no longer, u64 its hash, its name.
+ *
+ * From the appliance each begins with one of these, as a u8.
  */
 enum reliable_kind {
     /* varint a class's NetGUID, its whole layout. The client may know it already. */
@@ -79,6 +107,11 @@ enum reliable_kind {
      * appliance closes the slot only after this has been taken.
      */
     RELIABLE_CALL = 2,
+
+    /* As a call, but it ends after the open. The close that follows it is a tear-off. */
+    RELIABLE_TEAR_OFF = 3,
+
+    RELIABLE_ASSET = 4, /* its path. The client may know it already. */
 };
 
 enum {
@@ -86,9 +119,14 @@ enum {
     INPUT_COPIES = 4, /* a client sends each input in this many packets in a row */
 };
 
-/* In an open's set of sections, where no client is sent one: the replica is an autonomous proxy. */
+/* The flags of an open, above the sections that a client can be sent. */
 enum {
-    SECTIONS_AUTONOMOUS = 1 << THRONG_CONDITION_NEVER
+    SECTIONS_AUTONOMOUS = 1 << THRONG_CONDITION_NEVER, /* the replica is an autonomous proxy */
+    OPEN_SUBOBJECT = SECTIONS_AUTONOMOUS << 1,         /* it adds varint its actor's NetGUID */
+    /* It adds varint the client's number for a level, varint 1 plus a placement or 0 for its actor.
+     */
+    OPEN_PLACED = SECTIONS_AUTONOMOUS << 2,
+    OPEN_DIFFERENCES = SECTIONS_AUTONOMOUS << 3, /* its records are differences from the level */
 };
 
 enum {

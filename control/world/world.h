@@ -68,6 +68,15 @@ const struct throng_class *world_find_class(const struct world *world, const cha
 /* In the order that they were added, and NULL after the last. */
 const struct throng_class *world_class_at(const struct world *world, uint32_t index);
 
+/* Assets -------------------------------------------------------------------------------------- */
+
+/* A commit may name only assets that were added. They last as long as the world. */
+bool world_add_asset(struct world *world, const char *path, size_t size,
+                     struct throng_error *error);
+
+/* Or NULL. */
+const char *world_asset_path(const struct world *world, uint64_t guid);
+
 /* Sources ------------------------------------------------------------------------------------- */
 
 struct member {
@@ -88,6 +97,9 @@ struct source_events {
                    const uint8_t *args, size_t size);
     void (*input)(void *context, uint64_t client_id, uint64_t number, uint64_t lost,
                   const uint8_t *data, size_t size);
+    void (*ready)(void *context, uint64_t client_id, uint32_t space);
+    void (*level)(void *context, uint64_t client_id, bool loaded, uint64_t hash, const char *name,
+                  size_t size);
 };
 
 /* Before it returns, the source is told of each class and each connected client. */
@@ -138,6 +150,8 @@ struct actor_info {
     uint64_t owner;
     const uint8_t *state;         /* as last written; valid until the next commit */
     uint64_t owner_actor, parent; /* NetGUIDs, or 0 */
+    uint64_t outer;               /* of a subobject */
+    const struct items *bulk;     /* by a bulk property's offset; an empty one has its default */
 };
 
 bool world_find_actor(const struct world *world, uint64_t guid, struct actor_info *info);

@@ -1,13 +1,13 @@
 /*
- * A checked class. An actor's *state* is `state_size` bytes: each property's stored form at its
- * offset. A class never changes once made, so any thread may read it.
+ * A checked class. An actor's *state* is `state_size` bytes: each core property's stored form at
+ * its offset. A class never changes once made, so any thread may read it.
  */
 #pragma once
 
 #include "protocol/base/buffer.h"
 #include "protocol/schema/property.h"
 
-/* The properties of one condition, which travel together. Its number is the condition's. */
+/* The core properties of one condition, which travel together. Its number is the condition's. */
 struct section {
     const struct property **properties;
     uint16_t count;
@@ -23,8 +23,10 @@ struct throng_class {
     struct property *properties;
     uint32_t property_count;
     uint32_t state_size;
+    uint32_t bulk_count;
+    bool has_assets;                          /* in its core */
     const struct property *location, *facing; /* or NULL */
-    unsigned section_set;                     /* those that have a property */
+    unsigned section_set;                     /* those that have a property, core or bulk */
     struct section sections[CONDITION_COUNT];
     struct property **rpc_args;    /* for each RPC, its arguments */
     uint8_t *defaults;             /* the state of a new actor */
@@ -35,5 +37,9 @@ struct throng_class {
 
 /* A failure's message names the class and the property. */
 struct throng_class *class_create(const struct throng_class_spec *spec, struct throng_error *error);
+
+/* The same for a class that extends `parent`, which is the one that its spec names. */
+struct throng_class *class_extend(const struct throng_class *parent,
+                                  const struct throng_class_spec *spec, struct throng_error *error);
 
 void class_destroy(struct throng_class *cls);

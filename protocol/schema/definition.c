@@ -125,10 +125,10 @@ struct parser {
 };
 
 /* Scratch is sized from the bytes, since no item is much larger in memory than on the wire. */
-static_assert(sizeof(struct throng_property_spec) <= 5 * 16, "scratch holds any layout");
+static_assert(sizeof(struct throng_property_spec) <= 5 * 24, "scratch holds any layout");
 static_assert(sizeof(struct throng_rpc_spec) <= 5 * 16, "scratch holds any layout");
 enum {
-    SCRATCH_PER_BYTE = 16,
+    SCRATCH_PER_BYTE = 24,
     SHORTEST_ITEM_BYTES = 5,
     NESTED_ARRAYS = 3, /* RPCs, arguments, an enum's values: each may claim all that is left */
 };

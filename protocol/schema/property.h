@@ -32,6 +32,10 @@ struct property {
     uint64_t span;  /* the highest lane */
     int64_t low;
     double scale; /* steps per unit; 0 when every bit is kept */
+
+    bool bulk; /* it is in no state and no record: `offset` counts the class's bulk properties */
+    bool has_actors, has_assets;                   /* itself, or at any depth */
+    const struct property *fields, *element, *key; /* as in its spec */
 };
 
 /* The words of the schema, indexed by the enums. */

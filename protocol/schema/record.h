@@ -39,3 +39,11 @@ uint8_t *record_write_delta(const struct section *section, const uint8_t *state,
 /* The readers change `state` in place. After a malformed record it is not fit for use. */
 bool record_read_full(const struct section *section, uint8_t *state, struct reader *in);
 bool record_read_delta(const struct section *section, uint8_t *state, struct reader *in);
+
+/*
+ * A *difference* is a bit for each property, padded to a byte, and the stored forms of those that
+ * differ from a state that both ends have. The writer takes a full record.
+ */
+uint8_t *record_write_difference(const struct section *section, const uint8_t *full,
+                                 const uint8_t *base, uint8_t *out);
+bool record_read_difference(const struct section *section, uint8_t *state, struct reader *in);

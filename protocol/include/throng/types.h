@@ -22,8 +22,10 @@ extern "C" {
 
 #define THRONG_MAX_LINKS 8   /* of owner actors, or of attachment */
 #define THRONG_MAX_VIEWERS 4 /* of one client: a split screen */
+#define THRONG_MAX_BANDS 4   /* of one class */
 
 #define THRONG_MAX_INPUT_BYTES 240
+#define THRONG_MAX_REFUSAL_BYTES 127
 #define THRONG_TOKEN_BYTES 2048
 #define THRONG_USER_DATA_BYTES 256
 #define THRONG_MAX_DATAGRAM_BYTES 1200
@@ -59,12 +61,16 @@ enum throng_disconnect_reason {
     THRONG_DISCONNECT_PROTOCOL_ERROR = 10,
     THRONG_DISCONNECT_NO_MEMORY = 11,
     THRONG_DISCONNECT_OVERFLOW = 12, /* more reliable calls waited for it than can be kept */
+    THRONG_DISCONNECT_REFUSED = 13,  /* by the simulation, which says why in words */
 };
 
 /* Why a client lost a replica. The numbers travel on the wire. */
 enum throng_despawn_reason {
     THRONG_DESPAWN_DESTROYED = 0,
     THRONG_DESPAWN_IRRELEVANT = 1, /* it lives on, out of this client's range or rights */
+    /* A client works these two out for itself. */
+    THRONG_DESPAWN_TORN_OFF = 2, /* replication has ended, and the game may keep its copy */
+    THRONG_DESPAWN_STALE = 3,    /* irrelevant, and map-placed: it stays in the level as it was */
 };
 
 /* Lower-case names, such as "timed_out". A number from a later version reads "unknown". */
@@ -93,6 +99,10 @@ enum throng_type {
     THRONG_TYPE_STRING, /* UTF-8 */
     THRONG_TYPE_BYTES,
     THRONG_TYPE_ACTOR,
+    THRONG_TYPE_ASSET, /* a path or a name, which travels to each client once */
+    THRONG_TYPE_STRUCT,
+    THRONG_TYPE_ARRAY,
+    THRONG_TYPE_COLLECTION, /* items by key, which travel one by one; only as a property */
 };
 
 /* Who is sent a property, of those who hold its actor. */
@@ -155,7 +165,7 @@ enum throng_rpc_target {
     THRONG_RPC_MULTICAST,
 };
 
-/* A property, or an RPC's argument. A field left zero takes its default. */
+/* A property, an RPC's argument, or a part of either. A field left zero takes its default. */
 struct throng_property_spec {
     const char *name;
     enum throng_type type;
@@ -167,6 +177,12 @@ struct throng_property_spec {
     uint32_t max_bytes; /* string, bytes: required */
     const char *const *values; /* enum: its names, required */
     uint32_t value_count;
+    uint32_t field_count;
+    const struct throng_property_spec *fields;  /* struct: required */
+    const struct throng_property_spec *element; /* array: required; collection: NULL for a set */
+    const struct throng_property_spec *key;     /* collection: required. These two need no name */
+    uint32_t count;                             /* array: its fixed length, or else */
+    uint32_t max_count;                         /* array, collection: required */
 };
 
 struct throng_rpc_spec {
@@ -179,6 +195,12 @@ struct throng_rpc_spec {
 
 /* As relevant_timeout_s: close the channel as soon as the actor is out of range. */
 #define THRONG_NO_TIMEOUT (-1.0)
+
+/* From this far from a client's nearest viewer, an actor is sent to it at most so often. */
+struct throng_band {
+    double beyond;
+    double update_hz;
+};
 
 /* A class. A number left zero takes the appliance's default, given here in brackets. */
 struct throng_class_spec {
@@ -193,12 +215,19 @@ struct throng_class_spec {
     uint32_t property_count;
     const struct throng_rpc_spec *rpcs;
     uint32_t rpc_count;
+    /* The path of a class whose properties and RPCs come first, and whose settings it inherits. */
+    const char *extends;
+    bool temporary;       /* its actors are sent to each client once, as they were spawned */
+    bool adaptive;        /* the rate of an actor that does not change slides to `min_update_hz` */
+    double min_update_hz; /* [2] */
+    uint32_t nearest;     /* so many go first, and the rest in rotation */
+    struct throng_band bands[THRONG_MAX_BANDS]; /* by rising distance; the unused are zero */
 };
 
 /* A checked class. It lives as long as the client or server that it came from. */
 struct throng_class;
 
-/* Its description. A property's number is its place in `properties`. */
+/* Its description, with all that it inherits. A property's number is its place in `properties`. */
 THRONG_API const struct throng_class_spec *throng_class_describe(const struct throng_class *cls);
 
 /* The number of the property with this name, or -1. */
@@ -206,6 +235,21 @@ THRONG_API int throng_class_find_property(const struct throng_class *cls, const 
 
 /* The same for an RPC, whose number is its place in `rpcs`. */
 THRONG_API int throng_class_find_rpc(const struct throng_class *cls, const char *name);
+
+/* Whether it has this path, or extends a class that has, in any number of steps. */
+THRONG_API bool throng_class_is(const struct throng_class *cls, const char *path);
+
+/* Whether the property is a collection, or did not fit one packet with those before it. */
+THRONG_API bool throng_class_is_bulk(const struct throng_class *cls, int property);
+
+/*
+ * Binds by name the properties that a program was built with: writes the number of each, or -1 if
+ * the class lacks it. One whose values are of another kind, at any depth, is THRONG_CONFLICT.
+ */
+THRONG_API enum throng_status throng_class_bind(const struct throng_class *cls,
+                                                const struct throng_property_spec *expected,
+                                                size_t count, int *numbers,
+                                                struct throng_error *error);
 
 /* Values -------------------------------------------------------------------------------------- */
 
@@ -220,11 +264,13 @@ enum throng_kind {
     THRONG_KIND_STRING,
     THRONG_KIND_BYTES,
     THRONG_KIND_ACTOR, /* a NetGUID, or on the server also a handle; 0 is none */
+    THRONG_KIND_ASSET, /* its NetGUID, which follows from its path; 0 is none */
+    THRONG_KIND_LIST,  /* a struct's fields in order, or an array's elements */
 };
 
 /*
- * A property's value. A write may give either kind of integer for any number, and an enum's name
- * as a string. `span` borrows its bytes, and a string in it has no terminator.
+ * A property's value. A write may give either kind of integer for any number, and an enum's name or
+ * an asset's path as a string. `span` borrows its bytes, and a string in it has no terminator.
  */
 struct throng_value {
     enum throng_kind kind;
@@ -239,6 +285,12 @@ struct throng_value {
             size_t size;
         } span;
         uint64_t actor;
+        uint64_t asset;
+        struct {
+            size_t count;
+            const struct throng_value *items; /* borrowed; NULL in a list that was read */
+            const void *shape, *stored;       /* the library's */
+        } list;
     } as;
 };
 
@@ -315,6 +367,51 @@ static inline struct throng_value throng_reference(uint64_t actor)
     value.as.actor = actor;
     return value;
 }
+
+static inline struct throng_value throng_list(const struct throng_value *items, size_t count)
+{
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_LIST);
+    value.as.list.count = count;
+    value.as.list.items = items;
+    return value;
+}
+
+/* One value of any list, or one of THRONG_KIND_NONE. It lasts as long as the list. */
+THRONG_API struct throng_value throng_list_at(const struct throng_value *list, size_t index);
+
+/* Its first `most` values, in one pass. Returns how many it wrote. */
+THRONG_API size_t throng_list_unpack(const struct throng_value *list, struct throng_value *values,
+                                     size_t most);
+
+/* The NetGUID of an asset's path, the same in every world. That of "" is 0. */
+THRONG_API uint64_t throng_asset_guid(const char *path);
+
+/* One item of a collection. In a set, `value` is of THRONG_KIND_NONE. */
+struct throng_item {
+    struct throng_value key, value;
+};
+
+/* Levels -------------------------------------------------------------------------------------- */
+
+struct throng_named_value {
+    const char *name;
+    struct throng_value value;
+};
+
+/* A map-placed actor. Its values are of core properties, and name no actor. */
+struct throng_placement {
+    const char *path; /* unique in its level */
+    const char *class_path;
+    const struct throng_named_value *values;
+    uint32_t value_count;
+};
+
+/* Both ends must give the same placements and values, in the same order. */
+struct throng_level_spec {
+    const char *name;
+    const struct throng_placement *placements;
+    uint32_t placement_count;
+};
 
 #ifdef __cplusplus
 }

@@ -16,8 +16,14 @@ extern "C" {
 
 struct throng_client;
 
-/* The client's copy of an actor. It lives until its despawn callback returns. */
+/* The client's copy of an actor. It lives until its despawn callback returns, unless it is kept. */
 struct throng_replica;
+
+enum throng_item_change {
+    THRONG_ITEM_ADDED,
+    THRONG_ITEM_CHANGED,
+    THRONG_ITEM_REMOVED,
+};
 
 /*
  * Any of these may be NULL. They run after a whole packet has been applied, so every replica
@@ -30,7 +36,8 @@ struct throng_client_callbacks {
     void (*spawned)(void *user, struct throng_replica *replica);
     /*
      * `properties` are the numbers, in rising order, of those whose value changed, and of those
-     * that the client began or ceased to be sent. There is at least one.
+     * that the client began or ceased to be sent. There is at least one. A collection is never
+     * among them. Any other bulk property is when it first arrives, some time after the spawn.
      */
     void (*updated)(void *user, struct throng_replica *replica, const uint16_t *properties,
                     size_t count);
@@ -54,6 +61,40 @@ struct throng_client_callbacks {
      */
     void (*called)(void *user, struct throng_replica *replica, int rpc,
                    const struct throng_value *args, size_t count);
+    /*
+     * One item of a collection, after the replica's `updated`. `item` is NULL when it is removed,
+     * and `old` when it is added. A collection that the client ceases to be sent is emptied with
+     * this too, but not one that goes with its replica.
+     */
+    void (*item_changed)(void *user, struct throng_replica *replica, int property,
+                         enum throng_item_change change, const struct throng_item *item,
+                         const struct throng_item *old);
+    /*
+     * As `resolved`, for the references within a struct, an array or a collection, and those that
+     * are bulk: the property has come to name an actor that is here, or one that it names has come
+     * or gone. It runs once for a NetGUID, however often the property names it.
+     */
+    void (*resolved_within)(void *user, struct throng_replica *replica, int property, uint64_t guid,
+                            struct throng_replica *target);
+    /*
+     * An asset's path has arrived, before the packet's other callbacks. It comes ahead of the first
+     * value that names it, unless a packet is lost.
+     */
+    void (*asset_named)(void *user, uint64_t asset, const char *path);
+    /*
+     * Before the first spawn of a class. After false its replicas wait unseen, with their reliable
+     * calls, for throng_client_class_loaded(). One that ends meanwhile is shown only if it has such
+     * calls: as a spawn, the calls and a despawn.
+     */
+    bool (*class_needed)(void *user, const struct throng_class *cls);
+    /* The client is admitted to a space, or moved to another. With `manual_ready` it now waits. */
+    void (*entered)(void *user, uint32_t space);
+    /* Once after each `entered`: all that was relevant when it became ready has arrived. */
+    void (*synced)(void *user);
+    /* A map-placed actor of a loaded level is gone, however far away and however long ago. */
+    void (*placement_destroyed)(void *user, const char *level, uint32_t placement);
+    /* The simulation has other values for this level, so none of its actors will come. */
+    void (*level_refused)(void *user, const char *level);
 };
 
 struct throng_client_options {
@@ -62,6 +103,8 @@ struct throng_client_options {
     bool without_aes; /* offer only ChaCha20-Poly1305 */
     /* For tests that must replay: 32 bytes in place of the system's randomness. */
     const uint8_t *seed;
+    /* In each space, get no new actor before throng_client_ready(), but with a reliable call. */
+    bool manual_ready;
 };
 
 enum throng_client_state {
@@ -118,6 +161,36 @@ THRONG_API struct throng_client_stats throng_client_stats(const struct throng_cl
 /* NetGUIDs are unique within this. It is 0 until connected. */
 THRONG_API uint64_t throng_client_world_id(const struct throng_client *client);
 
+/* What the simulation said with THRONG_DISCONNECT_REFUSED, or else "". It is UTF-8. */
+THRONG_API const char *throng_client_refusal(const struct throng_client *client);
+
+/* NULL until it has arrived, and "" for 0. It lasts as long as the client. */
+THRONG_API const char *throng_client_asset_path(const struct throng_client *client, uint64_t asset);
+
+/* Joining: also from inside a callback -------------------------------------------------------- */
+
+/* For `manual_ready`: the client is ready in the space that it last entered, or else in its first.
+ */
+THRONG_API void throng_client_ready(struct throng_client *client);
+
+/* Whether `synced` has run since the last `entered`. */
+THRONG_API bool throng_client_is_synced(const struct throng_client *client);
+
+/* The replicas that waited for it are spawned within the next throng_client_send(). */
+THRONG_API void throng_client_class_loaded(struct throng_client *client,
+                                           const struct throng_class *cls);
+
+/*
+ * Says that the game has this level, whose actors then replicate. It may come before connecting.
+ * The spec is copied, and kept as long as the client, also once it is unloaded.
+ */
+THRONG_API enum throng_status throng_client_load_level(struct throng_client *client,
+                                                       const struct throng_level_spec *spec,
+                                                       struct throng_error *error);
+THRONG_API enum throng_status throng_client_unload_level(struct throng_client *client,
+                                                         const char *name,
+                                                         struct throng_error *error);
+
 /* Replicas ------------------------------------------------------------------------------------ */
 
 THRONG_API size_t throng_client_replica_count(const struct throng_client *client);
@@ -138,7 +211,8 @@ THRONG_API uint64_t throng_replica_frame(const struct throng_replica *replica);
 
 /*
  * A property's value. Its kind is THRONG_KIND_NONE if the class has no such property, or if this
- * client is not sent it. A string's bytes last until the next datagram.
+ * client is not sent it; also for a collection, and for a bulk value that has not arrived. A string
+ * or a list lasts until the next datagram.
  */
 THRONG_API struct throng_value throng_replica_get(const struct throng_replica *replica,
                                                   int property);
@@ -152,6 +226,28 @@ THRONG_API struct throng_replica *throng_replica_follow(const struct throng_repl
                                                         int property);
 
 THRONG_API enum throng_proxy throng_replica_proxy(const struct throng_replica *replica);
+
+THRONG_API size_t throng_replica_item_count(const struct throng_replica *replica, int property);
+
+/* Walks a collection in no order: start with `*cursor` at 0, and stop at false. */
+THRONG_API bool throng_replica_next_item(const struct throng_replica *replica, int property,
+                                         uint32_t *cursor, struct throng_item *item);
+THRONG_API bool throng_replica_find_item(const struct throng_replica *replica, int property,
+                                         struct throng_value key, struct throng_item *item);
+
+/* A subobject's actor, or NULL. It is spawned after that actor, and despawned before it. */
+THRONG_API struct throng_replica *throng_replica_outer(const struct throng_replica *replica);
+
+/* For a map-placed actor, its level's name and its place in that level's spec. Else NULL. */
+THRONG_API const char *throng_replica_level(const struct throng_replica *replica,
+                                            uint32_t *placement);
+
+/*
+ * In `despawned`: keeps the replica readable, as it is, until it is released or its client is
+ * destroyed. A temporary actor is despawned as torn off, right after its spawn.
+ */
+THRONG_API void throng_replica_keep(struct throng_replica *replica);
+THRONG_API void throng_replica_release(struct throng_replica *replica);
 
 /* A pointer of the game's own, NULL at first. */
 THRONG_API void throng_replica_set_user(struct throng_replica *replica, void *user);

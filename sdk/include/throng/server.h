@@ -48,6 +48,13 @@ struct throng_server_callbacks {
     /* A connection's inputs come once each and in order, from 1. `lost` are missing before this. */
     void (*input)(void *user, uint64_t client_id, uint64_t number, uint64_t lost, const void *data,
                   size_t size);
+    /* The client is ready in this space: after it is admitted, and after each change of space. */
+    void (*ready)(void *user, uint64_t client_id, uint32_t space);
+    /*
+     * It has loaded a level (THRONG_OK), loaded one with other values than this server's of that
+     * name (THRONG_CONFLICT), or unloaded one (THRONG_NOT_FOUND).
+     */
+    void (*level)(void *user, uint64_t client_id, const char *name, enum throng_status status);
 };
 
 struct throng_server_options {
@@ -98,6 +105,27 @@ THRONG_API const struct throng_class *throng_server_find_class(struct throng_ser
 THRONG_API throng_actor throng_server_spawn(struct throng_server *server,
                                             const struct throng_class *cls, uint64_t owner);
 
+/*
+ * A subobject has its own class and NetGUID, and the owner, the traits and the relevancy of its
+ * actor, with which it ends. It cannot be given those, but for THRONG_TRAIT_CUSTOM, nor be hidden,
+ * be viewed from or have subobjects. If its class is only relevant to its owner, then so is it.
+ */
+THRONG_API throng_actor throng_server_spawn_subobject(struct throng_server *server,
+                                                      const struct throng_class *cls,
+                                                      throng_actor outer);
+
+/*
+ * Spawns a level's actors in a space, and writes the handle of each placement to `actors`. They go
+ * to clients that have loaded the same level. A space can have a level of one name once.
+ */
+THRONG_API enum throng_status throng_server_add_level(struct throng_server *server,
+                                                      const struct throng_level_spec *spec,
+                                                      uint32_t space, throng_actor *actors);
+
+/* Destroys what is left of its actors. The level can then be added afresh. */
+THRONG_API enum throng_status throng_server_remove_level(struct throng_server *server,
+                                                         const char *name, uint32_t space);
+
 /* A value that quantises to the last one written is no change, and is not sent. */
 THRONG_API enum throng_status throng_server_write(struct throng_server *server, throng_actor actor,
                                                   int property, const struct throng_value *value);
@@ -109,11 +137,35 @@ static inline enum throng_status throng_server_set(struct throng_server *server,
     return throng_server_write(server, actor, property, &value);
 }
 
+/* Adds an item to a collection, or changes it. For a set, `value` is of THRONG_KIND_NONE. */
+THRONG_API enum throng_status throng_server_set_item(struct throng_server *server,
+                                                     throng_actor actor, int property,
+                                                     struct throng_value key,
+                                                     struct throng_value value);
+
+/* A key that is not there is no change. */
+THRONG_API enum throng_status throng_server_remove_item(struct throng_server *server,
+                                                        throng_actor actor, int property,
+                                                        struct throng_value key);
+THRONG_API enum throng_status throng_server_clear_items(struct throng_server *server,
+                                                        throng_actor actor, int property);
+
+/* As last written. They last until the next change. */
+THRONG_API size_t throng_server_item_count(const struct throng_server *server, throng_actor actor,
+                                           int property);
+THRONG_API bool throng_server_find_item(const struct throng_server *server, throng_actor actor,
+                                        int property, struct throng_value key,
+                                        struct throng_item *item);
+
 THRONG_API enum throng_status throng_server_set_owner(struct throng_server *server,
                                                       throng_actor actor, uint64_t owner);
 
 THRONG_API enum throng_status throng_server_destroy_actor(struct throng_server *server,
                                                           throng_actor actor);
+
+/* Ends its replication: those who hold it get its last core values, and may keep their copy. */
+THRONG_API enum throng_status throng_server_tear_off(struct throng_server *server,
+                                                     throng_actor actor);
 
 /*
  * Where a client looks from: an actor, or with 0 nowhere. A view belongs to the client id, and can
@@ -179,6 +231,17 @@ THRONG_API enum throng_status throng_server_call(struct throng_server *server, t
 THRONG_API enum throng_status throng_server_kick(struct throng_server *server, uint64_t client_id);
 
 /*
+ * Puts a connected client in a space. Under the appliance's `await_admission` it has had nothing
+ * until then. Both calls are for the connection that `joined` last told of, and for no later one.
+ */
+THRONG_API enum throng_status throng_server_admit(struct throng_server *server, uint64_t client_id,
+                                                  uint32_t space);
+
+/* Ends its connection, with up to THRONG_MAX_REFUSAL_BYTES of UTF-8 for the player. */
+THRONG_API enum throng_status throng_server_refuse(struct throng_server *server, uint64_t client_id,
+                                                   const char *reason);
+
+/*
  * Ends a frame: everything since the last commit takes effect together. Commit every frame, also
  * with no change. Past the feed's limit on size it fails with THRONG_LIMIT, and the changes stay.
  */
@@ -190,6 +253,9 @@ THRONG_API struct throng_value throng_server_get(const struct throng_server *ser
 
 /* The actor's NetGUID, or 0 until the appliance has applied its spawn. */
 THRONG_API uint64_t throng_server_guid(const struct throng_server *server, throng_actor actor);
+
+/* The path of an asset that this server has written, or else NULL. */
+THRONG_API const char *throng_server_asset_path(const struct throng_server *server, uint64_t asset);
 
 /* The feed ------------------------------------------------------------------------------------ */
 
