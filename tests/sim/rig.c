@@ -49,9 +49,10 @@ static void on_joined(void *user, uint64_t client_id, const uint8_t *user_data)
 static void on_left(void *user, uint64_t client_id, enum throng_disconnect_reason reason)
 {
     struct rig *rig = user;
-    (void)client_id;
     rig->leaves++;
     rig->last_leave = reason;
+    if (rig->options.callbacks.left)
+        rig->options.callbacks.left(rig, client_id, reason);
 }
 
 static void carry_feed(struct rig *rig)
@@ -207,21 +208,28 @@ static void record(struct player *player, enum happening what, struct throng_rep
 
 static void on_spawned(void *user, struct throng_replica *replica)
 {
-    record(user, SPAWNED, replica, 0);
+    struct player *player = user;
+    record(player, SPAWNED, replica, 0);
+    if (player->options.callbacks.spawned)
+        player->options.callbacks.spawned(player, replica);
 }
 
 static void on_updated(void *user, struct throng_replica *replica, const uint16_t *properties,
                        size_t count)
 {
-    (void)properties;
-    (void)count;
-    record(user, UPDATED, replica, 0);
+    struct player *player = user;
+    record(player, UPDATED, replica, 0);
+    if (player->options.callbacks.updated)
+        player->options.callbacks.updated(player, replica, properties, count);
 }
 
 static void on_despawned(void *user, struct throng_replica *replica,
                          enum throng_despawn_reason reason)
 {
-    record(user, DESPAWNED, replica, reason);
+    struct player *player = user;
+    record(player, DESPAWNED, replica, reason);
+    if (player->options.callbacks.despawned)
+        player->options.callbacks.despawned(player, replica, reason);
 }
 
 uint32_t player_count_events(const struct player *player, enum happening what)
@@ -250,28 +258,35 @@ struct player *rig_add_player(struct rig *rig, const uint8_t *token,
     if (!token)
         return player;
 
-    uint8_t seed[RANDOM_SEED_BYTES];
-    random_fill(&rig->random, seed, sizeof seed);
+    memcpy(player->token, token, sizeof player->token);
+    random_fill(&rig->random, player->seed, sizeof player->seed);
+    options.user = player;
+    options.seed = player->seed;
+    player->options = options;
     options.callbacks.spawned = on_spawned;
     options.callbacks.updated = on_updated;
     options.callbacks.despawned = on_despawned;
-    options.user = player;
-    options.seed = seed;
     player->client = throng_client_create(token, THRONG_TOKEN_BYTES, &options, NULL);
     cr_assert_not_null(player->client);
     return player;
 }
 
-struct player *rig_dial(struct rig *rig, uint64_t client_id)
+struct player *rig_dial_with(struct rig *rig, uint64_t client_id,
+                             struct throng_client_options options)
 {
     uint8_t token[THRONG_TOKEN_BYTES];
     struct token_order order = rig_order(rig, client_id);
     token_issue(&rig->realm, &order, &rig->random, token);
-    /* Both ciphers, in every test with more than one player. */
-    struct player *player = rig_add_player(
-        rig, token, (struct throng_client_options){.without_aes = rig->player_count % 2});
+    struct player *player = rig_add_player(rig, token, options);
     player->id = client_id;
     return player;
+}
+
+struct player *rig_dial(struct rig *rig, uint64_t client_id)
+{
+    /* Both ciphers, in every test with more than one player. */
+    return rig_dial_with(rig, client_id,
+                         (struct throng_client_options){.without_aes = rig->player_count % 2});
 }
 
 enum throng_disconnect_reason rig_await(struct player *player)

@@ -43,6 +43,9 @@ struct player {
     struct rig *rig;
     struct throng_client *client; /* NULL for one whose packets a test makes by hand */
     uint64_t id;
+    /* What its client was made from, but that the rig hears the callbacks first. */
+    uint8_t token[THRONG_TOKEN_BYTES], seed[RANDOM_SEED_BYTES];
+    struct throng_client_options options;
     struct address address;
     uint32_t shard;
     struct path up, down;
@@ -70,7 +73,7 @@ struct rig_options {
     struct capacity capacity;
     struct model model;
     uint64_t first_frame, first_us;
-    struct throng_server_callbacks callbacks; /* but `left`; their `user` is the rig */
+    struct throng_server_callbacks callbacks; /* their `user` is the rig */
 };
 
 /* Where a test may listen in. Any may be NULL, and none may run the rig. */
@@ -127,10 +130,15 @@ uint64_t rig_counter(const struct rig *rig, enum counter counter);
 
 struct token_order rig_order(const struct rig *rig, uint64_t client_id);
 
-/* A player at a new address, who starts to connect with `token`, or with NULL has no client. */
+/*
+ * A player at a new address, who starts to connect with `token`, or with NULL has no client. The
+ * rig chooses the options' `seed`, and their `user` is the player.
+ */
 struct player *rig_add_player(struct rig *rig, const uint8_t *token,
                               struct throng_client_options options);
 struct player *rig_dial(struct rig *rig, uint64_t client_id);
+struct player *rig_dial_with(struct rig *rig, uint64_t client_id,
+                             struct throng_client_options options);
 
 /* Runs until the player is no longer connecting, and returns why it failed, if it did. */
 enum throng_disconnect_reason rig_await(struct player *player);
