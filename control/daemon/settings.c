@@ -64,6 +64,8 @@ const struct field setting_fields[] = {
 
     MODEL_SETTINGS(MODEL_FIELD)
     {"lan", &field_bool, AT(model.lan), NULL, "double the throttle's rate"},
+    {"await_admission", &field_bool, AT(model.await_admission), NULL,
+     "a client gets nothing until it is admitted"},
     {0},
 };
 /* clang-format on */
