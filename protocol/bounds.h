@@ -17,7 +17,10 @@ enum {
     MAX_ENUM_VALUES = 1024,
     MAX_NAME_BYTES = 64,
     MAX_PATH_BYTES = 255,
-    MAX_VALUE_BYTES = 65535,
+    MAX_ANCESTORS = 32,
+    MAX_NESTING = 8, /* structs, arrays and a collection, one within another */
+    MAX_KEY_BYTES = 255,
+    MAX_VALUE_BYTES = 65536,
     MAX_DEFINITION_BYTES = 65536, /* a class's layout, encoded */
     MAX_ITEMS = 16384,            /* of a collection */
     MAX_ITEM_BYTES = 65 << 10,    /* a bulk value, or a key and its value, stored */

@@ -16,11 +16,14 @@ static const char *const disconnect_names[] = {
     [THRONG_DISCONNECT_PROTOCOL_ERROR] = "protocol_error",
     [THRONG_DISCONNECT_NO_MEMORY] = "no_memory",
     [THRONG_DISCONNECT_OVERFLOW] = "overflow",
+    [THRONG_DISCONNECT_REFUSED] = "refused",
 };
 
 static const char *const despawn_names[] = {
     [THRONG_DESPAWN_DESTROYED] = "destroyed",
     [THRONG_DESPAWN_IRRELEVANT] = "irrelevant",
+    [THRONG_DESPAWN_TORN_OFF] = "torn_off",
+    [THRONG_DESPAWN_STALE] = "stale",
 };
 
 const char *throng_disconnect_reason_name(enum throng_disconnect_reason reason)

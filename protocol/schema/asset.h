@@ -5,8 +5,16 @@
 
 #include "protocol/base/map.h"
 
-/* 0 for an empty path. Any other is odd and has bit 62, and so is no class's, actor's or handle. */
+/*
+ * 0 for an empty path. Any other is its SipHash-2-4 under a key of zeros, with bits 0 and 62 set
+ * and bit 63 clear, and so is no class's, actor's or handle.
+ */
 uint64_t asset_guid(const char *path, size_t size);
+
+static inline bool is_asset_guid(uint64_t guid)
+{
+    return guid >> 62 == 1 && guid & 1;
+}
 
 /* A path is 1 to MAX_PATH_BYTES of printable UTF-8. */
 bool asset_check(const char *path, size_t size, struct throng_error *error);

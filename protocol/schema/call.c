@@ -75,13 +75,20 @@ size_t call_load(const struct throng_class *cls, int rpc, const uint8_t *args,
     return cls->spec.rpcs[rpc].arg_count;
 }
 
-void call_rename(const struct throng_class *cls, int rpc, uint8_t *args,
-                 uint64_t (*rename)(const void *context, uint64_t actor), const void *context)
+void call_visit(const struct throng_class *cls, int rpc, const uint8_t *args, enum throng_type type,
+                guid_visitor *visit, void *context)
 {
     for (uint32_t i = 0; i < cls->spec.rpcs[rpc].arg_count; i++) {
-        const struct property *arg = &cls->rpc_args[rpc][i];
-        if (arg->reference)
-            put_u64(args, rename(context, load_uint(args, sizeof(uint64_t))));
-        args += property_size(arg, args);
+        property_visit(&cls->rpc_args[rpc][i], args, type, visit, context);
+        args += property_size(&cls->rpc_args[rpc][i], args);
+    }
+}
+
+void call_rename(const struct throng_class *cls, int rpc, uint8_t *args, guid_renamer *rename,
+                 const void *context)
+{
+    for (uint32_t i = 0; i < cls->spec.rpcs[rpc].arg_count; i++) {
+        property_rename(&cls->rpc_args[rpc][i], args, rename, context);
+        args += property_size(&cls->rpc_args[rpc][i], args);
     }
 }

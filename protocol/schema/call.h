@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/schema/class.h"
+#include "protocol/schema/nested.h"
 
 /* Appends the arguments to `out`, or fails and leaves it as it was. */
 bool call_store(const struct throng_class *cls, int rpc, bool to_server,
@@ -16,6 +17,8 @@ bool call_check(const struct throng_class *cls, int rpc, bool to_server, const u
 size_t call_load(const struct throng_class *cls, int rpc, const uint8_t *args,
                  struct throng_value *values);
 
-/* Replaces each reference among checked arguments by what `rename` makes of it. */
-void call_rename(const struct throng_class *cls, int rpc, uint8_t *args,
-                 uint64_t (*rename)(const void *context, uint64_t actor), const void *context);
+/* As property_visit() and property_rename(), over all the arguments. */
+void call_visit(const struct throng_class *cls, int rpc, const uint8_t *args, enum throng_type type,
+                guid_visitor *visit, void *context);
+void call_rename(const struct throng_class *cls, int rpc, uint8_t *args, guid_renamer *rename,
+                 const void *context);

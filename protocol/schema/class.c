@@ -5,92 +5,17 @@
 #include "protocol/base/error.h"
 #include "protocol/base/text.h"
 #include "protocol/bounds.h"
+#include "protocol/schema/adopt.h"
 #include "protocol/schema/definition.h"
 #include "protocol/schema/record.h"
 #include "protocol/schema/value.h"
 
 const char *const rpc_target_names[RPC_TARGET_COUNT] = {"server", "owner", "multicast"};
 
-/* Owning ---------------------------------------------------------------------------------------*/
-
-struct allocation {
-    struct allocation *next;
-    max_align_t data[];
-};
-
-/* Memory that goes with the class: a copy of `from`, or zeros. */
-static void *own(struct throng_class *cls, const void *from, size_t size,
-                 struct throng_error *error)
-{
-    struct allocation *allocation = calloc(1, sizeof *allocation + size);
-    if (!allocation) {
-        error_set(error, THRONG_NO_MEMORY, "out of memory");
-        return NULL;
-    }
-    allocation->next = cls->allocations;
-    cls->allocations = allocation;
-    if (from)
-        put_bytes((uint8_t *)allocation->data, from, size);
-    return allocation->data;
-}
-
-static bool own_text(struct throng_class *cls, const char **text, struct throng_error *error)
-{
-    assert(*text);
-    *text = own(cls, *text, strlen(*text) + 1, error);
-    return *text;
-}
-
-static bool own_names(struct throng_class *cls, struct throng_property_spec *spec,
-                      struct throng_error *error)
-{
-    const char **values = NULL;
-    if (spec->value_count) {
-        values = own(cls, spec->values, spec->value_count * sizeof *values, error);
-        if (!values)
-            return false;
-    }
-    for (uint32_t i = 0; i < spec->value_count; i++)
-        if (!own_text(cls, &values[i], error))
-            return false;
-    spec->values = values;
-    return own_text(cls, &spec->name, error);
-}
-
 /* Checking -------------------------------------------------------------------------------------*/
 
-static bool fail_in(struct throng_error *error, const char *what, const char *name, uint32_t index)
-{
-    if (name && *name)
-        return FAIL_WITHIN(error, "%s '%.*s'", what, MAX_NAME_BYTES, name);
-    return FAIL_WITHIN(error, "%s %u", what, index + 1);
-}
-
-/* Replaces `*specs` with the class's own copy, and returns their shapes. */
-static struct property *adopt_properties(struct throng_class *cls, const char *what,
-                                         const struct throng_property_spec **specs, uint32_t count,
-                                         struct throng_error *error)
-{
-    struct throng_property_spec *copies = own(cls, *specs, count * sizeof *copies, error);
-    struct property *shapes = own(cls, NULL, count * sizeof *shapes, error);
-    if (!copies || !shapes)
-        return NULL;
-    for (uint32_t i = 0; i < count; i++) {
-        bool good = property_init(&shapes[i], &copies[i], error);
-        for (uint32_t k = 0; good && k < i; k++)
-            if (strcmp(copies[i].name, copies[k].name) == 0)
-                good = FAIL(error, THRONG_INVALID, "it is there twice");
-        if (!good || !own_names(cls, &copies[i], error)) {
-            fail_in(error, what, copies[i].name, i);
-            return NULL;
-        }
-    }
-    *specs = copies;
-    return shapes;
-}
-
-static bool adopt_rpc(struct throng_class *cls, struct throng_rpc_spec *rpcs, uint32_t index,
-                      struct throng_error *error)
+static bool adopt_rpc(struct throng_class *cls, struct adopter *adopter,
+                      struct throng_rpc_spec *rpcs, uint32_t index, struct throng_error *error)
 {
     struct throng_rpc_spec *rpc = &rpcs[index];
     if (!name_check(rpc->name, error))
@@ -102,27 +27,24 @@ static bool adopt_rpc(struct throng_class *cls, struct throng_rpc_spec *rpcs, ui
         return FAIL(error, THRONG_INVALID, "its target is unknown");
     if (rpc->arg_count > MAX_RPC_ARGS)
         return FAIL(error, THRONG_LIMIT, "an RPC has at most %d arguments", MAX_RPC_ARGS);
-    cls->rpc_args[index] = adopt_properties(cls, "argument", &rpc->args, rpc->arg_count, error);
-    if (!cls->rpc_args[index])
-        return false;
-    for (uint32_t i = 0; i < rpc->arg_count; i++)
-        if (rpc->args[i].condition || rpc->args[i].role)
-            return FAIL(error, THRONG_INVALID, "argument '%s' can have no condition or role",
-                        rpc->args[i].name);
-    return own_text(cls, &rpc->name, error);
+    cls->rpc_args[index] =
+        adopt_members(adopter, MEMBER_ARGUMENT, &rpc->args, rpc->arg_count, error);
+    return cls->rpc_args[index] && arena_keep_text(adopter->arena, &rpc->name, error);
 }
 
-static bool adopt_rpcs(struct throng_class *cls, struct throng_error *error)
+static bool adopt_rpcs(struct throng_class *cls, struct adopter *adopter,
+                       struct throng_error *error)
 {
     struct throng_class_spec *spec = &cls->spec;
-    struct throng_rpc_spec *rpcs = own(cls, spec->rpcs, spec->rpc_count * sizeof *rpcs, error);
-    cls->rpc_args = own(cls, NULL, spec->rpc_count * sizeof(void *), error);
+    struct throng_rpc_spec *rpcs =
+        arena_copy(adopter->arena, spec->rpcs, spec->rpc_count * sizeof *rpcs, error);
+    cls->rpc_args = arena_copy(adopter->arena, NULL, spec->rpc_count * sizeof(void *), error);
     if (!rpcs || !cls->rpc_args)
         return false;
     spec->rpcs = rpcs;
     for (uint32_t i = 0; i < spec->rpc_count; i++)
-        if (!adopt_rpc(cls, rpcs, i, error))
-            return fail_in(error, "RPC", rpcs[i].name, i);
+        if (!adopt_rpc(cls, adopter, rpcs, i, error))
+            return name_blame(error, "RPC", rpcs[i].name, i);
     return true;
 }
 
@@ -138,19 +60,31 @@ static bool check_path(const char *path, struct throng_error *error)
     return true;
 }
 
-static bool check_settings(const struct throng_class_spec *spec, struct throng_error *error)
+static bool adopt_ancestors(struct throng_class *cls, const char *const *paths, uint32_t count,
+                            struct throng_error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(class_settings); i++) {
-        const struct class_setting *setting = &class_settings[i];
-        double value = class_setting_get(spec, setting);
-        bool no_timeout = value == THRONG_NO_TIMEOUT && setting->min == 0;
-        if (value != 0 && !no_timeout && !(value >= setting->min && value <= setting->max))
-            return FAIL(error, THRONG_INVALID, "%s must be from %g to %g, not %g", setting->name,
-                        setting->min, setting->max, value);
+    if (count > MAX_ANCESTORS)
+        return FAIL(error, THRONG_LIMIT, "a class has at most %d ancestors", MAX_ANCESTORS);
+    cls->ancestors = arena_copy(&cls->allocations, paths, count * sizeof *paths, error);
+    if (!cls->ancestors)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!check_path(paths[i], error))
+            return FAIL_WITHIN(error, "what it extends");
+        if (throng_class_is(cls, paths[i]))
+            return FAIL(error, THRONG_INVALID, "%s extends itself", paths[i]);
+        if (!arena_keep_text(&cls->allocations, &cls->ancestors[i], error))
+            return false;
+        cls->ancestor_count++;
     }
-    if (spec->always_relevant && spec->only_relevant_to_owner)
-        return FAIL(error, THRONG_INVALID,
-                    "always_relevant and only_relevant_to_owner contradict each other");
+    cls->spec.extends = count ? cls->ancestors[0] : NULL;
+    return true;
+}
+
+static bool check_counts(const struct throng_class_spec *spec, struct throng_error *error)
+{
+    if (spec->temporary && spec->rpc_count)
+        return FAIL(error, THRONG_INVALID, "a temporary class can have no RPCs");
     if (spec->property_count > MAX_PROPERTIES)
         return FAIL(error, THRONG_LIMIT, "a class has at most %d properties, not %u",
                     MAX_PROPERTIES, spec->property_count);
@@ -161,6 +95,34 @@ static bool check_settings(const struct throng_class_spec *spec, struct throng_e
 }
 
 /* Laying out -----------------------------------------------------------------------------------*/
+
+/* Makes room to list all of the class's properties, unless there is already. */
+static bool make_list(struct throng_class *cls, const struct property ***list,
+                      struct throng_error *error)
+{
+    if (!*list)
+        *list = arena_copy(&cls->allocations, NULL, cls->property_count * sizeof(void *), error);
+    return *list;
+}
+
+static bool place_in_bulk(struct throng_class *cls, struct property *property,
+                          struct throng_error *error)
+{
+    if (property->key && cls->spec.temporary)
+        return FAIL(error, THRONG_INVALID, "a temporary class can have no collection");
+    if (property->spec->role || cls->spec.temporary)
+        return FAIL(error, THRONG_LIMIT,
+                    "with it the properties can take %u bytes, and %s must fit the first %d",
+                    cls->state_size + property->size,
+                    cls->spec.temporary ? "those of a temporary class" : "one with a role",
+                    MAX_CORE_BYTES);
+    if (!make_list(cls, &cls->bulk, error))
+        return false;
+    property->bulk = true;
+    property->offset = cls->bulk_count++;
+    cls->bulk[property->offset] = property;
+    return true;
+}
 
 static bool place_property(struct throng_class *cls, struct property *property,
                            struct throng_error *error)
@@ -175,45 +137,47 @@ static bool place_property(struct throng_class *cls, struct property *property,
         *holder = property;
     }
 
-    property->offset = cls->state_size;
-    cls->state_size += property->size;
-    if (cls->state_size > MAX_CORE_BYTES)
-        return FAIL(error, THRONG_LIMIT,
-                    "with it the properties can take %u bytes, and the limit for a class is %d",
-                    cls->state_size, MAX_CORE_BYTES);
+    cls->section_set |= 1U << spec->condition;
+    if (property->key || cls->state_size + property->size > MAX_CORE_BYTES)
+        return place_in_bulk(cls, property, error);
 
     struct section *section = &cls->sections[spec->condition];
-    if (!section->properties)
-        section->properties = own(cls, NULL, cls->property_count * sizeof(void *), error);
-    if (!section->properties)
+    if (!make_list(cls, &section->properties, error))
         return false;
+    property->offset = cls->state_size;
+    cls->state_size += property->size;
     section->properties[section->count++] = property;
     property->gauge = section->gauge_count;
     section->gauge_count += record_gauge_count(property);
-    cls->section_set |= 1U << spec->condition;
+    cls->has_assets |= property->has_assets;
     return true;
 }
 
-static bool lay_out(struct throng_class *cls, struct throng_error *error)
+static bool lay_out(struct throng_class *cls, struct adopter *adopter, struct throng_error *error)
 {
     cls->property_count = cls->spec.property_count;
     cls->properties =
-        adopt_properties(cls, "property", &cls->spec.properties, cls->property_count, error);
+        adopt_members(adopter, MEMBER_PROPERTY, &cls->spec.properties, cls->property_count, error);
     if (!cls->properties)
         return false;
     for (uint32_t i = 0; i < cls->property_count; i++)
         if (!place_property(cls, &cls->properties[i], error))
-            return fail_in(error, "property", cls->spec.properties[i].name, i);
+            return name_blame(error, "property", cls->spec.properties[i].name, i);
 
-    cls->defaults = own(cls, NULL, cls->state_size, error);
+    cls->defaults = arena_copy(&cls->allocations, NULL, cls->state_size, error);
     if (!cls->defaults)
         return false;
     for (uint32_t i = 0; i < cls->property_count; i++)
-        value_store_default(&cls->properties[i], cls->defaults + cls->properties[i].offset);
+        if (!cls->properties[i].bulk)
+            value_store_default(&cls->properties[i], cls->defaults + cls->properties[i].offset);
     return true;
 }
 
-struct throng_class *class_create(const struct throng_class_spec *spec, struct throng_error *error)
+/* Making ---------------------------------------------------------------------------------------*/
+
+struct throng_class *class_create_flat(const struct throng_class_spec *spec,
+                                       const char *const *ancestors, uint32_t ancestor_count,
+                                       struct throng_error *error)
 {
     if (!check_path(spec->path, error))
         return NULL;
@@ -223,9 +187,11 @@ struct throng_class *class_create(const struct throng_class_spec *spec, struct t
         return NULL;
     }
     cls->spec = *spec;
-    if (check_settings(spec, error) && own_text(cls, &cls->spec.path, error) &&
-        lay_out(cls, error) && adopt_rpcs(cls, error) &&
-        layout_write(&cls->spec, &cls->layout, error))
+    struct adopter adopter = {.arena = &cls->allocations};
+    if (class_settings_check(spec, error) && check_counts(spec, error) &&
+        arena_keep_text(&cls->allocations, &cls->spec.path, error) &&
+        adopt_ancestors(cls, ancestors, ancestor_count, error) && lay_out(cls, &adopter, error) &&
+        adopt_rpcs(cls, &adopter, error) && layout_write(cls, &cls->layout, error))
         return cls;
 
     error_prefix(error, "class %s", spec->path);
@@ -233,17 +199,89 @@ struct throng_class *class_create(const struct throng_class_spec *spec, struct t
     return NULL;
 }
 
+struct throng_class *class_create(const struct throng_class_spec *spec, struct throng_error *error)
+{
+    return class_extend(NULL, spec, error);
+}
+
+/* The items of two arrays in a row. */
+static void *join(struct allocation **arena, const void *first, size_t first_size,
+                  const void *second, size_t second_size, struct throng_error *error)
+{
+    uint8_t *both = arena_copy(arena, NULL, first_size + second_size, error);
+    if (both)
+        put_bytes(put_bytes(both, first, first_size), second, second ? second_size : 0);
+    return both;
+}
+
+struct throng_class *class_extend(const struct throng_class *parent,
+                                  const struct throng_class_spec *spec, struct throng_error *error)
+{
+    if (!parent && !(spec->extends && *spec->extends))
+        return class_create_flat(spec, NULL, 0, error);
+    if (!check_path(spec->path, error))
+        return NULL;
+    if (!(parent ? check_counts(spec, error)
+                 : FAIL(error, THRONG_NOT_FOUND, "it extends %s, which is not defined",
+                        spec->extends))) {
+        error_prefix(error, "class %s", spec->path);
+        return NULL;
+    }
+
+    const struct throng_class_spec *base = &parent->spec;
+    struct allocation *scratch = NULL;
+    struct throng_class_spec flat = *spec;
+    class_settings_inherit(&flat, base);
+    flat.property_count += base->property_count;
+    flat.rpc_count += base->rpc_count;
+    flat.properties =
+        join(&scratch, base->properties, base->property_count * sizeof *flat.properties,
+             spec->properties, spec->property_count * sizeof *flat.properties, error);
+    flat.rpcs = join(&scratch, base->rpcs, base->rpc_count * sizeof *flat.rpcs, spec->rpcs,
+                     spec->rpc_count * sizeof *flat.rpcs, error);
+    const char **ancestors = join(&scratch, &base->path, sizeof *ancestors, parent->ancestors,
+                                  parent->ancestor_count * sizeof *ancestors, error);
+    struct throng_class *cls = NULL;
+    if (flat.properties && flat.rpcs && ancestors)
+        cls = class_create_flat(&flat, ancestors, parent->ancestor_count + 1, error);
+    arena_free(&scratch);
+    return cls;
+}
+
 void class_destroy(struct throng_class *cls)
 {
     if (!cls)
         return;
-    while (cls->allocations) {
-        struct allocation *allocation = cls->allocations;
-        cls->allocations = allocation->next;
-        free(allocation);
-    }
+    arena_free(&cls->allocations);
     buffer_free(&cls->layout);
     free(cls);
+}
+
+/* Asking ---------------------------------------------------------------------------------------*/
+
+bool class_check_unreserved(const struct throng_class *cls, struct throng_error *error)
+{
+    for (uint32_t i = 0; i <= cls->ancestor_count; i++) {
+        const char *path = i ? cls->ancestors[i - 1] : cls->spec.path;
+        if (strncmp(path, RESERVED_PATH_PREFIX, strlen(RESERVED_PATH_PREFIX)) == 0)
+            return FAIL(error, THRONG_INVALID,
+                        "class %s: paths under " RESERVED_PATH_PREFIX " are kept for Throng's own",
+                        path);
+    }
+    return true;
+}
+
+bool throng_class_is(const struct throng_class *cls, const char *path)
+{
+    for (uint32_t i = 0; i < cls->ancestor_count; i++)
+        if (strcmp(cls->ancestors[i], path) == 0)
+            return true;
+    return strcmp(cls->spec.path, path) == 0;
+}
+
+bool throng_class_is_bulk(const struct throng_class *cls, int property)
+{
+    return (uint32_t)property < cls->property_count && cls->properties[property].bulk;
 }
 
 const struct throng_class_spec *throng_class_describe(const struct throng_class *cls)

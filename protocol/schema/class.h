@@ -7,6 +7,8 @@
 #include "protocol/base/buffer.h"
 #include "protocol/schema/property.h"
 
+#define RESERVED_PATH_PREFIX "/Throng/"
+
 /* The core properties of one condition, which travel together. Its number is the condition's. */
 struct section {
     const struct property **properties;
@@ -31,15 +33,26 @@ struct throng_class {
     struct property **rpc_args;    /* for each RPC, its arguments */
     uint8_t *defaults;             /* the state of a new actor */
     struct throng_class_spec spec; /* the class's own deep copy */
-    struct buffer layout;          /* encoded: see definition.h */
+    const struct property **bulk;  /* by `offset` */
+    const char **ancestors;        /* their paths, from its parent's up */
+    uint32_t ancestor_count;
+    struct buffer layout; /* encoded: see definition.h */
     struct allocation *allocations;
 };
 
 /* A failure's message names the class and the property. */
 struct throng_class *class_create(const struct throng_class_spec *spec, struct throng_error *error);
 
-/* The same for a class that extends `parent`, which is the one that its spec names. */
+/* The same for a class that may extend another: `parent` is the one that it names, or NULL. */
 struct throng_class *class_extend(const struct throng_class *parent,
                                   const struct throng_class_spec *spec, struct throng_error *error);
+
+/* The same for a spec that already holds all that it inherits. */
+struct throng_class *class_create_flat(const struct throng_class_spec *spec,
+                                       const char *const *ancestors, uint32_t ancestor_count,
+                                       struct throng_error *error);
+
+/* For a class of a user's: fails if its path, or one that it extends, is kept for Throng's own. */
+bool class_check_unreserved(const struct throng_class *cls, struct throng_error *error);
 
 void class_destroy(struct throng_class *cls);

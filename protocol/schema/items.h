@@ -4,10 +4,9 @@
  */
 #pragma once
 
-#include "protocol/base/map.h"
 #include "protocol/schema/property.h"
 
-#define NO_CELL MAP_NONE
+#define NO_CELL UINT32_MAX
 
 struct stored_item {
     uint32_t size;
@@ -20,8 +19,7 @@ struct items {
     uint32_t end;               /* of the cells that have been used */
     uint32_t count;
     uint32_t capacity;
-    uint32_t lowest_free; /* no cell before it is empty */
-    struct map by_key;
+    struct item_index *index; /* of a collection */
 };
 
 /* It is freed with free(). NULL when out of memory. */
@@ -35,7 +33,7 @@ static inline const struct stored_item *items_at(const struct items *items, uint
 /* The cell of the item that begins with this stored key, or NO_CELL. */
 uint32_t items_find(const struct items *items, const struct property *property, const uint8_t *key);
 
-/* The cell that this item belongs in: that of its key, or else the lowest empty one. */
+/* The cell for this item: that of its key, or else the lowest empty one, or else MAX_ITEMS. */
 uint32_t items_cell_for(struct items *items, const struct property *property, const uint8_t *item);
 
 /*

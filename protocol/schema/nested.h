@@ -9,7 +9,7 @@
 
 #include "protocol/schema/property.h"
 
-/* Gets each NetGUID or handle but 0. */
+/* Each gets every NetGUID or handle but 0. */
 typedef void guid_visitor(void *context, uint64_t guid);
 typedef uint64_t guid_renamer(const void *context, uint64_t actor);
 

@@ -1,10 +1,12 @@
 #include "protocol/schema/property.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "protocol/base/error.h"
 #include "protocol/base/text.h"
 #include "protocol/bounds.h"
+#include "protocol/schema/asset.h"
 
 /* The optional fields of a spec. */
 enum option {
@@ -13,6 +15,10 @@ enum option {
     BITS = 4,
     MAX_BYTES = 8,
     VALUES = 16,
+    FIELDS = 32,
+    ELEMENTS = 64,
+    COUNT = 128,
+    KEY = 256,
 };
 
 static const struct type {
@@ -41,6 +47,10 @@ static const struct type {
     [THRONG_TYPE_STRING] = {"string", THRONG_KIND_STRING, MAX_BYTES, 0, 0},
     [THRONG_TYPE_BYTES] = {"bytes", THRONG_KIND_BYTES, MAX_BYTES, 0, 0},
     [THRONG_TYPE_ACTOR] = {"actor", THRONG_KIND_ACTOR, 0, 64, 0},
+    [THRONG_TYPE_ASSET] = {"asset", THRONG_KIND_ASSET, 0, 64, 0},
+    [THRONG_TYPE_STRUCT] = {"struct", THRONG_KIND_LIST, FIELDS, 0, 0},
+    [THRONG_TYPE_ARRAY] = {"array", THRONG_KIND_LIST, ELEMENTS | COUNT, 0, 0},
+    [THRONG_TYPE_COLLECTION] = {"collection", THRONG_KIND_NONE, ELEMENTS | KEY, 0, 0},
 };
 
 const char *const condition_names[CONDITION_COUNT] = {
@@ -83,6 +93,13 @@ bool name_check(const char *name, struct throng_error *error)
     return true;
 }
 
+bool name_blame(struct throng_error *error, const char *what, const char *name, uint32_t index)
+{
+    if (name && *name)
+        return FAIL_WITHIN(error, "%s '%.*s'", what, MAX_NAME_BYTES, name);
+    return FAIL_WITHIN(error, "%s %u", what, index + 1);
+}
+
 static bool has_range(const struct throng_property_spec *spec)
 {
     return spec->min != 0 || spec->max != 0;
@@ -100,6 +117,11 @@ static bool check_options(const struct throng_property_spec *spec, struct throng
         {spec->bits != 0, BITS, "bits"},
         {spec->max_bytes != 0, MAX_BYTES, "max_bytes"},
         {spec->value_count != 0, VALUES, "values"},
+        {spec->field_count != 0, FIELDS, "fields"},
+        {spec->element != NULL, ELEMENTS, "element"},
+        {spec->max_count != 0, ELEMENTS, "max_count"},
+        {spec->count != 0, COUNT, "count"},
+        {spec->key != NULL, KEY, "key"},
     };
     const struct type *type = &types[spec->type];
     for (size_t i = 0; i < COUNT_OF(options); i++)
@@ -221,6 +243,31 @@ static bool shape_string(struct property *property, struct throng_error *error)
     return true;
 }
 
+static bool check_struct(const struct throng_property_spec *spec, struct throng_error *error)
+{
+    if (!spec->field_count || !spec->fields)
+        return FAIL(error, THRONG_INVALID, "a struct needs fields");
+    return spec->field_count <= MAX_PROPERTIES ||
+           FAIL(error, THRONG_LIMIT, "a struct has at most %d fields", MAX_PROPERTIES);
+}
+
+static bool check_array(const struct throng_property_spec *spec, struct throng_error *error)
+{
+    if (!spec->element)
+        return FAIL(error, THRONG_INVALID, "an array needs an element");
+    return !spec->count != !spec->max_count ||
+           FAIL(error, THRONG_INVALID, "an array needs either count or max_count");
+}
+
+static bool check_collection(const struct throng_property_spec *spec, struct throng_error *error)
+{
+    if (!spec->key || !spec->max_count)
+        return FAIL(error, THRONG_INVALID, "a collection needs %s",
+                    spec->key ? "max_count" : "a key");
+    return spec->max_count <= MAX_ITEMS ||
+           FAIL(error, THRONG_LIMIT, "max_count of a collection is at most %d", MAX_ITEMS);
+}
+
 static bool shape(struct property *property, struct throng_property_spec *spec,
                   struct throng_error *error)
 {
@@ -235,10 +282,31 @@ static bool shape(struct property *property, struct throng_property_spec *spec,
         return shape_enum(property, error);
     case MAX_BYTES:
         return shape_string(property, error);
+    case FIELDS:
+        return check_struct(spec, error);
+    case ELEMENTS | COUNT:
+        return check_array(spec, error);
+    case ELEMENTS | KEY:
+        return check_collection(spec, error);
     default:
         span_bits(property, types[spec->type].bits, false);
         return true;
     }
+}
+
+/* Works out what follows from `lanes` and `span`. */
+static void measure(struct property *property)
+{
+    enum throng_type type = property->spec->type;
+    unsigned bits = bit_length(property->span | 1);
+    bool packed = type == THRONG_TYPE_NORMAL || type == THRONG_TYPE_QUAT;
+    property->lane_bits = (uint8_t)bits;
+    property->lane_bytes = bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
+    property->size = property->lanes ? property->lanes * property->lane_bytes
+                                     : property->lane_bytes + (uint32_t)property->span;
+    property->low_bits = property->lanes && bits > 8 && !packed;
+    property->checked = !property->lanes || type == THRONG_TYPE_ASSET ||
+                        property->span != low_bits(property->lane_bytes * 8U);
 }
 
 bool property_init(struct property *property, struct throng_property_spec *spec,
@@ -253,26 +321,69 @@ bool property_init(struct property *property, struct throng_property_spec *spec,
     if (!check_options(spec, error) || !shape(property, spec, error))
         return false;
 
-    unsigned bits = bit_length(property->span | 1);
-    bool packed = spec->type == THRONG_TYPE_NORMAL || spec->type == THRONG_TYPE_QUAT;
     property->section = (uint8_t)spec->condition;
-    property->lane_bits = (uint8_t)bits;
-    property->lane_bytes = bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
-    property->size = property->lanes ? property->lanes * property->lane_bytes
-                                     : property->lane_bytes + spec->max_bytes;
-    property->low_bits = property->lanes && bits > 8 && !packed;
-    property->checked = !property->lanes || property->span != low_bits(property->lane_bytes * 8U);
-    property->reference = spec->type == THRONG_TYPE_ACTOR;
+    property->reference = property->has_actors = spec->type == THRONG_TYPE_ACTOR;
+    property->has_assets = spec->type == THRONG_TYPE_ASSET;
+    measure(property);
     return true;
+}
+
+/* Returns the most bytes that so many of this part take. */
+static uint64_t take_in(struct property *property, const struct property *part, uint64_t count)
+{
+    if (!part)
+        return 0;
+    property->has_actors |= part->has_actors;
+    property->has_assets |= part->has_assets;
+    return count * part->size;
+}
+
+bool property_compose(struct property *property, struct throng_error *error)
+{
+    const struct throng_property_spec *spec = property->spec;
+    uint64_t most = take_in(property, property->key, 1) +
+                    take_in(property, property->element,
+                            property->key ? 1 : max_u64(spec->count, spec->max_count));
+    for (uint32_t i = 0; i < spec->field_count; i++)
+        most += take_in(property, &property->fields[i], 1);
+
+    property->lanes = 0;
+    property->span = most;
+    measure(property);
+    if (!property->key)
+        most += property->lane_bytes;
+    property->size = (uint32_t)most;
+    return most <= MAX_ITEM_BYTES ||
+           FAIL(error, THRONG_LIMIT, "%s can take %" PRIu64 " bytes, and the limit is %d",
+                property->key ? "an item" : "it", most, MAX_ITEM_BYTES);
+}
+
+/* No part is empty, so this takes time in proportion to `size`. */
+static bool parts_hold(const struct property *list, const uint8_t *parts, size_t size)
+{
+    uint32_t fixed = property_fixed_count(list), most = fixed ? fixed : list->spec->max_count;
+    struct reader in = reader_of(parts, size);
+    uint32_t count = 0;
+    for (; count < most && reader_left(&in); count++)
+        property_read(property_part(list, count), &in);
+    return reader_finished(&in) && count >= fixed;
 }
 
 bool property_holds(const struct property *property, const uint8_t *stored)
 {
     if (!property->lanes) {
         size_t size = load_uint(stored, property->lane_bytes);
-        const char *text = (const char *)stored + property->lane_bytes;
-        return size <= property->span &&
-               (property->spec->type == THRONG_TYPE_BYTES || text_is_utf8(text, size));
+        const uint8_t *content = stored + property->lane_bytes;
+        if (size > property->span || property->key)
+            return false;
+        if (property_is_list(property))
+            return parts_hold(property, content, size);
+        return property->spec->type == THRONG_TYPE_BYTES ||
+               text_is_utf8((const char *)content, size);
+    }
+    if (property->has_assets) {
+        uint64_t guid = load_uint(stored, sizeof guid);
+        return !guid || is_asset_guid(guid);
     }
     for (size_t lane = 0; lane < property->lanes; lane++)
         if (load_uint(stored + lane * property->lane_bytes, property->lane_bytes) > property->span)

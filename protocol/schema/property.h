@@ -12,7 +12,7 @@
 #include "protocol/base/bytes.h"
 
 enum {
-    TYPE_COUNT = THRONG_TYPE_ACTOR + 1,
+    TYPE_COUNT = THRONG_TYPE_COLLECTION + 1,
     CONDITION_COUNT = THRONG_CONDITION_NEVER + 1,
     ROLE_COUNT = THRONG_ROLE_FACING + 1,
 };
@@ -20,15 +20,15 @@ enum {
 struct property {
     const struct throng_property_spec *spec;
     uint32_t offset; /* of its stored form, in an actor's state */
-    uint32_t size;   /* of the stored form; for a string, at its longest */
+    uint32_t size;   /* of the stored form; for a string or a collection's item, at its longest */
     uint16_t gauge;  /* its first, within its section: see record.h */
     uint8_t section; /* its condition */
-    uint8_t lanes;   /* 0 for a string, whose length `lane_bytes` and `span` then describe */
+    uint8_t lanes;   /* 0 for a string or a list: `lane_bytes` and `span` describe its length */
     uint8_t lane_bytes;
     uint8_t lane_bits;
     bool low_bits;  /* a delta carries just a lane's low bits */
     bool checked;   /* some bit patterns are not values */
-    bool reference; /* it holds a NetGUID */
+    bool reference; /* it is of type actor, and no part of another */
     uint64_t span;  /* the highest lane */
     int64_t low;
     double scale; /* steps per unit; 0 when every bit is kept */
@@ -47,12 +47,34 @@ enum throng_kind type_kind(enum throng_type type);
 /* Checks the name of a property, an RPC or an enum's value. */
 bool name_check(const char *name, struct throng_error *error);
 
+/* Puts "<what> '<name>': " before the message, or without a name its place. Returns false. */
+bool name_blame(struct throng_error *error, const char *what, const char *name, uint32_t index);
+
 /*
  * Checks `spec` and works out all of the shape but `offset` and `gauge`. It fills in the spec's
- * default `bits`, and keeps a pointer to it.
+ * default `bits`, and keeps a pointer to it. One with parts is complete only after it has been
+ * given their shapes, and property_compose().
  */
 bool property_init(struct property *property, struct throng_property_spec *spec,
                    struct throng_error *error);
+bool property_compose(struct property *property, struct throng_error *error);
+
+/* A struct or an array. */
+static inline bool property_is_list(const struct property *property)
+{
+    return property->fields || (property->element && !property->key);
+}
+
+static inline const struct property *property_part(const struct property *list, size_t index)
+{
+    return list->fields ? &list->fields[index] : list->element;
+}
+
+/* How many parts a list has, or 0 if that varies. */
+static inline uint32_t property_fixed_count(const struct property *list)
+{
+    return list->fields ? list->spec->field_count : list->spec->count;
+}
 
 /* The size of this value's stored form. */
 static inline size_t property_size(const struct property *property, const uint8_t *stored)

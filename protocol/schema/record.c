@@ -118,15 +118,19 @@ uint8_t *record_write_delta(const struct section *section, const uint8_t *state,
 
 /* Reading --------------------------------------------------------------------------------------*/
 
+static inline bool read_whole(const struct property *property, uint8_t *state, struct reader *in)
+{
+    const uint8_t *stored = property_read(property, in);
+    if (stored)
+        property_copy(property, state + property->offset, stored);
+    return stored;
+}
+
 bool record_read_full(const struct section *section, uint8_t *state, struct reader *in)
 {
-    for (size_t i = 0; i < section->count; i++) {
-        const struct property *property = section->properties[i];
-        const uint8_t *stored = property_read(property, in);
-        if (!stored)
+    for (size_t i = 0; i < section->count; i++)
+        if (!read_whole(section->properties[i], state, in))
             return false;
-        property_copy(property, state + property->offset, stored);
-    }
     return true;
 }
 
@@ -175,6 +179,39 @@ bool record_read_delta(const struct section *section, uint8_t *state, struct rea
         FOR_EACH_BIT (i, read_bits(&bits, count))
             if (!read_change(&bits, group[i], state + group[i]->offset))
                 reader_fail(in);
+    }
+    return !in->failed;
+}
+
+/* Differences ----------------------------------------------------------------------------------*/
+
+uint8_t *record_write_difference(const struct section *section, const uint8_t *full,
+                                 const uint8_t *base, uint8_t *out)
+{
+    uint8_t *differing = memset(out, 0, (section->count + 7U) / 8);
+    out += (section->count + 7U) / 8;
+    for (size_t i = 0; i < section->count; i++) {
+        const struct property *property = section->properties[i];
+        if (!property_equal(property, full, base + property->offset)) {
+            differing[i / 8] |= (uint8_t)bit_at(i % 8);
+            out = property_copy(property, out, full);
+        }
+        full += property_size(property, full);
+    }
+    return out;
+}
+
+bool record_read_difference(const struct section *section, uint8_t *state, struct reader *in)
+{
+    size_t size = (section->count + 7U) / 8;
+    const uint8_t *differing = read_span(in, size);
+    for (size_t i = 0; !in->failed && i < size * 8; i++) {
+        if (!(differing[i / 8] >> i % 8 & 1))
+            continue;
+        if (i < section->count)
+            read_whole(section->properties[i], state, in);
+        else
+            reader_fail(in);
     }
     return !in->failed;
 }

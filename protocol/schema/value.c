@@ -5,6 +5,8 @@
 
 #include "protocol/base/error.h"
 #include "protocol/base/text.h"
+#include "protocol/schema/asset.h"
+#include "protocol/schema/list.h"
 
 static const char *const kind_names[] = {
     [THRONG_KIND_NONE] = "nothing",      [THRONG_KIND_BOOL] = "a bool",
@@ -12,6 +14,7 @@ static const char *const kind_names[] = {
     [THRONG_KIND_REAL] = "a real",       [THRONG_KIND_VEC3] = "a vector",
     [THRONG_KIND_QUAT] = "a quaternion", [THRONG_KIND_STRING] = "a string",
     [THRONG_KIND_BYTES] = "bytes",       [THRONG_KIND_ACTOR] = "an actor",
+    [THRONG_KIND_ASSET] = "an asset",    [THRONG_KIND_LIST] = "a list",
 };
 
 static double clamp(double value, double low, double high)
@@ -208,6 +211,24 @@ static bool store_span(const struct property *property, const char *data, size_t
     return true;
 }
 
+static bool store_asset_path(const struct property *property, const char *path, size_t size,
+                             uint8_t *stored, struct throng_error *error)
+{
+    if (size && !asset_check(path, size, error))
+        return FAIL_WITHIN(error, "%s", property->spec->name);
+    return put_lane(property, stored, asset_guid(path, size));
+}
+
+static bool store_asset(const struct property *property, uint64_t guid, uint8_t *stored,
+                        struct throng_error *error)
+{
+    if (guid && !is_asset_guid(guid))
+        return FAIL(error, THRONG_INVALID,
+                    "%s takes an asset, and %" PRIu64 " is not the NetGUID of one",
+                    property->spec->name, guid);
+    return put_lane(property, stored, guid);
+}
+
 bool value_store(const struct property *property, const struct throng_value *value, uint8_t *stored,
                  struct throng_error *error)
 {
@@ -224,6 +245,11 @@ bool value_store(const struct property *property, const struct throng_value *val
     }
     if (given == THRONG_KIND_STRING && type == THRONG_TYPE_ENUM)
         return store_enum_name(property, value->as.span.data, value->as.span.size, stored, error);
+    if (given == THRONG_KIND_STRING && type == THRONG_TYPE_ASSET)
+        return store_asset_path(property, value->as.span.data, value->as.span.size, stored, error);
+    if (type == THRONG_TYPE_COLLECTION)
+        return FAIL(error, THRONG_INVALID, "%s is a collection, which is written item by item",
+                    property->spec->name);
     if (given != wanted)
         return FAIL(error, THRONG_INVALID, "%s takes %s, not %s", property->spec->name,
                     kind_names[wanted], kind_names[given < COUNT_OF(kind_names) ? given : 0]);
@@ -233,6 +259,11 @@ bool value_store(const struct property *property, const struct throng_value *val
         return put_lane(property, stored, value->as.boolean);
     case THRONG_TYPE_ACTOR:
         return put_lane(property, stored, value->as.actor);
+    case THRONG_TYPE_ASSET:
+        return store_asset(property, value->as.asset, stored, error);
+    case THRONG_TYPE_STRUCT:
+    case THRONG_TYPE_ARRAY:
+        return list_store(property, value, stored, error);
     case THRONG_TYPE_VEC3:
         return store_reals(property, value->as.vector, stored, error);
     case THRONG_TYPE_NORMAL:
@@ -250,6 +281,8 @@ void value_store_default(const struct property *property, uint8_t *stored)
 {
     const struct throng_property_spec *spec = property->spec;
     struct throng_value value = throng_value_of_kind(type_kind(spec->type));
+    if (property_is_list(property))
+        return list_store_default(property, stored);
     if (spec->type == THRONG_TYPE_NORMAL)
         value = throng_vec3(0, 0, 1);
     else if (spec->type == THRONG_TYPE_QUAT)
@@ -287,6 +320,9 @@ struct throng_value value_load(const struct property *property, const uint8_t *s
         value.as.span.data = (const char *)stored + property->lane_bytes;
         value.as.span.size = lane;
         return value;
+    case THRONG_TYPE_STRUCT:
+    case THRONG_TYPE_ARRAY:
+        return list_load(property, stored);
     default:
         value.as.natural = lane + (uint64_t)property->low;
         return value;

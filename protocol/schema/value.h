@@ -10,10 +10,10 @@
 bool value_store(const struct property *property, const struct throng_value *value, uint8_t *stored,
                  struct throng_error *error);
 
-/* Stores what a property starts as: zero or the nearest to it, empty, +Z, or no rotation. */
+/* What any but a collection starts as: zero or the nearest to it, empty, +Z, or no rotation. */
 void value_store_default(const struct property *property, uint8_t *stored);
 
-/* A string's bytes are borrowed from `stored`. */
+/* A string's bytes and a list's parts are borrowed from `stored`. */
 struct throng_value value_load(const struct property *property, const uint8_t *stored);
 
 /* One lane of a float, a double or a vec3. */
