@@ -13,6 +13,7 @@ struct catalog_entry {
     uint8_t *layout;          /* until then */
     size_t layout_size;
     uint64_t missing_parts;
+    enum readiness readiness;
 };
 
 static struct catalog_entry *find_entry(const struct catalog *catalog, uint64_t guid)
@@ -95,10 +96,38 @@ enum throng_disconnect_reason catalog_read_whole(struct catalog *catalog, uint64
     return reason;
 }
 
-const struct throng_class *catalog_find(const struct catalog *catalog, uint64_t guid)
+const struct throng_class *catalog_find(const struct catalog *catalog, uint64_t guid,
+                                        uint16_t *index)
 {
     const struct catalog_entry *entry = find_entry(catalog, guid);
-    return entry ? entry->cls : NULL;
+    if (!entry)
+        return NULL;
+    *index = (uint16_t)(entry - catalog->entries);
+    return entry->cls;
+}
+
+enum readiness *catalog_readiness(const struct catalog *catalog, uint16_t index)
+{
+    return &catalog->entries[index].readiness;
+}
+
+bool catalog_set_loaded(struct catalog *catalog, const struct throng_class *cls)
+{
+    for (uint32_t i = 0; i < catalog->by_guid.count; i++) {
+        struct catalog_entry *entry = &catalog->entries[i];
+        if (entry->cls == cls && entry->readiness == CLASS_LOADING) {
+            entry->readiness = CLASS_LOADED;
+            return true;
+        }
+    }
+    return false;
+}
+
+void catalog_promote(struct catalog *catalog)
+{
+    for (uint32_t i = 0; i < catalog->by_guid.count; i++)
+        if (catalog->entries[i].readiness == CLASS_LOADED)
+            catalog->entries[i].readiness = CLASS_READY;
 }
 
 void catalog_free(struct catalog *catalog)

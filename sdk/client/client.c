@@ -1,33 +1,11 @@
 /* A client's life: the handshake, then the link, then the goodbyes. */
-#include <throng/client.h>
+#include "sdk/client/client.h"
 
 #include <sodium.h>
 #include <stdlib.h>
 
 #include "protocol/base/error.h"
-#include "protocol/link/dialer.h"
-#include "protocol/link/link.h"
-#include "sdk/client/outbox.h"
-#include "sdk/client/scene.h"
-
-struct throng_client {
-    _Alignas(CIPHER_KEY_ALIGN) uint8_t seal_key[CIPHER_PORTABLE_KEY_BYTES];
-    _Alignas(CIPHER_KEY_ALIGN) uint8_t open_key[CIPHER_PORTABLE_KEY_BYTES];
-    struct link link; /* it has a cipher once the dialer has agreed */
-    uint64_t heard_us, send_due_us;
-    enum throng_client_state state;
-    enum throng_disconnect_reason reason;
-    unsigned goodbyes_left;
-    bool reporting; /* a packet's callbacks are running */
-    struct throng_client_callbacks callbacks;
-    void *user;
-    struct throng_client_stats stats; /* but for what the scene counts */
-    struct scene scene;
-    struct outbox outbox;
-    uint64_t world_id; /* the dialer's, once connected */
-    char address[ADDRESS_TEXT_BYTES];
-    struct dialer dialer;
-};
+#include "sdk/client/report.h"
 
 struct throng_client *throng_client_create(const void *token, size_t token_size,
                                            const struct throng_client_options *options,
@@ -42,7 +20,11 @@ struct throng_client *throng_client_create(const void *token, size_t token_size,
         return NULL;
     }
     struct throng_client_options chosen = options ? *options : (struct throng_client_options){0};
-    *client = (struct throng_client){.callbacks = chosen.callbacks, .user = chosen.user};
+    *client = (struct throng_client){
+        .scene = {.callbacks = chosen.callbacks,
+                  .user = chosen.user,
+                  .stages.manual = chosen.manual_ready},
+    };
     outbox_init(&client->outbox);
 
     struct random random = random_from_system();
@@ -68,8 +50,8 @@ void throng_client_destroy(struct throng_client *client)
 
 static void report_end(struct throng_client *client)
 {
-    if (client->callbacks.disconnected)
-        client->callbacks.disconnected(client->user, client->reason);
+    if (client->scene.callbacks.disconnected)
+        client->scene.callbacks.disconnected(client->scene.user, client->reason);
 }
 
 static void end(struct throng_client *client, struct ending ending)
@@ -98,6 +80,8 @@ static void start_link(struct throng_client *client, uint64_t now_us)
     cipher->expand(cipher, client->seal_key, dialer->keys.to_server);
     cipher->expand(cipher, client->open_key, dialer->keys.to_client);
     client->link = (struct link){.connection_id = dialer->welcome.connection_id, .cipher = cipher};
+    if (!client->scene.stages.manual)
+        client->scene.stages.level_entries = client->scene.levels.entries;
     client->heard_us = now_us;
 }
 
@@ -130,17 +114,17 @@ static size_t send_handshake(struct throng_client *client, uint8_t *out, uint64_
 /* The link ------------------------------------------------------------------------------------ */
 
 /* A callback may disconnect the client. Its own callback then waits, so as to be the last. */
-static void report_packet(struct throng_client *client)
+static void report(struct throng_client *client)
 {
     client->reporting = true;
     if (client->state == THRONG_CLIENT_CONNECTING) {
         client->state = THRONG_CLIENT_CONNECTED;
         client->world_id = client->dialer.welcome.world_id;
-        if (client->callbacks.connected)
-            client->callbacks.connected(client->user);
+        if (client->scene.callbacks.connected)
+            client->scene.callbacks.connected(client->scene.user);
     }
-    journal_report(&client->scene.journal, &client->scene.replicas, &client->callbacks,
-                   client->user);
+    if (!report_all(&client->scene) && client->state == THRONG_CLIENT_CONNECTED)
+        end(client, (struct ending){.reason = THRONG_DISCONNECT_OVERFLOW});
     client->reporting = false;
     if (client->state == THRONG_CLIENT_DISCONNECTED)
         report_end(client);
@@ -163,7 +147,7 @@ static bool receive_link(struct throng_client *client, uint8_t *packet, size_t s
     if (ending.reason)
         end(client, ending);
     else
-        report_packet(client);
+        report(client);
     return !ending.reason || ending.by_appliance;
 }
 
@@ -181,8 +165,11 @@ static size_t send_link(struct throng_client *client, uint8_t *out, uint64_t now
     uint8_t *payload = out + LINK_HEADER_BYTES, *at = payload;
     if (client->link.received.newest)
         at = put_ack(at, &client->link);
-    if (client->scene.inbox.taken)
-        at = put_tag(at, MESSAGE_TAKEN, client->scene.inbox.taken);
+    if (client->scene.reliable.taken)
+        at = put_tag(at, MESSAGE_TAKEN, client->scene.reliable.taken);
+    if (client->scene.bulk.taken)
+        at = put_tag(at, MESSAGE_BULK, client->scene.bulk.taken);
+    at = stages_write(&client->scene.stages, at);
     return seal(client, out,
                 outbox_write(&client->outbox, at, payload + MAX_PAYLOAD_BYTES, now_us));
 }
@@ -228,94 +215,12 @@ size_t throng_client_send(struct throng_client *client, uint8_t out[THRONG_MAX_D
                           uint64_t now_us)
 {
     check_silence(client, now_us);
+    if (UNLIKELY(client->scene.review_due) && client->state == THRONG_CLIENT_CONNECTED &&
+        !client->reporting)
+        report(client);
     size_t size = client->state == THRONG_CLIENT_DISCONNECTED ? send_goodbye(client, out)
                   : client->link.cipher                       ? send_link(client, out, now_us)
                                                               : send_handshake(client, out, now_us);
     client->stats.packets_sent += size != 0;
     return size;
-}
-
-/* To the simulation --------------------------------------------------------------------------- */
-
-static bool check_connected(const struct throng_client *client, struct throng_error *error)
-{
-    if (client->state == THRONG_CLIENT_CONNECTING)
-        return FAIL(error, THRONG_IO, "the client is not connected yet");
-    return client->state == THRONG_CLIENT_CONNECTED ||
-           FAIL(error, THRONG_IO, "the client is not connected any more: %s",
-                throng_disconnect_reason_name(client->reason));
-}
-
-static enum throng_status pass_on(const struct throng_error *failure, struct throng_error *error)
-{
-    if (error)
-        *error = *failure;
-    return failure->status;
-}
-
-enum throng_status throng_client_call(struct throng_client *client,
-                                      const struct throng_replica *replica, int rpc,
-                                      const struct throng_value *args, size_t count,
-                                      struct throng_error *error)
-{
-    struct throng_error failure;
-    bool queued = check_connected(client, &failure) &&
-                  (replica || FAIL(&failure, THRONG_INVALID, "a call needs a replica")) &&
-                  outbox_call(&client->outbox, replica, rpc, args, count, &failure);
-    return queued ? THRONG_OK : pass_on(&failure, error);
-}
-
-enum throng_status throng_client_input(struct throng_client *client, const void *data, size_t size,
-                                       struct throng_error *error)
-{
-    struct throng_error failure;
-    bool queued =
-        check_connected(client, &failure) && outbox_input(&client->outbox, data, size, &failure);
-    return queued ? THRONG_OK : pass_on(&failure, error);
-}
-
-/* Reading ------------------------------------------------------------------------------------- */
-
-const char *throng_client_server_address(const struct throng_client *client)
-{
-    return client->address;
-}
-
-enum throng_client_state throng_client_state(const struct throng_client *client)
-{
-    return client->state;
-}
-
-enum throng_disconnect_reason throng_client_reason(const struct throng_client *client)
-{
-    return client->reason;
-}
-
-struct throng_client_stats throng_client_stats(const struct throng_client *client)
-{
-    struct throng_client_stats stats = client->stats;
-    stats.frame = client->scene.frame;
-    stats.records = client->scene.records;
-    return stats;
-}
-
-uint64_t throng_client_world_id(const struct throng_client *client)
-{
-    return client->world_id;
-}
-
-size_t throng_client_replica_count(const struct throng_client *client)
-{
-    return client->scene.replicas.slot_by_guid.count;
-}
-
-struct throng_replica *throng_client_find(const struct throng_client *client, uint64_t guid)
-{
-    return replicas_find(&client->scene.replicas, guid);
-}
-
-struct throng_replica *throng_client_next(const struct throng_client *client,
-                                          const struct throng_replica *previous)
-{
-    return replicas_from(&client->scene.replicas, previous ? previous->slot + 1U : 0);
 }

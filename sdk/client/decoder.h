@@ -1,4 +1,4 @@
-/* One payload, or one entry of the reliable stream, on its way into a scene. */
+/* One payload, or one entry of a stream, on its way into a scene. */
 #pragma once
 
 #include "protocol/bounds.h"
@@ -13,12 +13,19 @@ struct decoder {
     uint64_t frame;
     uint64_t records;
     uint64_t fragments_sent, fragments_delivered; /* of the client's own stream */
+    struct progress progress;
 };
 
 static inline void decoder_end(struct decoder *decoder, enum throng_disconnect_reason reason)
 {
     decoder->ending.reason = reason;
     reader_fail(&decoder->in);
+}
+
+static inline void decoder_end_for(struct decoder *decoder, const struct throng_error *error)
+{
+    decoder_end(decoder, error->status == THRONG_NO_MEMORY ? THRONG_DISCONNECT_NO_MEMORY
+                                                           : THRONG_DISCONNECT_PROTOCOL_ERROR);
 }
 
 /* False also if anything before it was malformed. */
@@ -46,6 +53,32 @@ static inline struct slot *decoder_slot(struct decoder *decoder, uint64_t number
         !require_memory(decoder, replicas_reach(replicas, (uint32_t)number)))
         return NULL;
     return &replicas->slots[number];
+}
+
+static inline bool decoder_add_asset(struct decoder *decoder, const char *path, size_t size)
+{
+    struct throng_error error;
+    if (!assets_add(&decoder->scene->assets, path, size, MAX_ASSETS, &error))
+        decoder_end_for(decoder, &error);
+    return !decoder->in.failed;
+}
+
+/* For a replica whose records have been read. */
+static inline void decoder_stamp(struct decoder *decoder, struct throng_replica *replica)
+{
+    require(decoder, decoder->has_frame);
+    replica->frame = decoder->frame;
+    decoder->records++;
+}
+
+typedef bool record_reader(const struct section *section, uint8_t *state, struct reader *in);
+
+static inline void decoder_read_records(struct decoder *decoder, struct throng_replica *replica,
+                                        record_reader *read_record)
+{
+    FOR_EACH_BIT (section, replica->sections)
+        read_record(&replica->cls->sections[section], replica->state, &decoder->in);
+    decoder_stamp(decoder, replica);
 }
 
 /*

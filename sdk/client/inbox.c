@@ -1,22 +1,11 @@
 #include "sdk/client/inbox.h"
 
 #include "protocol/payload.h"
-#include "protocol/schema/call.h"
+#include "protocol/schema/nested.h"
+#include "protocol/schema/value.h"
 #include "sdk/client/decoder.h"
 
-enum {
-    /* The longest arguments, and an open, which fits a datagram. */
-    MAX_ENTRY_BYTES = MAX_CALL_BYTES + MAX_DATAGRAM_BYTES
-};
-
-static void read_arguments(struct decoder *decoder, struct pending_call call, size_t size)
-{
-    const uint8_t *args = read_span(&decoder->in, size);
-    if (require(decoder, decoder->has_frame && call.slot < MAX_CHANNELS))
-        require_memory(decoder, journal_call(&decoder->scene->journal, call, args, size));
-}
-
-/* The reliable stream ------------------------------------------------------------------------- */
+/* Reliable entries ---------------------------------------------------------------------------- */
 
 static void read_class_entry(struct decoder *entry)
 {
@@ -27,80 +16,143 @@ static void read_class_entry(struct decoder *entry)
         decoder_end(entry, reason);
 }
 
-static void read_call_entry(struct decoder *entry, uint64_t newest_frame)
+/* What a call and a tear-off begin with. It takes the decoder back to the entry's own frame. */
+static struct throng_replica *read_carried_open(struct decoder *entry)
 {
-    struct pending_call call = {.reliable = true, .slot = read_varint(&entry->in)};
+    uint64_t slot = read_varint(&entry->in), newest_frame = entry->frame;
     entry->frame = read_varint(&entry->in);
     require(entry, entry->frame <= newest_frame);
-    const struct throng_replica *replica = decoder_read_open(entry, call.slot, true);
-    if (!replica)
-        return;
-    call.guid = replica->guid;
-    call.rpc = read_u8(&entry->in);
-    read_arguments(entry, call, reader_left(&entry->in));
+    return decoder_read_open(entry, slot, true);
 }
 
-static void read_entry(struct decoder *decoder, const struct buffer *bytes)
+static void read_call_entry(struct decoder *entry)
+{
+    const struct throng_replica *replica = read_carried_open(entry);
+    if (!replica)
+        return;
+    struct pending_call call = {.reliable = true, .slot = replica->slot, .guid = replica->guid};
+    call.rpc = read_u8(&entry->in);
+    calls_read(entry, call, reader_left(&entry->in));
+}
+
+static void read_tear_off_entry(struct decoder *entry)
+{
+    struct throng_replica *replica = read_carried_open(entry);
+    if (replica && require(entry, !reader_left(&entry->in)))
+        replica->torn_off = true;
+}
+
+static void read_reliable_entry(struct decoder *entry)
+{
+    switch (read_u8(&entry->in)) {
+    case RELIABLE_CLASS:
+        read_class_entry(entry);
+        break;
+    case RELIABLE_CALL:
+        read_call_entry(entry);
+        break;
+    case RELIABLE_TEAR_OFF:
+        read_tear_off_entry(entry);
+        break;
+    case RELIABLE_ASSET:
+        decoder_add_asset(entry, (const char *)entry->in.at, reader_left(&entry->in));
+        break;
+    default:
+        reader_fail(&entry->in);
+    }
+}
+
+/* Bulk entries -------------------------------------------------------------------------------- */
+
+static void read_item(struct decoder *entry, struct throng_replica *replica)
+{
+    struct scene *scene = entry->scene;
+    uint8_t number = read_u8(&entry->in);
+    uint64_t cell = read_varint(&entry->in), size = read_varint(&entry->in);
+    const uint8_t *item = read_span(&entry->in, size);
+    if (!require(entry, number < replica->cls->property_count))
+        return;
+    const struct property *property = &replica->cls->properties[number];
+    if (!require(entry, property->bulk && sections_have(replica->sections, property) &&
+                            cell < (is_collection(property) ? MAX_ITEMS : 1) &&
+                            (!size || item_check(property, item, size))))
+        return;
+    if (!size && !is_collection(property)) {
+        uint8_t *stored = buffer_reserve(&scene->scratch, property->size);
+        if (!require_memory(entry, stored))
+            return;
+        value_store_default(property, stored);
+        item = stored;
+        size = property_size(property, stored);
+    }
+    require_memory(entry,
+                   edits_put(&scene->journal.edits, replica, property, (uint32_t)cell, item, size));
+}
+
+static void read_bulk_entry(struct decoder *entry)
+{
+    const struct slot *slot = decoder_slot(entry, read_varint(&entry->in));
+    if (!slot || !require(entry, slot->replica) ||
+        !require_memory(entry, journal_update(&entry->scene->journal, slot->replica)))
+        return;
+    while (reader_left(&entry->in))
+        read_item(entry, slot->replica);
+}
+
+/* Fragments ----------------------------------------------------------------------------------- */
+
+struct stream_rules {
+    size_t min_fragment_bytes, max_entry_bytes;
+    void (*read_entry)(struct decoder *entry);
+};
+
+static void read_entry(struct decoder *decoder, const struct buffer *bytes,
+                       const struct stream_rules *rules)
 {
     struct decoder entry = {
-        .scene = decoder->scene, .in = reader_of(bytes->data, bytes->size), .has_frame = true};
-    uint8_t kind = read_u8(&entry.in);
-    if (kind == RELIABLE_CLASS)
-        read_class_entry(&entry);
-    else if (require(&entry, kind == RELIABLE_CALL))
-        read_call_entry(&entry, decoder->frame);
-
+        .scene = decoder->scene,
+        .in = reader_of(bytes->data, bytes->size),
+        .has_frame = true,
+        .frame = decoder->frame,
+    };
+    rules->read_entry(&entry);
     decoder->records += entry.records;
     if (entry.in.failed)
         decoder_end(decoder, entry.ending.reason);
 }
 
-void inbox_read_fragment(struct decoder *decoder, uint64_t operand)
+static void read_fragment(struct decoder *decoder, uint64_t operand, struct inbox *inbox,
+                          const struct stream_rules *rules)
 {
-    struct inbox *inbox = &decoder->scene->inbox;
     size_t size = read_u8(&decoder->in);
     const uint8_t *bytes = read_span(&decoder->in, size);
-    if (!require(decoder, decoder->has_frame && size >= 1 && size <= FRAGMENT_BYTES) ||
+    if (!require(decoder, decoder->has_frame && size >= rules->min_fragment_bytes &&
+                              size <= FRAGMENT_BYTES) ||
         operand >> 1 != inbox->taken)
         return;
-    if (!require(decoder, inbox->entry.size + size <= MAX_ENTRY_BYTES) ||
+    if (!require(decoder, inbox->entry.size + size <= rules->max_entry_bytes) ||
         !require_memory(decoder, buffer_append(&inbox->entry, bytes, size)))
         return;
     inbox->taken++;
-    if (operand & 1) {
-        read_entry(decoder, &inbox->entry);
-        inbox->entry.size = 0;
-    }
+    inbox->is_void |= !size;
+    if (!(operand & 1))
+        return;
+    if (!inbox->is_void)
+        read_entry(decoder, &inbox->entry, rules);
+    inbox->entry.size = 0;
+    inbox->is_void = false;
 }
 
-void inbox_free(struct inbox *inbox)
+void inbox_read_reliable(struct decoder *decoder, uint64_t operand)
 {
-    buffer_free(&inbox->entry);
+    /* The longest arguments, and an open, which fits a datagram. */
+    static const struct stream_rules rules = {1, MAX_CALL_BYTES + MAX_DATAGRAM_BYTES,
+                                              read_reliable_entry};
+    read_fragment(decoder, operand, &decoder->scene->reliable, &rules);
 }
 
-/* Calls --------------------------------------------------------------------------------------- */
-
-void inbox_read_call(struct decoder *decoder, uint64_t slot)
+void inbox_read_bulk(struct decoder *decoder, uint64_t operand)
 {
-    struct pending_call call = {.slot = slot};
-    call.guid = read_varint(&decoder->in);
-    call.frame = read_varint(&decoder->in);
-    call.rpc = read_u8(&decoder->in);
-    read_arguments(decoder, call, read_varint(&decoder->in));
-}
-
-void inbox_match_calls(struct decoder *decoder)
-{
-    struct scene *scene = decoder->scene;
-    for (size_t i = 0; i < journal_call_count(&scene->journal) && !decoder->in.failed; i++) {
-        struct pending_call *call = journal_call_at(&scene->journal, i);
-        struct throng_replica *replica = replicas_find(&scene->replicas, call->guid);
-        if (!replica || replica->slot != call->slot || replica->frame < call->frame) {
-            require(decoder, !call->reliable);
-            continue;
-        }
-        const uint8_t *args = journal_call_args(&scene->journal, call);
-        require(decoder, call_check(replica->cls, call->rpc, false, args, call->args_size, NULL));
-        call->replica = replica;
-    }
+    static const struct stream_rules rules = {0, MAX_ITEM_BYTES + 2048, read_bulk_entry};
+    read_fragment(decoder, operand, &decoder->scene->bulk, &rules);
 }

@@ -1,4 +1,4 @@
-/* Calls from the appliance: the reliable stream's fragments and entries, and unreliable calls. */
+/* The two streams from the appliance, reliable and bulk: their fragments and their entries. */
 #pragma once
 
 #include "protocol/base/buffer.h"
@@ -9,13 +9,9 @@ struct decoder;
 struct inbox {
     struct buffer entry; /* the fragments so far of one that has not ended */
     uint64_t taken;
+    bool is_void; /* one of them was */
 };
 
-/* The readers of MESSAGE_FRAGMENT and MESSAGE_CALL. */
-void inbox_read_fragment(struct decoder *decoder, uint64_t operand);
-void inbox_read_call(struct decoder *decoder, uint64_t slot);
-
-/* After a payload's last message: gives each of its calls a replica, and checks the arguments. */
-void inbox_match_calls(struct decoder *decoder);
-
-void inbox_free(struct inbox *inbox);
+/* The readers of MESSAGE_FRAGMENT and MESSAGE_BULK. */
+void inbox_read_reliable(struct decoder *decoder, uint64_t operand);
+void inbox_read_bulk(struct decoder *decoder, uint64_t operand);

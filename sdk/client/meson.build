@@ -1,7 +1,8 @@
 # Each library holds the protocol's code too, so that a game links just one, and libsodium.
 client_libs = both_libraries('throng-client',
-  'catalog.c', 'client.c', 'inbox.c', 'journal.c', 'outbox.c', 'references.c', 'replicas.c',
-  'scene.c', 'socket.c', 'stream.c',
+  'calls.c', 'catalog.c', 'census.c', 'client.c', 'edits.c', 'inbox.c', 'journal.c', 'levels.c',
+  'mentions.c', 'open.c', 'outbox.c', 'reading.c', 'references.c', 'replica.c', 'replicas.c',
+  'report.c', 'requests.c', 'scene.c', 'showing.c', 'socket.c', 'stages.c', 'stream.c',
   objects: protocol_lib.extract_all_objects(recursive: false),
   include_directories: [protocol_includes, sdk_includes],
   dependencies: [sodium, libm],

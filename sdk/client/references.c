@@ -55,6 +55,15 @@ void references_file(struct references *references, struct reference *reference,
         chain(references, reference);
 }
 
+struct reference *references_next(const struct references *references, uint64_t guid,
+                                  const struct reference *previous)
+{
+    struct reference *at = previous ? previous->next : *chain_of(references, guid);
+    while (at && at->guid != guid)
+        at = at->next;
+    return at;
+}
+
 void references_free(struct references *references)
 {
     free(references->chains);
@@ -78,16 +87,18 @@ void references_aim(struct references *references, struct reference *reference,
 
 void references_aim_all(struct references *references, uint64_t guid, struct throng_replica *target)
 {
-    for (struct reference *at = *chain_of(references, guid); at; at = at->next)
-        if (at->guid == guid)
-            references_aim(references, at, target);
+    for (struct reference *at = NULL; (at = references_next(references, guid, at));)
+        references_aim(references, at, target);
 }
 
 void references_report(struct references *references,
                        const struct throng_client_callbacks *callbacks, void *user)
 {
-    if (callbacks->resolved)
-        for (struct reference *at = references->first_moved; at; at = at->next_moved)
+    for (struct reference *at = references->first_moved; at; at = at->next_moved) {
+        if (at->within && callbacks->resolved_within)
+            callbacks->resolved_within(user, at->holder, at->property, at->guid, at->target);
+        else if (!at->within && callbacks->resolved)
             callbacks->resolved(user, at->holder, at->property, at->target);
+    }
     references->first_moved = NULL;
 }

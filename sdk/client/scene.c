@@ -1,12 +1,10 @@
 #include "sdk/client/scene.h"
 
-#include <stdlib.h>
-
+#include "protocol/base/text.h"
 #include "protocol/payload.h"
 #include "protocol/schema/record.h"
 #include "sdk/client/decoder.h"
-
-typedef bool record_reader(const struct section *section, uint8_t *state, struct reader *in);
+#include "sdk/client/showing.h"
 
 /* Slots --------------------------------------------------------------------------------------- */
 
@@ -20,77 +18,30 @@ static inline struct slot *claim_slot(struct decoder *decoder, uint64_t number)
     return slot;
 }
 
-static inline void read_records(struct decoder *decoder, struct throng_replica *replica,
-                                record_reader *read_record)
-{
-    require(decoder, decoder->has_frame);
-    FOR_EACH_BIT (section, replica->sections)
-        read_record(&replica->cls->sections[section], replica->state, &decoder->in);
-    replica->frame = decoder->frame;
-    decoder->records++;
-}
-
 static inline void read_update(struct decoder *decoder, uint64_t number, record_reader *read_record)
 {
     struct slot *slot = claim_slot(decoder, number);
     if (slot && require(decoder, slot->replica) &&
         require_memory(decoder, journal_update(&decoder->scene->journal, slot->replica)))
-        read_records(decoder, slot->replica, read_record);
-}
-
-static struct throng_replica *spawn(struct decoder *decoder, const struct throng_class *cls,
-                                    uint64_t guid, uint64_t number)
-{
-    struct scene *scene = decoder->scene;
-    if (!require(decoder, guid != 0 && !replicas_find(&scene->replicas, guid)))
-        return NULL;
-    struct throng_replica *replica = replica_create(cls, guid, (uint16_t)number);
-    if (require_memory(decoder,
-                       replica && journal_spawn(&scene->journal, &scene->replicas, replica)))
-        return replica;
-    free(replica);
-    return NULL;
-}
-
-static void pass_over_records(struct decoder *decoder, const struct throng_class *cls,
-                              unsigned sections)
-{
-    FOR_EACH_BIT (section, sections)
-        for (size_t i = 0; i < cls->sections[section].count; i++)
-            property_read(cls->sections[section].properties[i], &decoder->in);
-}
-
-struct throng_replica *decoder_read_open(struct decoder *decoder, uint64_t number, bool unless_held)
-{
-    uint64_t guid = read_varint(&decoder->in);
-    uint64_t class_guid = read_varint(&decoder->in);
-    uint64_t flagged = read_varint(&decoder->in);
-    unsigned sections = (unsigned)flagged & ~SECTIONS_AUTONOMOUS;
-    const struct throng_class *cls = catalog_find(&decoder->scene->catalog, class_guid);
-    struct slot *slot = decoder_slot(decoder, number);
-    if (!slot || !require(decoder, cls && flagged < bit_at(CONDITION_COUNT)))
-        return NULL;
-    bool held = slot->replica;
-    struct throng_replica *replica = held ? slot->replica : spawn(decoder, cls, guid, number);
-    if (!replica || !require(decoder, replica->guid == guid && replica->cls == cls))
-        return NULL;
-
-    if (held && unless_held && replica->frame >= decoder->frame) {
-        pass_over_records(decoder, cls, sections);
-    } else if (require_memory(decoder, journal_update(&decoder->scene->journal, replica))) {
-        replica_set_sections(replica, sections);
-        replica->proxy =
-            flagged & SECTIONS_AUTONOMOUS ? THRONG_PROXY_AUTONOMOUS : THRONG_PROXY_SIMULATED;
-        read_records(decoder, replica, record_read_full);
-    }
-    return decoder->in.failed ? NULL : replica;
+        decoder_read_records(decoder, slot->replica, read_record);
 }
 
 /* Messages ------------------------------------------------------------------------------------ */
 
+static bool read_refusal(struct decoder *decoder)
+{
+    size_t size = read_u8(&decoder->in);
+    const char *text = (const char *)read_span(&decoder->in, size);
+    if (!require(decoder, text && size <= THRONG_MAX_REFUSAL_BYTES && text_is_utf8(text, size)))
+        return false;
+    put_bytes((uint8_t *)decoder->scene->refusal, text, size);
+    return true;
+}
+
 static void read_bye(struct decoder *decoder, uint64_t reason)
 {
-    if (!require(decoder, reason != THRONG_DISCONNECT_NONE && reason <= UINT8_MAX))
+    if (!require(decoder, reason != THRONG_DISCONNECT_NONE && reason <= UINT8_MAX) ||
+        (reason == THRONG_DISCONNECT_REFUSED && !read_refusal(decoder)))
         return;
     decoder->ending.by_appliance = true;
     decoder_end(decoder, (enum throng_disconnect_reason)reason);
@@ -162,6 +113,22 @@ static void read_taken(struct decoder *decoder, uint64_t count)
     decoder->fragments_delivered = max_u64(decoder->fragments_delivered, count);
 }
 
+static void read_call(struct decoder *decoder, uint64_t slot)
+{
+    struct pending_call call = {.slot = slot};
+    call.guid = read_varint(&decoder->in);
+    call.frame = read_varint(&decoder->in);
+    call.rpc = read_u8(&decoder->in);
+    calls_read(decoder, call, read_varint(&decoder->in));
+}
+
+static void read_stage(struct decoder *decoder, uint64_t step)
+{
+    uint64_t space = read_varint(&decoder->in);
+    if (require(decoder, step >= 2 && space <= UINT32_MAX) && step > decoder->progress.step)
+        decoder->progress = (struct progress){step, (uint32_t)space};
+}
+
 static void (*const readers[1 << MESSAGE_TYPE_BITS])(struct decoder *, uint64_t operand) = {
     [MESSAGE_BYE] = read_bye,
     [MESSAGE_FRAME] = read_frame,
@@ -172,9 +139,11 @@ static void (*const readers[1 << MESSAGE_TYPE_BITS])(struct decoder *, uint64_t 
     [MESSAGE_DELTA_MAP] = read_delta_map,
     [MESSAGE_DELTA_LIST] = read_delta_list,
     [MESSAGE_CLOSE] = read_close,
-    [MESSAGE_FRAGMENT] = inbox_read_fragment,
+    [MESSAGE_FRAGMENT] = inbox_read_reliable,
     [MESSAGE_TAKEN] = read_taken,
-    [MESSAGE_CALL] = inbox_read_call,
+    [MESSAGE_CALL] = read_call,
+    [MESSAGE_BULK] = inbox_read_bulk,
+    [MESSAGE_STAGE] = read_stage,
 };
 
 struct ending scene_apply(struct scene *scene, struct reader payload, uint64_t fragments_sent)
@@ -185,6 +154,7 @@ struct ending scene_apply(struct scene *scene, struct reader payload, uint64_t f
         .frame = scene->frame,
         .fragments_sent = fragments_sent,
         .fragments_delivered = scene->fragments_delivered,
+        .progress = scene->stages.heard,
     };
     scene->payloads++;
     while (reader_left(&decoder.in)) {
@@ -192,7 +162,9 @@ struct ending scene_apply(struct scene *scene, struct reader payload, uint64_t f
         if (require(&decoder, readers[tag.type]))
             readers[tag.type](&decoder, tag.operand);
     }
-    inbox_match_calls(&decoder);
+    if (!decoder.in.failed)
+        require_memory(&decoder, showing_prepare(scene));
+    calls_match(&decoder);
 
     if (decoder.in.failed) {
         journal_undo(&scene->journal, &scene->replicas);
@@ -202,14 +174,20 @@ struct ending scene_apply(struct scene *scene, struct reader payload, uint64_t f
         scene->frame = decoder.frame;
         scene->records += decoder.records;
         scene->fragments_delivered = decoder.fragments_delivered;
+        scene->stages.heard = decoder.progress;
     }
     return decoder.ending;
 }
 
 void scene_free(struct scene *scene)
 {
-    inbox_free(&scene->inbox);
+    calls_free(scene);
     journal_free(&scene->journal);
     replicas_free(&scene->replicas);
     catalog_free(&scene->catalog);
+    levels_free(&scene->levels);
+    assets_free(&scene->assets);
+    buffer_free(&scene->reliable.entry);
+    buffer_free(&scene->bulk.entry);
+    buffer_free(&scene->scratch);
 }

@@ -137,7 +137,7 @@ Test(calls, only_the_next_fragment_is_taken_and_every_ack_counts_them)
 
 Test(calls, the_longest_value_arrives_whole)
 {
-    static uint8_t data[MAX_VALUE_BYTES];
+    static uint8_t data[UINT16_MAX];
     struct random random = random_from_number(1);
     random_fill(&random, data, sizeof data);
     struct throng_value value = throng_bytes(data, sizeof data);

@@ -5,7 +5,7 @@
 
 TestSuite(outbox, .init = soldier_start, .fini = soldier_stop);
 
-static const uint8_t zeros[MAX_VALUE_BYTES];
+static const uint8_t zeros[UINT16_MAX];
 static struct throng_error error;
 
 static enum throng_status call(int rpc, const void *data, size_t size)

@@ -10,7 +10,7 @@ void soldier_start(void)
 {
     static const struct throng_property_spec number = {"number", THRONG_TYPE_UINT8, .max = 100};
     static const struct throng_property_spec data = {"data", THRONG_TYPE_BYTES,
-                                                     .max_bytes = MAX_VALUE_BYTES};
+                                                     .max_bytes = UINT16_MAX};
     static const struct throng_rpc_spec rpcs[] = {
         [HIT] = {"hit", THRONG_RPC_OWNER, true, &number, 1},
         [LETTER] = {"letter", THRONG_RPC_OWNER, true, &data, 1},

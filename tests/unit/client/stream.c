@@ -9,7 +9,7 @@ enum {
     UPLOAD_HEADER_BYTES = 4 /* the NetGUID, the RPC and the length of its bytes */
 };
 
-static uint8_t data[MAX_VALUE_BYTES];
+static uint8_t data[UINT16_MAX];
 static struct throng_error error;
 
 static enum throng_status upload(size_t size)

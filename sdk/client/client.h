@@ -1,0 +1,24 @@
+/* All that one client is. */
+#pragma once
+
+#include "protocol/link/dialer.h"
+#include "protocol/link/link.h"
+#include "sdk/client/outbox.h"
+#include "sdk/client/scene.h"
+
+struct throng_client {
+    _Alignas(CIPHER_KEY_ALIGN) uint8_t seal_key[CIPHER_PORTABLE_KEY_BYTES];
+    _Alignas(CIPHER_KEY_ALIGN) uint8_t open_key[CIPHER_PORTABLE_KEY_BYTES];
+    struct link link; /* it has a cipher once the dialer has agreed */
+    uint64_t heard_us, send_due_us;
+    enum throng_client_state state;
+    enum throng_disconnect_reason reason;
+    unsigned goodbyes_left;
+    bool reporting;                   /* a packet's callbacks are running */
+    struct throng_client_stats stats; /* but for what the scene counts */
+    struct scene scene;
+    struct outbox outbox;
+    uint64_t world_id; /* the dialer's, once connected */
+    char address[ADDRESS_TEXT_BYTES];
+    struct dialer dialer;
+};

@@ -1,0 +1,146 @@
+/* What a game tells a client, and asks of it, between datagrams. */
+#include "protocol/base/error.h"
+#include "sdk/client/client.h"
+
+/* To the simulation --------------------------------------------------------------------------- */
+
+static bool check_not_ended(const struct throng_client *client, struct throng_error *error)
+{
+    return client->state != THRONG_CLIENT_DISCONNECTED ||
+           FAIL(error, THRONG_IO, "the client is not connected any more: %s",
+                throng_disconnect_reason_name(client->reason));
+}
+
+static bool check_connected(const struct throng_client *client, struct throng_error *error)
+{
+    if (client->state == THRONG_CLIENT_CONNECTING)
+        return FAIL(error, THRONG_IO, "the client is not connected yet");
+    return check_not_ended(client, error);
+}
+
+static enum throng_status pass_on(const struct throng_error *failure, struct throng_error *error)
+{
+    if (error)
+        *error = *failure;
+    return failure->status;
+}
+
+enum throng_status throng_client_call(struct throng_client *client,
+                                      const struct throng_replica *replica, int rpc,
+                                      const struct throng_value *args, size_t count,
+                                      struct throng_error *error)
+{
+    struct throng_error failure;
+    bool queued = check_connected(client, &failure) &&
+                  (replica || FAIL(&failure, THRONG_INVALID, "a call needs a replica")) &&
+                  outbox_call(&client->outbox, replica, rpc, args, count, &failure);
+    return queued ? THRONG_OK : pass_on(&failure, error);
+}
+
+enum throng_status throng_client_input(struct throng_client *client, const void *data, size_t size,
+                                       struct throng_error *error)
+{
+    struct throng_error failure;
+    bool queued =
+        check_connected(client, &failure) && outbox_input(&client->outbox, data, size, &failure);
+    return queued ? THRONG_OK : pass_on(&failure, error);
+}
+
+/* Joining ------------------------------------------------------------------------------------- */
+
+void throng_client_ready(struct throng_client *client)
+{
+    if (stages_ready(&client->scene.stages, client->scene.levels.entries))
+        client->send_due_us = 0;
+}
+
+bool throng_client_is_synced(const struct throng_client *client)
+{
+    return stages_synced(&client->scene.stages);
+}
+
+void throng_client_class_loaded(struct throng_client *client, const struct throng_class *cls)
+{
+    client->scene.review_due |= catalog_set_loaded(&client->scene.catalog, cls);
+}
+
+enum throng_status throng_client_load_level(struct throng_client *client,
+                                            const struct throng_level_spec *spec,
+                                            struct throng_error *error)
+{
+    struct throng_error failure;
+    bool loaded = check_not_ended(client, &failure) &&
+                  (spec || FAIL(&failure, THRONG_INVALID, "a level needs a spec")) &&
+                  levels_load(&client->scene.levels, spec, &client->outbox.stream, &failure);
+    client->scene.review_due |= loaded;
+    return loaded ? THRONG_OK : pass_on(&failure, error);
+}
+
+enum throng_status throng_client_unload_level(struct throng_client *client, const char *name,
+                                              struct throng_error *error)
+{
+    struct throng_error failure;
+    bool unloaded = check_not_ended(client, &failure) &&
+                    (name || FAIL(&failure, THRONG_INVALID, "a level needs a name")) &&
+                    levels_unload(&client->scene.levels, name, &client->outbox.stream, &failure);
+    return unloaded ? THRONG_OK : pass_on(&failure, error);
+}
+
+/* Reading ------------------------------------------------------------------------------------- */
+
+const char *throng_client_server_address(const struct throng_client *client)
+{
+    return client->address;
+}
+
+enum throng_client_state throng_client_state(const struct throng_client *client)
+{
+    return client->state;
+}
+
+enum throng_disconnect_reason throng_client_reason(const struct throng_client *client)
+{
+    return client->reason;
+}
+
+struct throng_client_stats throng_client_stats(const struct throng_client *client)
+{
+    struct throng_client_stats stats = client->stats;
+    stats.frame = client->scene.frame;
+    stats.records = client->scene.records;
+    return stats;
+}
+
+uint64_t throng_client_world_id(const struct throng_client *client)
+{
+    return client->world_id;
+}
+
+const char *throng_client_refusal(const struct throng_client *client)
+{
+    return client->scene.refusal;
+}
+
+const char *throng_client_asset_path(const struct throng_client *client, uint64_t asset)
+{
+    return asset ? assets_path(&client->scene.assets, asset) : "";
+}
+
+size_t throng_client_replica_count(const struct throng_client *client)
+{
+    return client->scene.replicas.shown_count;
+}
+
+struct throng_replica *throng_client_find(const struct throng_client *client, uint64_t guid)
+{
+    const struct replicas *replicas = &client->scene.replicas;
+    if (UNLIKELY(replicas->passing) && replicas->passing->guid == guid)
+        return replicas->passing;
+    return replicas_find_shown(replicas, guid);
+}
+
+struct throng_replica *throng_client_next(const struct throng_client *client,
+                                          const struct throng_replica *previous)
+{
+    return replicas_from(&client->scene.replicas, previous ? previous->slot + 1U : 0);
+}
