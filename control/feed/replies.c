@@ -130,6 +130,21 @@ static void send_input(void *context, uint64_t client_id, uint64_t number, uint6
         put_bytes(put_u64(put_u64(put_u64(at, client_id), number), lost), data, size);
 }
 
+static void send_ready(void *context, uint64_t client_id, uint32_t space)
+{
+    uint8_t *at = begin_message(context, FEED_READY, 8 + 4);
+    if (at)
+        put_u32(put_u64(at, client_id), space);
+}
+
+static void send_level(void *context, uint64_t client_id, bool loaded, uint64_t hash,
+                       const char *name, size_t size)
+{
+    uint8_t *at = begin_message(context, FEED_LEVEL, 8 + 1 + 8 + size);
+    if (at)
+        put_bytes(put_u64(put_u8(put_u64(at, client_id), loaded), hash), name, size);
+}
+
 void replies_receipt(struct replies *replies, const struct receipt *receipt)
 {
     uint8_t *at = begin_message(replies, FEED_COMMITTED, 8 + receipt->spawned_count * 16UL);
@@ -153,6 +168,8 @@ struct source_events replies_prepare(struct replies *replies, const struct world
         .left = send_left,
         .called = send_called,
         .input = send_input,
+        .ready = send_ready,
+        .level = send_level,
         .context = replies,
     };
 }

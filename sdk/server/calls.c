@@ -3,6 +3,8 @@
 #include "protocol/base/error.h"
 #include "protocol/schema/call.h"
 #include "sdk/server/core.h"
+#include "sdk/server/family.h"
+#include "sdk/server/names.h"
 #include "sdk/server/operation.h"
 
 /* One call, as the game made it. */
@@ -37,33 +39,20 @@ static bool check_room(const struct calls *calls, struct throng_error *error)
                 MAX_WAITING_CALL_BYTES);
 }
 
-/* Or 0, for any other value. */
-static throng_actor handle_in(const struct throng_value *value)
+static bool check_names(struct throng_server *server, const struct call *call,
+                        const uint8_t *stored)
 {
-    return value->kind == THRONG_KIND_ACTOR && is_handle(value->as.actor) ? value->as.actor : 0;
-}
-
-static bool check_handles(struct throng_server *server, const struct call *call)
-{
-    for (size_t i = 0; i < call->count; i++) {
-        throng_actor handle = handle_in(&call->args[i]);
-        if (handle && !roster_find_living(&server->roster, handle)) {
-            server_lacks_actor(server, handle);
-            return FAIL_WITHIN(&server->error, "%s",
-                               call->actor->cls->spec.rpcs[call->rpc].args[i].name);
-        }
-    }
+    const struct property *shapes = call->actor->cls->rpc_args[call->rpc];
+    names_begin(server);
+    for (size_t i = 0; i < call->count; stored += property_size(&shapes[i++], stored))
+        if (!names_check(server, &shapes[i], &call->args[i], stored))
+            return FAIL_WITHIN(&server->error, "%s", shapes[i].spec->name);
     return true;
 }
 
-static void pin_actors(const struct roster *roster, const struct call *call)
+static void pin_actor(void *roster, uint64_t actor)
 {
-    call->actor->pinned = true;
-    for (size_t i = 0; i < call->count; i++) {
-        struct roster_actor *named = roster_find(roster, handle_in(&call->args[i]));
-        if (named)
-            named->pinned = true;
-    }
+    family_pin(roster_find(roster, actor));
 }
 
 enum throng_status throng_server_call(struct throng_server *server, throng_actor actor, int rpc,
@@ -76,12 +65,15 @@ enum throng_status throng_server_call(struct throng_server *server, throng_actor
     struct calls *calls = &server->calls;
     size_t size = calls->operations.size;
     if (!append_operation(&calls->operations, &call, &server->error) ||
-        !check_handles(server, &call) || !check_room(calls, &server->error)) {
+        !check_names(server, &call, calls->operations.data + size + CALL_BYTES) ||
+        !check_room(calls, &server->error) || !names_announce(server)) {
         calls->operations.size = size;
         return server->error.status;
     }
     calls->count++;
-    pin_actors(&server->roster, &call);
+    family_pin(call.actor);
+    call_visit(call.actor->cls, rpc, calls->operations.data + size + CALL_BYTES, THRONG_TYPE_ACTOR,
+               pin_actor, &server->roster);
     return THRONG_OK;
 }
 

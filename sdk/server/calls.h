@@ -1,4 +1,4 @@
-/* The calls of RPCs that are not sent yet. They never merge, so they wait encoded and in order. */
+/* Calls of RPCs, or refusals, not sent yet. They never merge, so they wait encoded and in order. */
 #pragma once
 
 #include "sdk/server/roster.h"

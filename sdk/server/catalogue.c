@@ -4,6 +4,38 @@
 
 #include "protocol/base/error.h"
 #include "protocol/bounds.h"
+#include "protocol/schema/value.h"
+#include "sdk/server/initial.h"
+
+static bool fill_entry(struct catalogue_entry *entry)
+{
+    const struct throng_class *cls = entry->cls;
+    entry->plain = calloc(cls->property_count + 1, sizeof *entry->plain);
+    entry->bulk_defaults = calloc(cls->bulk_count + 1, sizeof *entry->bulk_defaults);
+    if (!entry->plain || !entry->bulk_defaults)
+        return false;
+    for (uint32_t i = 0; i < cls->property_count; i++) {
+        const struct property *property = &cls->properties[i];
+        entry->plain[i] = !property->bulk && !property->has_actors && !property->has_assets &&
+                          !property_is_initial(property) && !cls->spec.temporary;
+        if (!property->bulk || property->key)
+            continue;
+        uint8_t *stored = entry->bulk_defaults[property->offset] = malloc(property->size);
+        if (!stored)
+            return false;
+        value_store_default(property, stored);
+    }
+    return true;
+}
+
+static void free_entry(struct catalogue_entry *entry)
+{
+    for (uint32_t i = 0; entry->bulk_defaults && i < entry->cls->bulk_count; i++)
+        free(entry->bulk_defaults[i]);
+    free(entry->bulk_defaults);
+    free(entry->plain);
+    class_destroy(entry->cls);
+}
 
 static bool make_room(struct catalogue *catalogue, const struct throng_class *cls,
                       struct throng_error *error)
@@ -23,13 +55,14 @@ static bool make_room(struct catalogue *catalogue, const struct throng_class *cl
 struct catalogue_entry *catalogue_add(struct catalogue *catalogue, struct throng_class *cls,
                                       struct throng_error *error)
 {
-    if (!make_room(catalogue, cls, error)) {
-        class_destroy(cls);
+    struct catalogue_entry entry = {.cls = cls};
+    bool filled = fill_entry(&entry) || FAIL(error, THRONG_NO_MEMORY, "out of memory");
+    if (!filled || !make_room(catalogue, cls, error)) {
+        free_entry(&entry);
         return NULL;
     }
-    struct catalogue_entry *entry = &catalogue->entries[catalogue->count++];
-    entry->cls = cls;
-    return entry;
+    catalogue->entries[catalogue->count] = entry;
+    return &catalogue->entries[catalogue->count++];
 }
 
 struct catalogue_entry *catalogue_find(const struct catalogue *catalogue, const char *path)
@@ -50,7 +83,7 @@ struct catalogue_entry *catalogue_entry_of(const struct catalogue *catalogue,
 void catalogue_free(struct catalogue *catalogue)
 {
     for (uint32_t i = 0; i < catalogue->count; i++)
-        class_destroy(catalogue->entries[i].cls);
+        free_entry(&catalogue->entries[i]);
     free(catalogue->entries);
     map_free(&catalogue->by_address);
 }

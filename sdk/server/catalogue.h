@@ -6,6 +6,8 @@
 
 struct catalogue_entry {
     struct throng_class *cls;
+    bool *plain;             /* by property: writing it is just to store it in the core */
+    uint8_t **bulk_defaults; /* by a bulk property's offset; NULL for a collection */
     bool declared;
     uint16_t number; /* on the feed, once declared */
 };

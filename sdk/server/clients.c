@@ -1,8 +1,12 @@
-/* The calls that a game makes about a client id: its views, its traits, hidings and kicks. */
+/* The calls that a game makes about a client id: its views, its traits, hidings and its admission.
+ */
+#include <inttypes.h>
 #include <math.h>
 
 #include "protocol/base/error.h"
+#include "protocol/base/text.h"
 #include "sdk/server/core.h"
+#include "sdk/server/family.h"
 
 static bool is_viewer(unsigned viewer, struct throng_error *error)
 {
@@ -24,15 +28,14 @@ static bool put_order(struct throng_server *server, enum feed_operation operatio
 enum throng_status throng_server_viewer_actor(struct throng_server *server, uint64_t client_id,
                                               unsigned viewer, throng_actor actor)
 {
-    struct roster_actor *found = roster_find_living(&server->roster, actor);
+    struct roster_actor *found = actor ? server_find_outer(server, actor, "be viewed from") : NULL;
     if (actor && !found)
-        return server_lacks_actor(server, actor);
+        return server->error.status;
     struct topic topic = {TOPIC_VIEW, client_id, viewer};
     if (!is_viewer(viewer, &server->error) ||
         !put_order(server, OPERATION_VIEW_ACTOR, topic, &actor, sizeof actor))
         return server->error.status;
-    if (found)
-        found->pinned = true;
+    family_pin(found);
     return THRONG_OK;
 }
 
@@ -81,8 +84,8 @@ enum throng_status throng_server_set_client_trait(struct throng_server *server, 
 enum throng_status throng_server_hide(struct throng_server *server, throng_actor actor,
                                       uint64_t client_id, bool hidden)
 {
-    if (!roster_find_living(&server->roster, actor))
-        return server_lacks_actor(server, actor);
+    if (!server_find_outer(server, actor, "be hidden"))
+        return server->error.status;
     uint8_t text[1 + 8 + 8 + 1];
     put_u8(put_u64(put_u64(put_u8(text, OPERATION_HIDE), actor), client_id), hidden);
     server->audience_changed = true;
@@ -98,4 +101,69 @@ enum throng_status throng_server_kick(struct throng_server *server, uint64_t cli
     struct topic topic = {TOPIC_KICK, client_id, 0};
     bool done = orders_put(&server->orders, topic, text, sizeof text, &server->error);
     return server_status(server, done);
+}
+
+/* Admission ----------------------------------------------------------------------------------- */
+
+static struct known_member *find_member(struct throng_server *server, uint64_t client_id)
+{
+    struct known_member *member = members_find(&server->members, client_id);
+    if (!member)
+        error_set(&server->error, THRONG_NOT_FOUND, "client %" PRIu64 " is not connected",
+                  client_id);
+    return member;
+}
+
+static uint8_t *put_for_member(uint8_t *at, enum feed_operation operation,
+                               const struct known_member *member)
+{
+    return put_u64(put_u64(put_u8(at, operation), member->client_id), member->connection_id);
+}
+
+enum throng_status throng_server_admit(struct throng_server *server, uint64_t client_id,
+                                       uint32_t space)
+{
+    const struct known_member *member = find_member(server, client_id);
+    if (!member)
+        return server->error.status;
+    if (member->refused)
+        return server_status(server, FAIL(&server->error, THRONG_CONFLICT,
+                                          "client %" PRIu64 " has been refused", client_id));
+    uint8_t text[1 + 8 + 8 + 4];
+    put_u32(put_for_member(text, OPERATION_ADMIT, member), space);
+    server->audience_changed = true;
+    struct topic topic = {TOPIC_ADMISSION, client_id, 0};
+    bool done = orders_put(&server->orders, topic, text, sizeof text, &server->error);
+    return server_status(server, done);
+}
+
+static bool refuse(struct throng_server *server, struct known_member *member, const char *reason)
+{
+    size_t size = strlen(reason);
+    if (size > THRONG_MAX_REFUSAL_BYTES)
+        return FAIL(&server->error, THRONG_LIMIT,
+                    "a refusal's reason has at most %d bytes, not %zu", THRONG_MAX_REFUSAL_BYTES,
+                    size);
+    if (!text_is_utf8(reason, size))
+        return FAIL(&server->error, THRONG_INVALID, "a refusal's reason must be UTF-8");
+    if (member->refused)
+        return true;
+    if (server->refusals.count == MAX_ORDERS)
+        return FAIL(&server->error, THRONG_LIMIT, "at most %d refusals can wait to be sent",
+                    MAX_ORDERS);
+
+    uint8_t text[1 + 8 + 8 + 1 + THRONG_MAX_REFUSAL_BYTES];
+    uint8_t *at = put_u8(put_for_member(text, OPERATION_REFUSE, member), (uint8_t)size);
+    if (!buffer_append(&server->refusals.operations, text, put_bytes(at, reason, size) - text))
+        return server_lacks_memory(server);
+    server->refusals.count++;
+    member->refused = true;
+    return true;
+}
+
+enum throng_status throng_server_refuse(struct throng_server *server, uint64_t client_id,
+                                        const char *reason)
+{
+    struct known_member *member = find_member(server, client_id);
+    return server_status(server, member && refuse(server, member, reason ?: ""));
 }

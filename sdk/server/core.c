@@ -32,7 +32,13 @@ void throng_server_destroy(struct throng_server *server)
     roster_free(&server->roster);
     orders_free(&server->orders);
     buffer_free(&server->calls.operations);
+    buffer_free(&server->refusals.operations);
     catalogue_free(&server->catalogue);
+    levels_free(&server->levels);
+    watches_free(&server->watches);
+    members_free(&server->members);
+    assets_free(&server->assets);
+    assets_free(&server->new_assets);
     buffer_free(&server->input.buffer);
     buffer_free(&server->output.buffer);
     free(server);
@@ -51,6 +57,11 @@ struct throng_server_stats throng_server_stats(const struct throng_server *serve
 uint64_t throng_server_world_id(const struct throng_server *server)
 {
     return server->world_id;
+}
+
+bool server_lacks_memory(struct throng_server *server)
+{
+    return FAIL(&server->error, THRONG_NO_MEMORY, "out of memory");
 }
 
 bool server_is_working(struct throng_server *server)
@@ -73,7 +84,7 @@ bool server_queue(struct throng_server *server, enum feed_type type, const void 
     struct buffer *out = &server->output.buffer;
     uint8_t *at = buffer_reserve(out, FEED_HEADER_BYTES + size + server->held_commit_bytes);
     if (!at)
-        return FAIL(&server->error, THRONG_NO_MEMORY, "out of memory");
+        return server_lacks_memory(server);
     buffer_advance(out, put_bytes(put_feed_header(at, type, size), fields, size));
     return true;
 }

@@ -4,10 +4,14 @@
 #include <throng/server.h>
 
 #include "protocol/base/queue.h"
+#include "protocol/schema/asset.h"
 #include "sdk/server/calls.h"
 #include "sdk/server/catalogue.h"
+#include "sdk/server/levels.h"
+#include "sdk/server/members.h"
 #include "sdk/server/orders.h"
 #include "sdk/server/roster.h"
+#include "sdk/server/watches.h"
 
 /* What the core asks of the socket layer. */
 struct server_transport {
@@ -18,8 +22,12 @@ struct server_transport {
 struct throng_server {
     struct roster roster;
     struct orders orders;
-    struct calls calls;
+    struct calls calls, refusals;
     struct catalogue catalogue;
+    struct levels levels;
+    struct members members;
+    struct watches watches;
+    struct assets assets, new_assets; /* see names.h */
 
     struct byte_queue input, output;
     size_t unsent_commit_bytes; /* of the output, up to the end of its last commit */
@@ -38,6 +46,8 @@ struct throng_server {
 
     const struct server_transport *transport; /* or NULL */
     int socket;
+
+    uint8_t scratch[MAX_ITEM_BYTES]; /* for the stored form that a call is checking */
 };
 
 /* What a public call returns after a step that reports to `server->error`. */
@@ -49,6 +59,27 @@ static inline enum throng_status server_status(const struct throng_server *serve
 /* Reports that the handle names no living actor, and returns that status. */
 __attribute__((cold)) enum throng_status server_lacks_actor(struct throng_server *server,
                                                             throng_actor handle);
+
+/* Reports that, and returns false. */
+__attribute__((cold)) bool server_lacks_memory(struct throng_server *server);
+
+/* A living actor that is no subobject. Else NULL, and it reports that one cannot do `what`. */
+struct roster_actor *server_find_outer(struct throng_server *server, throng_actor handle,
+                                       const char *what);
+
+/* Whether so many more actors may be spawned. */
+bool server_has_room(struct throng_server *server, uint64_t actors);
+
+/* NULL when it fails. */
+struct roster_actor *server_spawn(struct throng_server *server, const struct throng_class *cls,
+                                  uint64_t owner);
+
+/* NULL, and it reports that, for any pointer but one of this server's classes. */
+struct catalogue_entry *server_find_entry(struct throng_server *server,
+                                          const struct throng_class *cls);
+
+/* Gives the class its number on the feed, unless it has one. */
+bool server_declare(struct throng_server *server, struct catalogue_entry *entry);
 
 /* False, with the reason in `server->error`, once the feed has ended. */
 bool server_is_working(struct throng_server *server);

@@ -26,7 +26,8 @@ static bool add_order(struct orders *orders, struct topic topic, uint64_t key,
 {
     if (orders->count == MAX_ORDERS)
         return FAIL(error, THRONG_LIMIT,
-                    "at most %d views, client traits, hidings and kicks can wait to be sent",
+                    "at most %d views, client traits, hidings, admissions and kicks "
+                    "can wait to be sent",
                     MAX_ORDERS);
     struct order *items =
         array_grow(orders->items, &orders->capacity, orders->count + 1, sizeof *items);
@@ -51,6 +52,7 @@ bool orders_put(struct orders *orders, struct topic topic, const uint8_t *text, 
             return false;
     }
     struct order_text *draft = &orders->items[index].texts[STAGE_DRAFT];
+    draft->sequence = orders->next_sequence++;
     draft->size = (uint8_t)size;
     put_bytes(draft->bytes, text, size);
     return true;
@@ -101,8 +103,27 @@ void orders_hold(struct orders *orders, const struct roster *roster)
         sweep(orders);
 }
 
+static int compare_held(const void *a, const void *b)
+{
+    uint64_t first = ((const struct order *)a)->texts[STAGE_HELD].sequence;
+    uint64_t second = ((const struct order *)b)->texts[STAGE_HELD].sequence;
+    return (first > second) - (first < second);
+}
+
+/* An admission and a trait both set a client's space, so the later must be sent later. */
+static void sort_if_needed(struct orders *orders)
+{
+    for (uint32_t i = 0; i < orders->count; i++) {
+        if (orders->items[i].topic.kind == TOPIC_ADMISSION) {
+            qsort(orders->items, orders->count, sizeof *orders->items, compare_held);
+            return;
+        }
+    }
+}
+
 uint8_t *orders_encode(struct orders *orders, uint8_t *at)
 {
+    sort_if_needed(orders);
     for (uint32_t i = 0; i < orders->count; i++) {
         struct order_text *held = &orders->items[i].texts[STAGE_HELD];
         at = put_bytes(at, held->bytes, held->size);

@@ -1,6 +1,6 @@
 /*
- * What is not sent yet of the operations on clients: views, traits, hidings and kicks. Each topic
- * keeps only its last operation, encoded, in the roster's two stages.
+ * What is not sent yet of the operations on clients: views, traits, hidings, admissions and kicks.
+ * Each topic keeps only its last operation, encoded, in the roster's two stages.
  */
 #pragma once
 
@@ -17,6 +17,7 @@ enum topic_kind {
     TOPIC_TRAIT,  /* the trait */
     TOPIC_HIDING, /* the actor's handle */
     TOPIC_KICK,
+    TOPIC_ADMISSION,
     TOPIC_KIND_COUNT,
 };
 
@@ -26,6 +27,7 @@ struct topic {
 };
 
 struct order_text {
+    uint64_t sequence;
     uint8_t size; /* 0: none */
     uint8_t bytes[MAX_ORDER_BYTES];
 };
@@ -41,6 +43,7 @@ struct orders {
     struct order *items;
     uint32_t count, capacity;
     struct map by_topic;
+    uint64_t next_sequence;
 };
 
 /* Replaces the topic's draft with an encoded operation. */

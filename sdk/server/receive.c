@@ -3,6 +3,7 @@
 #include "protocol/schema/call.h"
 #include "protocol/schema/definition.h"
 #include "sdk/server/core.h"
+#include "sdk/server/family.h"
 
 /* Each take_*() checks its message whole before it acts. */
 static bool malformed(struct throng_server *server, enum feed_type type)
@@ -33,22 +34,32 @@ static bool take_class(struct throng_server *server, const struct reader *in)
     struct throng_class *cls = definition_read(in->at, reader_left(in), &server->error);
     if (!cls)
         return FAIL_WITHIN(&server->error, "the appliance sent a bad class");
-    if (!catalogue_find(&server->catalogue, cls->spec.path))
+    if (class_check_unreserved(cls, NULL) && !catalogue_find(&server->catalogue, cls->spec.path))
         return catalogue_add(&server->catalogue, cls, &server->error);
     /* The game may hold ours already. If the two disagree, the appliance refuses its DECLARE. */
     class_destroy(cls);
     return true;
 }
 
-static void lose_actor(struct throng_server *server, uint64_t handle, enum throng_status why)
+/* All that end with it are gone before the first callback, which might use any of them. */
+static bool lose_actor(struct throng_server *server, uint64_t handle, enum throng_status why)
 {
-    struct roster_actor *actor = roster_find(&server->roster, handle);
-    if (!actor)
-        return;
-    bool missed = !(roster_changes(actor) & CHANGE_DESTROY);
-    roster_remove(&server->roster, actor);
-    if (missed && server->options.callbacks.lost)
-        server->options.callbacks.lost(server->options.user, handle, why);
+    struct roster_actor *root = roster_find(&server->roster, handle);
+    struct buffer missed = {0};
+    for (const struct roster_actor *at = root; at; at = family_next(root, at)) {
+        if (at->kind != ACTOR_LEVEL && !(roster_changes(at) & CHANGE_DESTROY) &&
+            !buffer_append(&missed, &at->handle, sizeof at->handle)) {
+            buffer_free(&missed);
+            return server_lacks_memory(server);
+        }
+    }
+    if (root)
+        roster_remove_family(&server->roster, root);
+    for (size_t at = 0; server->options.callbacks.lost && at < missed.size; at += sizeof handle)
+        server->options.callbacks.lost(server->options.user,
+                                       load_uint(missed.data + at, sizeof handle), why);
+    buffer_free(&missed);
+    return true;
 }
 
 static bool take_committed(struct throng_server *server, struct reader *in)
@@ -62,10 +73,10 @@ static bool take_committed(struct throng_server *server, struct reader *in)
         uint64_t handle = read_u64(in);
         uint64_t guid = read_u64(in);
         struct roster_actor *actor = roster_find(&server->roster, handle);
-        if (!guid)
-            lose_actor(server, handle, THRONG_LIMIT);
-        else if (actor)
+        if (actor)
             actor->guid = guid;
+        if (!guid && !lose_actor(server, handle, THRONG_LIMIT))
+            return false;
     }
     server->stats.commits_applied++;
     server->stats.frame = frame;
@@ -79,17 +90,20 @@ static bool take_destroyed(struct throng_server *server, struct reader *in)
     uint64_t handle = read_u64(in);
     if (!reader_finished(in))
         return malformed(server, FEED_DESTROYED);
-    lose_actor(server, handle, THRONG_NOT_FOUND);
-    return true;
+    return lose_actor(server, handle, THRONG_NOT_FOUND);
 }
 
 static bool take_member(struct throng_server *server, enum feed_type type, struct reader *in)
 {
-    read_u64(in); /* the connection id */
+    uint64_t connection_id = read_u64(in);
     uint64_t client_id = read_u64(in);
     const uint8_t *rest = read_span(in, type == FEED_JOINED ? THRONG_USER_DATA_BYTES : 1);
     if (!rest || !reader_finished(in))
         return malformed(server, type);
+    if (type == FEED_LEFT)
+        members_leave(&server->members, client_id, connection_id);
+    else if (!members_join(&server->members, client_id, connection_id))
+        return server_lacks_memory(server);
 
     const struct throng_server_callbacks *callbacks = &server->options.callbacks;
     if (type == FEED_JOINED && callbacks->joined)
@@ -132,6 +146,35 @@ static bool take_input(struct throng_server *server, struct reader *in)
     return true;
 }
 
+static bool take_ready(struct throng_server *server, struct reader *in)
+{
+    uint64_t client_id = read_u64(in);
+    uint32_t space = read_u32(in);
+    if (!reader_finished(in))
+        return malformed(server, FEED_READY);
+    if (server->options.callbacks.ready)
+        server->options.callbacks.ready(server->options.user, client_id, space);
+    return true;
+}
+
+static bool take_level(struct throng_server *server, struct reader *in)
+{
+    uint64_t client_id = read_u64(in);
+    unsigned loaded = read_u8(in);
+    uint64_t hash = read_u64(in);
+    char name[MAX_PATH_BYTES + 1];
+    if (in->failed || loaded > 1 || reader_left(in) > MAX_PATH_BYTES)
+        return malformed(server, FEED_LEVEL);
+    *put_bytes((uint8_t *)name, in->at, reader_left(in)) = 0;
+
+    enum throng_status status = loaded ? THRONG_OK : THRONG_NOT_FOUND;
+    if (loaded && levels_contradict(&server->levels, &server->roster, name, hash))
+        status = THRONG_CONFLICT;
+    if (server->options.callbacks.level)
+        server->options.callbacks.level(server->options.user, client_id, name, status);
+    return true;
+}
+
 static bool take_error(struct throng_server *server, struct reader *in)
 {
     enum throng_status status = read_u8(in);
@@ -159,6 +202,10 @@ static bool take_message(struct throng_server *server, enum feed_type type, stru
         return take_called(server, in);
     case FEED_INPUT:
         return take_input(server, in);
+    case FEED_READY:
+        return take_ready(server, in);
+    case FEED_LEVEL:
+        return take_level(server, in);
     default:
         return malformed(server, type);
     }
@@ -207,6 +254,6 @@ enum throng_status throng_server_receive(struct throng_server *server, const voi
     if (!server_may_receive(server))
         return server->error.status;
     if (!buffer_append(&server->input.buffer, data, size))
-        return server_status(server, FAIL(&server->error, THRONG_NO_MEMORY, "out of memory"));
+        return server_status(server, server_lacks_memory(server));
     return server_status(server, server_dispatch(server, false));
 }

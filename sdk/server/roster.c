@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "sdk/server/bulk.h"
+#include "sdk/server/family.h"
+#include "sdk/server/initial.h"
+
 static bool grow(struct roster *roster)
 {
     uint32_t count = roster->slot_count + 1;
@@ -23,7 +27,7 @@ static bool grow(struct roster *roster)
 }
 
 struct roster_actor *roster_spawn(struct roster *roster, const struct throng_class *cls,
-                                  uint16_t class_number, uint64_t owner)
+                                  const bool *plain, uint16_t class_number, uint64_t owner)
 {
     if (roster->population == roster->slot_count && !grow(roster))
         return NULL;
@@ -35,6 +39,7 @@ struct roster_actor *roster_spawn(struct roster *roster, const struct throng_cla
     *actor = (struct roster_actor){
         .handle = handle_make(roster->first_free, ++slot->generation),
         .cls = cls,
+        .plain = plain,
         .class_number = class_number,
         .edits[STAGE_DRAFT].owner = owner,
     };
@@ -47,12 +52,14 @@ struct roster_actor *roster_spawn(struct roster *roster, const struct throng_cla
     return actor;
 }
 
-static void free_actor(struct roster_actor *actor)
+static void free_actor(struct roster *roster, struct roster_actor *actor)
 {
     if (!actor)
         return;
     free(actor->traits);
-    free(actor->initial);
+    initial_forget(roster, actor);
+    bulk_free(roster, actor);
+    family_leave(actor);
     free(actor);
 }
 
@@ -71,23 +78,49 @@ void roster_remove(struct roster *roster, struct roster_actor *actor)
     slot->next_free = roster->first_free;
     roster->first_free = handle_index(actor->handle);
     roster->population--;
-    free_actor(actor);
+    free_actor(roster, actor);
+}
+
+void roster_remove_family(struct roster *roster, struct roster_actor *root)
+{
+    for (bool last = false; !last;) {
+        struct roster_actor *leaf = root;
+        while (leaf->family && leaf->family->first_member)
+            leaf = leaf->family->first_member;
+        last = leaf == root;
+        roster_remove(roster, leaf);
+    }
 }
 
 void roster_free(struct roster *roster)
 {
     for (uint32_t i = 0; i < roster->slot_count; i++)
-        free_actor(roster->slots[i].actor);
+        free_actor(roster, roster->slots[i].actor);
     for (size_t stage = 0; stage < STAGE_COUNT; stage++)
         free(roster->changed[stage].actors);
     free(roster->slots);
 }
 
-void roster_mark_traits(struct roster *roster, struct roster_actor *actor, enum roster_stage stage)
+static void mark_traits(struct roster *roster, struct roster_actor *actor, enum roster_stage stage)
 {
     if (!(actor->edits[stage].changes & CHANGE_TRAITS))
         roster->changed[stage].most_bytes += (size_t)TRAIT_COUNT * SET_TRAIT_BYTES;
     roster_mark(roster, actor, stage, CHANGE_TRAITS);
+}
+
+bool roster_set_trait(struct roster *roster, struct roster_actor *actor, enum throng_trait trait,
+                      uint64_t bits)
+{
+    if (bits == roster_trait(actor, trait))
+        return true;
+    if (!actor->traits)
+        actor->traits = calloc(1, sizeof *actor->traits);
+    if (!actor->traits)
+        return false;
+    actor->traits->values[STAGE_DRAFT][trait] = bits;
+    actor->traits->dirty[STAGE_DRAFT] |= bit_at(trait);
+    mark_traits(roster, actor, STAGE_DRAFT);
+    return true;
 }
 
 static void hold_traits(struct roster *roster, struct roster_actor *actor)
@@ -96,7 +129,18 @@ static void hold_traits(struct roster *roster, struct roster_actor *actor)
     memcpy(traits->values[STAGE_HELD], traits->values[STAGE_DRAFT], sizeof traits->values[0]);
     traits->dirty[STAGE_HELD] |= traits->dirty[STAGE_DRAFT];
     traits->dirty[STAGE_DRAFT] = 0;
-    roster_mark_traits(roster, actor, STAGE_HELD);
+    mark_traits(roster, actor, STAGE_HELD);
+}
+
+/* What is rarer than a write. */
+static void hold_extras(struct roster *roster, struct roster_actor *actor, uint32_t changes)
+{
+    if (changes & CHANGE_TRAITS)
+        hold_traits(roster, actor);
+    if (changes & CHANGE_DESTROY)
+        bulk_free(roster, actor); /* no client would get it */
+    else if (changes & CHANGE_BULK)
+        bulk_hold(roster, actor, changes & CHANGE_SPAWN && actor->kind != ACTOR_PLACED);
 }
 
 static void hold_actor(struct roster *roster, struct roster_actor *actor)
@@ -114,8 +158,8 @@ static void hold_actor(struct roster *roster, struct roster_actor *actor)
         held->dirty[word] |= draft->dirty[word];
         draft->dirty[word] = 0;
     }
-    if (UNLIKELY(draft->changes & CHANGE_TRAITS))
-        hold_traits(roster, actor);
+    if (UNLIKELY(draft->changes & (CHANGE_TRAITS | CHANGE_BULK | CHANGE_DESTROY)))
+        hold_extras(roster, actor, draft->changes);
     held->owner = draft->owner;
     held->changes &= ~(uint32_t)CHANGE_SLEEP; /* a later change wakes it */
     roster_mark(roster, actor, STAGE_HELD, draft->changes);

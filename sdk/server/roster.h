@@ -25,6 +25,18 @@ enum roster_change {
     CHANGE_TRAITS = 16,
     CHANGE_FORCE = 32,
     CHANGE_SLEEP = 64, /* only with CHANGE_FORCE */
+    CHANGE_BULK = 128,
+    CHANGE_TEAR_OFF = 256,  /* only with CHANGE_DESTROY */
+    CHANGE_WITH_HEAD = 512, /* the same: the appliance ends it with its head, unasked */
+};
+
+/* In the order that they are spawned in. */
+enum actor_kind {
+    ACTOR_PLAIN,
+    ACTOR_LEVEL,
+    ACTOR_PLACED,
+    ACTOR_SUBOBJECT,
+    ACTOR_KIND_COUNT,
 };
 
 enum {
@@ -50,10 +62,14 @@ struct roster_traits {
 struct roster_actor {
     uint64_t handle, guid;
     const struct throng_class *cls;
+    const bool *plain;            /* see struct catalogue_entry */
     struct roster_traits *traits; /* or NULL */
+    struct roster_bulk *bulk;     /* or NULL: see bulk.h */
+    struct roster_family *family; /* or NULL: see family.h */
     uint8_t *initial;             /* a state, or NULL: see initial.h */
     uint16_t class_number;
-    bool pinned;     /* a view or a call names it and outlives it, so its spawn must be sent */
+    uint8_t kind;    /* enum actor_kind */
+    bool pinned;     /* something of it outlives it, as a call does, so its spawn must be sent */
     bool chained_to; /* it has been a parent or an owner actor, so a loop could end here */
     struct roster_edit edits[STAGE_COUNT];
     uint8_t states[]; /* one for each stage */
@@ -78,19 +94,24 @@ struct roster {
     uint32_t first_free; /* if `population` is below `slot_count` */
     uint32_t population; /* with those whose destruction is not sent yet */
     struct roster_list changed[STAGE_COUNT];
+    size_t extra_bytes; /* beyond the lists' `most_bytes`: items and initial values */
     uint64_t searches;
 };
 
 /* NULL when out of memory. */
 struct roster_actor *roster_spawn(struct roster *roster, const struct throng_class *cls,
-                                  uint16_t class_number, uint64_t owner);
+                                  const bool *plain, uint16_t class_number, uint64_t owner);
 
 /* Forgets the actor and its changes. Its index is free for another. */
 void roster_remove(struct roster *roster, struct roster_actor *actor);
+
+/* The same for it and all that end with it. */
+void roster_remove_family(struct roster *roster, struct roster_actor *root);
 void roster_free(struct roster *roster);
 
-/* As roster_mark(), for CHANGE_TRAITS. */
-void roster_mark_traits(struct roster *roster, struct roster_actor *actor, enum roster_stage stage);
+/* Changes the draft, unless it has that value. False when out of memory. */
+bool roster_set_trait(struct roster *roster, struct roster_actor *actor, enum throng_trait trait,
+                      uint64_t bits);
 
 /* Folds the drafts into what is held. Fleeting actors go. */
 void roster_hold(struct roster *roster);
@@ -125,6 +146,11 @@ static inline uint8_t *roster_state(struct roster_actor *actor, enum roster_stag
     return actor->states + stage * actor->cls->state_size;
 }
 
+static inline uint64_t roster_trait(const struct roster_actor *actor, enum throng_trait trait)
+{
+    return actor->traits ? actor->traits->values[STAGE_DRAFT][trait] : 0;
+}
+
 static inline uint32_t roster_dirty_words(const struct roster_actor *actor)
 {
     return (actor->cls->property_count + 63) / 64;
@@ -132,7 +158,9 @@ static inline uint32_t roster_dirty_words(const struct roster_actor *actor)
 
 /* The sizes of the operations, a write's properties aside. */
 enum {
-    SPAWN_BYTES = 1 + 8 + 2 + 8,
+    SPAWN_BYTES = 1 + 8 + 2 + 8, /* or a subobject's */
+    LEVEL_BYTES = 1 + 8 + 8 + 8,
+    PLACE_BYTES = 1 + 8 + 2 + 8 + 4,
     WRITE_BYTES = 1 + 8 + 2 + 2,
     SET_OWNER_BYTES = 1 + 8 + 8,
     DESTROY_BYTES = 1 + 8,
@@ -149,8 +177,8 @@ static inline void roster_mark(struct roster *roster, struct roster_actor *actor
         struct roster_list *list = &roster->changed[stage];
         edit->place = list->count;
         list->actors[list->count++] = actor;
-        list->most_bytes += SPAWN_BYTES + WRITE_BYTES + FORCE_BYTES + DESTROY_BYTES +
-                            actor->cls->property_count + actor->cls->state_size;
+        list->most_bytes += PLACE_BYTES + SET_OWNER_BYTES + WRITE_BYTES + FORCE_BYTES +
+                            DESTROY_BYTES + actor->cls->property_count + actor->cls->state_size;
     }
     edit->changes |= changes;
 }

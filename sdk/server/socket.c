@@ -51,7 +51,7 @@ static bool receive_input(struct throng_server *server, bool greeting_only)
             return true;
         uint8_t *room = buffer_reserve(input, READ_BYTES);
         if (!room)
-            return FAIL(&server->error, THRONG_NO_MEMORY, "out of memory");
+            return server_lacks_memory(server);
         ssize_t size = recv(server->socket, room, READ_BYTES, 0);
         if (size < 0 && (errno == EAGAIN || errno == EINTR))
             return true;

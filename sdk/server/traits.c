@@ -1,8 +1,7 @@
 /* Setting an actor's traits, and keeping its links free of loops. */
-#include <stdlib.h>
-
 #include "protocol/base/error.h"
 #include "sdk/server/core.h"
+#include "sdk/server/family.h"
 
 /* The links that the appliance follows from one actor to the next. */
 static const uint64_t chains = 1 << THRONG_TRAIT_OWNER_ACTOR | 1 << THRONG_TRAIT_PARENT;
@@ -18,7 +17,7 @@ static bool leads_to(struct roster *roster, const struct roster_actor *from,
     for (struct roster_traits *at = from->traits; at; at = at->next_to_search) {
         FOR_EACH_BIT (link, chains) {
             const struct roster_actor *target =
-                roster_find_living(roster, at->values[STAGE_DRAFT][link]);
+                family_outer(roster_find_living(roster, at->values[STAGE_DRAFT][link]));
             if (target == goal)
                 return true;
             if (!target || !target->traits || target->traits->search == roster->searches)
@@ -41,11 +40,11 @@ static bool check_link(struct throng_server *server, const struct roster_actor *
     }
     if (!(chains & bit_at(trait)))
         return true;
-    if (leads_to(&server->roster, target, actor))
+    if (leads_to(&server->roster, family_outer(target), actor))
         return FAIL(&server->error, THRONG_INVALID,
                     "that %s would close a loop of owner_actor and parent links",
                     actor_traits[trait].name);
-    target->chained_to = true;
+    target->chained_to = family_outer(target)->chained_to = true;
     return true;
 }
 
@@ -54,22 +53,19 @@ static bool set_trait(struct throng_server *server, struct roster_actor *actor,
 {
     if ((unsigned)trait >= TRAIT_COUNT)
         return FAIL(&server->error, THRONG_INVALID, "an actor has no trait number %d", trait);
+    if (actor->kind == ACTOR_SUBOBJECT && trait != THRONG_TRAIT_CUSTOM)
+        return FAIL(&server->error, THRONG_INVALID, "a subobject has the %s trait of its actor",
+                    actor_traits[trait].name);
     uint64_t bits;
     if (!trait_store(&actor_traits[trait], value, &bits, &server->error))
         return false;
     if (bits && value->kind == THRONG_KIND_ACTOR && !check_link(server, actor, trait, bits))
         return false;
-    if (bits == (actor->traits ? actor->traits->values[STAGE_DRAFT][trait] : 0))
-        return true;
-
-    if (!actor->traits)
-        actor->traits = calloc(1, sizeof *actor->traits);
-    if (!actor->traits)
-        return FAIL(&server->error, THRONG_NO_MEMORY, "out of memory");
-    actor->traits->values[STAGE_DRAFT][trait] = bits;
-    actor->traits->dirty[STAGE_DRAFT] |= bit_at(trait);
-    roster_mark_traits(&server->roster, actor, STAGE_DRAFT);
-    return true;
+    if (actor->kind == ACTOR_PLACED && trait == THRONG_TRAIT_SPACE &&
+        bits != roster_trait(actor, trait))
+        return FAIL(&server->error, THRONG_INVALID,
+                    "a map-placed actor stays in its level's space");
+    return roster_set_trait(&server->roster, actor, trait, bits) || server_lacks_memory(server);
 }
 
 enum throng_status throng_server_set_trait(struct throng_server *server, throng_actor actor,

@@ -34,7 +34,7 @@ struct throng_server_callbacks {
     void (*left)(void *user, uint64_t client_id, enum throng_disconnect_reason reason);
     /*
      * The actor is gone, not by this server's doing: an operator destroyed it (THRONG_NOT_FOUND),
-     * or the world had no room to spawn it (THRONG_LIMIT).
+     * or the world had no room to spawn it (THRONG_LIMIT). It runs for each subobject too.
      */
     void (*lost)(void *user, throng_actor actor, enum throng_status why);
     /* The appliance has applied one more commit that was sent, as this frame. */
@@ -109,6 +109,7 @@ THRONG_API throng_actor throng_server_spawn(struct throng_server *server,
  * A subobject has its own class and NetGUID, and the owner, the traits and the relevancy of its
  * actor, with which it ends. It cannot be given those, but for THRONG_TRAIT_CUSTOM, nor be hidden,
  * be viewed from or have subobjects. If its class is only relevant to its owner, then so is it.
+ * That class cannot be always relevant or temporary, nor the actor temporary.
  */
 THRONG_API throng_actor throng_server_spawn_subobject(struct throng_server *server,
                                                       const struct throng_class *cls,
@@ -117,6 +118,7 @@ THRONG_API throng_actor throng_server_spawn_subobject(struct throng_server *serv
 /*
  * Spawns a level's actors in a space, and writes the handle of each placement to `actors`. They go
  * to clients that have loaded the same level. A space can have a level of one name once.
+ * `actors` may be NULL.
  */
 THRONG_API enum throng_status throng_server_add_level(struct throng_server *server,
                                                       const struct throng_level_spec *spec,
@@ -233,6 +235,7 @@ THRONG_API enum throng_status throng_server_kick(struct throng_server *server, u
 /*
  * Puts a connected client in a space. Under the appliance's `await_admission` it has had nothing
  * until then. Both calls are for the connection that `joined` last told of, and for no later one.
+ * After `left` they fail with THRONG_NOT_FOUND.
  */
 THRONG_API enum throng_status throng_server_admit(struct throng_server *server, uint64_t client_id,
                                                   uint32_t space);
@@ -256,6 +259,57 @@ THRONG_API uint64_t throng_server_guid(const struct throng_server *server, thron
 
 /* The path of an asset that this server has written, or else NULL. */
 THRONG_API const char *throng_server_asset_path(const struct throng_server *server, uint64_t asset);
+
+/* Binding a struct: commits find the changes -------------------------------------------------- */
+
+enum throng_c_type {
+    THRONG_C_BOOL,
+    THRONG_C_INT,    /* signed, of 1, 2, 4 or 8 bytes; also a C enum */
+    THRONG_C_UINT,   /* the same, unsigned; a uint64_t may be a handle or an asset's NetGUID */
+    THRONG_C_FLOAT,  /* one, or three or four in a row for a vec3, a normal or a quat */
+    THRONG_C_DOUBLE, /* the same */
+    THRONG_C_CHARS,  /* an array: bytes, or up to any NUL a string or an asset's path */
+    THRONG_C_STRUCT, /* `parts` has a member for each field */
+    THRONG_C_ARRAY,  /* `parts` has one, the element, at offset 0 */
+};
+
+/* Where a property, or a part of one, lies in the game's memory. */
+struct throng_member {
+    const char *name; /* of the property or the field */
+    enum throng_c_type type;
+    size_t offset, size; /* within what holds it */
+    const struct throng_member *parts;
+    size_t part_count;
+    /* For chars or an array: an integer beside it that says how many are in use. NULL: all are. */
+    const struct throng_member *length;
+};
+
+/* The first four fields, for a member named as its property: {THRONG_MEMBER(...), .parts = ...}. */
+#define THRONG_MEMBER(holder, member, c_type)                              \
+    .name = #member, .type = (c_type), .offset = offsetof(holder, member), \
+    .size = sizeof(((holder *)0)->member)
+
+/* A checked table of members. It lives as long as the server. */
+struct throng_binding;
+
+/* For any of a class's properties but collections. It copies the table. NULL when it fails. */
+THRONG_API const struct throng_binding *
+throng_server_add_binding(struct throng_server *server, const struct throng_class *cls,
+                          const struct throng_member *members, size_t count);
+
+/*
+ * The next commit writes every member of `object`, and each later one those that have changed. So
+ * does a tear-off. If one is no value of its property, that call fails, though it may have written
+ * others. The handle of an actor that is gone is written as none. The actor is of the binding's
+ * class, or of one that extends it. `object` must last until the actor ends or is bound anew.
+ */
+THRONG_API enum throng_status throng_server_bind(struct throng_server *server, throng_actor actor,
+                                                 const struct throng_binding *binding,
+                                                 const void *object);
+
+/* Its struct is not read again. */
+THRONG_API enum throng_status throng_server_unbind(struct throng_server *server,
+                                                   throng_actor actor);
 
 /* The feed ------------------------------------------------------------------------------------ */
 

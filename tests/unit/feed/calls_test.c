@@ -86,7 +86,7 @@ Test(calls, a_bad_one_is_refused_with_its_cause_and_leaves_nothing)
     assert_refused(call_shot(gun, -1, 1, 0), THRONG_NOT_FOUND, "no RPC number -1");
     assert_refused(call_shot(gun, FIRE, 1, 0), THRONG_INVALID, "for the owning client to call");
     assert_refused(call_picture(gun, BANG, 1), THRONG_INVALID, "takes 2 arguments, not 1");
-    assert_refused(call_picture(gun, PUFF, 1023), THRONG_LIMIT, "the limit is 1024");
+    assert_refused(call_picture(gun, PUFF, 1021), THRONG_LIMIT, "the limit is 1024");
     assert_ok(call_shot(gun, BANG, 2, 0));
     assert_ok(throng_server_commit(server));
     assert_sends("spawn 0; call 0 #2;");
@@ -131,7 +131,7 @@ Test(calls, only_so_many_wait_and_sending_makes_room)
 Test(calls, only_so_many_bytes_wait)
 {
     throng_actor gun = gun_spawn();
-    size_t filling = (64 << 10) - 16 - 2; /* so that the whole operation takes 64 KiB */
+    size_t filling = (64 << 10) - 16 - 4; /* so that the whole operation takes 64 KiB */
     for (int i = 0; i < 1024; i++)
         assert_ok(call_picture(gun, PAINT, filling));
     assert_refused(call_picture(gun, PAINT, 0), THRONG_LIMIT, "at most 67108864 bytes");

@@ -1,5 +1,7 @@
 #include "tests/unit/feed/rig.h"
 
+#include <stdio.h>
+
 #include "dataplane/mailbox.h"
 #include "protocol/feed.h"
 #include "protocol/schema/value.h"
@@ -162,10 +164,25 @@ static void on_input(void *user, uint64_t client_id, uint64_t number, uint64_t l
     memcpy(news->input, data, size);
 }
 
+static void on_ready(void *user, uint64_t client_id, uint32_t space)
+{
+    struct news *news = user;
+    news->client_id = client_id;
+    news->space = space;
+}
+
+static void on_level(void *user, uint64_t client_id, const char *name, enum throng_status status)
+{
+    struct news *news = user;
+    news->client_id = client_id;
+    news->why = status;
+    snprintf(news->level, sizeof news->level, "%s", name);
+}
+
 struct throng_server_options options_for(struct news *news)
 {
     return (struct throng_server_options){
-        {on_joined, on_left, on_lost, on_committed, on_called, on_input}, news};
+        {on_joined, on_left, on_lost, on_committed, on_called, on_input, on_ready, on_level}, news};
 }
 
 struct simulation *simulation_attach(void)

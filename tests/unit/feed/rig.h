@@ -57,6 +57,8 @@ struct news {
     size_t arg_count, input_size;
     uint64_t input_number, inputs_lost;
     uint8_t input[THRONG_MAX_INPUT_BYTES];
+    uint32_t space;
+    char level[MAX_PATH_BYTES + 1];
 };
 
 struct throng_server_options options_for(struct news *news);

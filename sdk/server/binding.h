@@ -1,0 +1,36 @@
+/* A checked table of a C struct's members, and how their bytes become values. */
+#pragma once
+
+#include <throng/server.h>
+
+#include "sdk/server/roster.h"
+
+/* A member, or a part of one. Offsets count from the start of what holds it. */
+struct bound_member {
+    const struct property *shape;
+    enum throng_c_type type;
+    size_t offset, size;
+    const struct bound_member *parts;  /* a struct's fields in order, or an array's element */
+    const struct bound_member *length; /* or NULL */
+};
+
+struct throng_binding {
+    const struct throng_class *cls;
+    const struct bound_member *members;
+    size_t member_count;
+    size_t copy_size;            /* of all members and their lengths, in a row */
+    struct throng_value *values; /* room for the parts of any one member */
+    struct throng_binding *next; /* of the server's */
+    struct allocation *allocations;
+};
+
+/* A failure's message names the member. */
+struct throng_binding *binding_create(const struct throng_class *cls,
+                                      const struct throng_member *members, size_t count,
+                                      struct throng_error *error);
+void binding_destroy(struct throng_binding *binding);
+
+/* The value borrows from `object`, and lasts until the next load. A dead handle becomes none. */
+bool binding_load(const struct throng_binding *binding, const struct bound_member *member,
+                  const uint8_t *object, const struct roster *roster, struct throng_value *value,
+                  struct throng_error *error);

@@ -1,0 +1,64 @@
+/* Adding and finding classes, and declaring them on the feed. */
+#include "protocol/base/error.h"
+#include "protocol/schema/definition.h"
+#include "sdk/server/core.h"
+
+struct catalogue_entry *server_find_entry(struct throng_server *server,
+                                          const struct throng_class *cls)
+{
+    struct catalogue_entry *entry = catalogue_entry_of(&server->catalogue, cls);
+    if (!entry)
+        error_set(&server->error, THRONG_INVALID, "that is not a class of this server");
+    return entry;
+}
+
+bool server_declare(struct throng_server *server, struct catalogue_entry *entry)
+{
+    if (entry->declared)
+        return true;
+    struct buffer fields = {0};
+    entry->number = (uint16_t)server->catalogue.declared_count;
+    if (buffer_append(&fields, &entry->number, sizeof entry->number) &&
+        definition_write(entry->cls, &fields))
+        entry->declared = server_queue(server, FEED_DECLARE, fields.data, fields.size);
+    buffer_free(&fields);
+    server->catalogue.declared_count += entry->declared;
+    return entry->declared || server_lacks_memory(server);
+}
+
+static struct throng_class *make_class(struct throng_server *server,
+                                       const struct throng_class_spec *spec)
+{
+    const struct catalogue_entry *parent =
+        spec->extends ? catalogue_find(&server->catalogue, spec->extends) : NULL;
+    struct throng_class *cls = class_extend(parent ? parent->cls : NULL, spec, &server->error);
+    if (!cls || class_check_unreserved(cls, &server->error))
+        return cls;
+    class_destroy(cls);
+    return NULL;
+}
+
+const struct throng_class *throng_server_add_class(struct throng_server *server,
+                                                   const struct throng_class_spec *spec)
+{
+    struct throng_class *cls = make_class(server, spec);
+    if (!cls)
+        return NULL;
+    struct catalogue_entry *entry = catalogue_find(&server->catalogue, spec->path);
+    if (entry) {
+        if (!definition_agrees(entry->cls, cls, &server->error))
+            entry = NULL;
+        class_destroy(cls);
+    } else {
+        entry = catalogue_add(&server->catalogue, cls, &server->error);
+    }
+    return entry && server_declare(server, entry) ? entry->cls : NULL;
+}
+
+const struct throng_class *throng_server_find_class(struct throng_server *server, const char *path)
+{
+    const struct catalogue_entry *entry = catalogue_find(&server->catalogue, path);
+    if (!entry)
+        error_set(&server->error, THRONG_NOT_FOUND, "there is no class %s", path);
+    return entry ? entry->cls : NULL;
+}

@@ -1,0 +1,43 @@
+#include "sdk/server/members.h"
+
+#include <stdlib.h>
+
+#include "protocol/base/buffer.h"
+
+struct known_member *members_find(const struct members *members, uint64_t client_id)
+{
+    uint32_t index = map_get(&members->by_client, client_id);
+    return index == MAP_NONE ? NULL : &members->items[index];
+}
+
+bool members_join(struct members *members, uint64_t client_id, uint64_t connection_id)
+{
+    struct known_member *member = members_find(members, client_id);
+    if (!member) {
+        struct known_member *items =
+            array_grow(members->items, &members->capacity, members->count + 1, sizeof *items);
+        if (items)
+            members->items = items;
+        if (!items || !map_put(&members->by_client, client_id, members->count))
+            return false;
+        member = &items[members->count++];
+    }
+    *member = (struct known_member){.client_id = client_id, .connection_id = connection_id};
+    return true;
+}
+
+void members_leave(struct members *members, uint64_t client_id, uint64_t connection_id)
+{
+    struct known_member *member = members_find(members, client_id);
+    if (!member || member->connection_id != connection_id)
+        return;
+    *member = members->items[--members->count];
+    map_put(&members->by_client, member->client_id, (uint32_t)(member - members->items));
+    map_remove(&members->by_client, client_id);
+}
+
+void members_free(struct members *members)
+{
+    free(members->items);
+    map_free(&members->by_client);
+}

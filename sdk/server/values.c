@@ -1,0 +1,227 @@
+/* Writing and reading properties and items. These calls check all that the appliance would. */
+#include "protocol/base/error.h"
+#include "protocol/schema/value.h"
+#include "sdk/server/bulk.h"
+#include "sdk/server/core.h"
+#include "sdk/server/initial.h"
+#include "sdk/server/names.h"
+
+/* One property of one actor. */
+struct target {
+    struct roster_actor *actor;
+    const struct property *property;
+};
+
+static inline bool find_target(const struct throng_server *server, throng_actor actor, int property,
+                               struct target *target)
+{
+    target->actor = roster_find_living(&server->roster, actor);
+    if (!target->actor || (uint32_t)property >= target->actor->cls->property_count)
+        return false;
+    target->property = &target->actor->cls->properties[property];
+    return true;
+}
+
+__attribute__((cold)) static enum throng_status lacks_target(struct throng_server *server,
+                                                             throng_actor actor, int property)
+{
+    const struct roster_actor *found = roster_find_living(&server->roster, actor);
+    if (!found)
+        return server_lacks_actor(server, actor);
+    error_set(&server->error, THRONG_NOT_FOUND, "class %s has no property number %d",
+              found->cls->spec.path, property);
+    return THRONG_NOT_FOUND;
+}
+
+static bool holds(const struct stored_item *item, const uint8_t *bytes, size_t size)
+{
+    return item && item->size == size && memcmp(item->bytes, bytes, size) == 0;
+}
+
+/* Checks and stores one value, or one half of an item. Returns the end, or NULL. */
+static uint8_t *store(struct throng_server *server, const struct property *shape,
+                      const struct throng_value *value, uint8_t *at)
+{
+    bool good =
+        value_store(shape, value, at, &server->error) && names_check(server, shape, value, at);
+    return good ? at + property_size(shape, at) : NULL;
+}
+
+/* The last step before a draft changes. */
+static bool prepare_change(struct throng_server *server, struct target target)
+{
+    return !property_is_initial(target.property) || initial_keep(&server->roster, target.actor) ||
+           server_lacks_memory(server);
+}
+
+/* The item is in the server's scratch. */
+static bool set_bulk(struct throng_server *server, struct target target, size_t size)
+{
+    return prepare_change(server, target) && names_announce(server) &&
+           (bulk_set(&server->roster, target.actor, target.property, server->scratch, size) ||
+            server_lacks_memory(server));
+}
+
+/* Properties ---------------------------------------------------------------------------------- */
+
+/* For one that is no collection. */
+static const uint8_t *draft_of(const struct throng_server *server, struct target target)
+{
+    if (!target.property->bulk)
+        return roster_state(target.actor, STAGE_DRAFT) + target.property->offset;
+    const struct stored_item *item = bulk_find(target.actor, target.property, NULL);
+    return item ? item->bytes
+                : catalogue_entry_of(&server->catalogue, target.actor->cls)
+                      ->bulk_defaults[target.property->offset];
+}
+
+static inline void set_core(struct roster *roster, struct target target, uint32_t number,
+                            const uint8_t *stored)
+{
+    uint8_t *draft = roster_state(target.actor, STAGE_DRAFT) + target.property->offset;
+    property_copy(target.property, draft, stored);
+    target.actor->edits[STAGE_DRAFT].dirty[number / 64] |= bit_at(number % 64);
+    roster_mark(roster, target.actor, STAGE_DRAFT, CHANGE_WRITE);
+}
+
+__attribute__((noinline)) static bool write_with_care(struct throng_server *server,
+                                                      struct target target, uint32_t number,
+                                                      const struct throng_value *value)
+{
+    const struct property *shape = target.property;
+    if (shape->key)
+        return FAIL(&server->error, THRONG_INVALID,
+                    "%s is a collection: change it with throng_server_set_item()",
+                    shape->spec->name);
+    names_begin(server);
+    const uint8_t *end = store(server, shape, value, server->scratch);
+    if (!end)
+        return false;
+    bool frozen = target.actor->cls->spec.temporary &&
+                  !(target.actor->edits[STAGE_DRAFT].changes & CHANGE_SPAWN);
+    const uint8_t *draft = draft_of(server, target);
+    size_t size = (size_t)(end - server->scratch);
+    if (frozen || (property_size(shape, draft) == size && !memcmp(draft, server->scratch, size)))
+        return true;
+    if (shape->bulk)
+        return set_bulk(server, target, size);
+    if (!prepare_change(server, target) || !names_announce(server))
+        return false;
+    set_core(&server->roster, target, number, server->scratch);
+    return true;
+}
+
+enum throng_status throng_server_write(struct throng_server *server, throng_actor actor,
+                                       int property, const struct throng_value *value)
+{
+    struct target target;
+    if (UNLIKELY(!find_target(server, actor, property, &target)))
+        return lacks_target(server, actor, property);
+    if (UNLIKELY(!target.actor->plain[property]))
+        return server_status(server, write_with_care(server, target, (uint32_t)property, value));
+
+    uint8_t stored[MAX_CORE_BYTES];
+    if (UNLIKELY(!value_store(target.property, value, stored, &server->error)))
+        return server->error.status;
+    const uint8_t *draft = roster_state(target.actor, STAGE_DRAFT) + target.property->offset;
+    if (!property_equal(target.property, stored, draft))
+        set_core(&server->roster, target, (uint32_t)property, stored);
+    return THRONG_OK;
+}
+
+struct throng_value throng_server_get(const struct throng_server *server, throng_actor actor,
+                                      int property)
+{
+    struct target target;
+    if (!find_target(server, actor, property, &target) || target.property->key)
+        return throng_value_of_kind(THRONG_KIND_NONE);
+    return value_load(target.property, draft_of(server, target));
+}
+
+/* Items --------------------------------------------------------------------------------------- */
+
+static bool find_collection(struct throng_server *server, throng_actor actor, int property,
+                            struct target *target)
+{
+    if (!find_target(server, actor, property, target)) {
+        lacks_target(server, actor, property);
+        return false;
+    }
+    return target->property->key || FAIL(&server->error, THRONG_INVALID, "%s is not a collection",
+                                         target->property->spec->name);
+}
+
+static bool set_item(struct throng_server *server, struct target target,
+                     const struct throng_value *key, const struct throng_value *value)
+{
+    const struct property *shape = target.property;
+    if (!shape->element && value->kind != THRONG_KIND_NONE)
+        return FAIL(&server->error, THRONG_INVALID, "%s is a set, whose items have no value",
+                    shape->spec->name);
+    names_begin(server);
+    uint8_t *end = store(server, shape->key, key, server->scratch);
+    if (end && shape->element)
+        end = store(server, shape->element, value, end);
+    if (!end)
+        return false;
+
+    size_t size = (size_t)(end - server->scratch);
+    const struct stored_item *draft = bulk_find(target.actor, shape, server->scratch);
+    if (!draft && bulk_count(target.actor, shape) == shape->spec->max_count)
+        return FAIL(&server->error, THRONG_LIMIT, "%s holds at most %u items (max_count)",
+                    shape->spec->name, shape->spec->max_count);
+    return holds(draft, server->scratch, size) || set_bulk(server, target, size);
+}
+
+enum throng_status throng_server_set_item(struct throng_server *server, throng_actor actor,
+                                          int property, struct throng_value key,
+                                          struct throng_value value)
+{
+    struct target target;
+    return server_status(server, find_collection(server, actor, property, &target) &&
+                                     set_item(server, target, &key, &value));
+}
+
+enum throng_status throng_server_remove_item(struct throng_server *server, throng_actor actor,
+                                             int property, struct throng_value key)
+{
+    struct target target;
+    if (!find_collection(server, actor, property, &target) ||
+        !value_store(target.property->key, &key, server->scratch, &server->error) ||
+        !prepare_change(server, target))
+        return server->error.status;
+    bulk_remove(&server->roster, target.actor, target.property, server->scratch);
+    return THRONG_OK;
+}
+
+enum throng_status throng_server_clear_items(struct throng_server *server, throng_actor actor,
+                                             int property)
+{
+    struct target target;
+    if (!find_collection(server, actor, property, &target) || !prepare_change(server, target))
+        return server->error.status;
+    bulk_clear(&server->roster, target.actor, target.property);
+    return THRONG_OK;
+}
+
+size_t throng_server_item_count(const struct throng_server *server, throng_actor actor,
+                                int property)
+{
+    struct target target;
+    bool found = find_target(server, actor, property, &target) && target.property->key;
+    return found ? bulk_count(target.actor, target.property) : 0;
+}
+
+bool throng_server_find_item(const struct throng_server *server, throng_actor actor, int property,
+                             struct throng_value key, struct throng_item *item)
+{
+    struct target target;
+    uint8_t stored[2 + MAX_KEY_BYTES];
+    if (!find_target(server, actor, property, &target) || !target.property->key ||
+        !value_store(target.property->key, &key, stored, NULL))
+        return false;
+    const struct stored_item *found = bulk_find(target.actor, target.property, stored);
+    if (found && item)
+        *item = item_load(target.property, found);
+    return found;
+}

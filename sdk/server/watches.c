@@ -1,0 +1,165 @@
+#include "sdk/server/watches.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "protocol/base/error.h"
+#include "sdk/server/binding.h"
+#include "sdk/server/core.h"
+
+struct watch {
+    throng_actor actor;
+    const struct throng_binding *binding;
+    const uint8_t *object;
+    bool copied; /* until then, every member counts as changed */
+    uint8_t copy[];
+};
+
+static void drop(struct watches *watches, uint32_t index)
+{
+    struct watch *watch = watches->items[index], *last = watches->items[--watches->count];
+    watches->items[index] = last;
+    map_put(&watches->by_actor, last->actor, index); /* it is there already */
+    map_remove(&watches->by_actor, watch->actor);
+    free(watch);
+}
+
+void watches_free(struct watches *watches)
+{
+    for (uint32_t i = 0; i < watches->count; i++)
+        free(watches->items[i]);
+    free(watches->items);
+    map_free(&watches->by_actor);
+    for (struct throng_binding *binding = watches->bindings, *next; binding; binding = next) {
+        next = binding->next;
+        binding_destroy(binding);
+    }
+}
+
+/* Polling ------------------------------------------------------------------------------------- */
+
+static bool write_member(struct throng_server *server, const struct watch *watch,
+                         const struct bound_member *member)
+{
+    const struct throng_binding *binding = watch->binding;
+    int property = (int)(member->shape - binding->cls->properties);
+    struct throng_value value;
+    return (binding_load(binding, member, watch->object, &server->roster, &value, &server->error) &&
+            throng_server_write(server, watch->actor, property, &value) == THRONG_OK) ||
+           FAIL_WITHIN(&server->error, "the struct bound to %#" PRIx64 ", a %s", watch->actor,
+                       binding->cls->spec.path);
+}
+
+static bool poll_watch(struct throng_server *server, struct watch *watch)
+{
+    static const struct bound_member no_length;
+    const struct throng_binding *binding = watch->binding;
+    uint8_t *copy = watch->copy;
+    for (size_t i = 0; i < binding->member_count; i++) {
+        const struct bound_member *member = &binding->members[i];
+        const struct bound_member *length = member->length ?: &no_length;
+        const uint8_t *bytes = watch->object + member->offset;
+        const uint8_t *length_bytes = watch->object + length->offset;
+        if (!watch->copied || memcmp(copy, bytes, member->size) != 0 ||
+            (length->size && memcmp(copy + member->size, length_bytes, length->size) != 0)) {
+            if (!write_member(server, watch, member))
+                return false;
+            put_bytes(put_bytes(copy, bytes, member->size), length_bytes, length->size);
+        }
+        copy += member->size + length->size;
+    }
+    watch->copied = true;
+    return true;
+}
+
+bool watches_poll(struct throng_server *server)
+{
+    struct watches *watches = &server->watches;
+    for (uint32_t i = 0; i < watches->count;) {
+        if (!roster_find_living(&server->roster, watches->items[i]->actor))
+            drop(watches, i);
+        else if (!poll_watch(server, watches->items[i++]))
+            return false;
+    }
+    return true;
+}
+
+bool watches_poll_actor(struct throng_server *server, throng_actor actor)
+{
+    uint32_t index = map_get(&server->watches.by_actor, actor);
+    return index == MAP_NONE || poll_watch(server, server->watches.items[index]);
+}
+
+/* Binding ------------------------------------------------------------------------------------- */
+
+const struct throng_binding *throng_server_add_binding(struct throng_server *server,
+                                                       const struct throng_class *cls,
+                                                       const struct throng_member *members,
+                                                       size_t count)
+{
+    struct throng_binding *binding =
+        server_find_entry(server, cls) ? binding_create(cls, members, count, &server->error) : NULL;
+    if (binding) {
+        binding->next = server->watches.bindings;
+        server->watches.bindings = binding;
+    }
+    return binding;
+}
+
+static bool check_binding(struct throng_server *server, const struct roster_actor *actor,
+                          const struct throng_binding *binding, const void *object)
+{
+    if (!binding || !object)
+        return FAIL(&server->error, THRONG_INVALID, "to bind takes a binding and a struct");
+    const char *path = binding->cls->spec.path;
+    if (!server_find_entry(server, binding->cls))
+        return FAIL_WITHIN(&server->error, "the binding's class");
+    return throng_class_is(actor->cls, path) ||
+           FAIL(&server->error, THRONG_INVALID, "the binding is for %s, and the actor is a %s",
+                path, actor->cls->spec.path);
+}
+
+static bool add_watch(struct watches *watches, struct watch *watch)
+{
+    uint32_t index = map_get(&watches->by_actor, watch->actor);
+    if (index != MAP_NONE) {
+        free(watches->items[index]);
+        watches->items[index] = watch;
+        return true;
+    }
+    struct watch **items =
+        array_grow(watches->items, &watches->capacity, watches->count + 1, sizeof(struct watch *));
+    if (items)
+        watches->items = items;
+    if (!items || !map_put(&watches->by_actor, watch->actor, watches->count))
+        return false;
+    items[watches->count++] = watch;
+    return true;
+}
+
+enum throng_status throng_server_bind(struct throng_server *server, throng_actor actor,
+                                      const struct throng_binding *binding, const void *object)
+{
+    const struct roster_actor *found = roster_find_living(&server->roster, actor);
+    if (!found)
+        return server_lacks_actor(server, actor);
+    if (!check_binding(server, found, binding, object))
+        return server->error.status;
+    struct watch *watch = malloc(sizeof *watch + binding->copy_size);
+    if (watch)
+        *watch = (struct watch){.actor = actor, .binding = binding, .object = object};
+    if (watch && add_watch(&server->watches, watch))
+        return THRONG_OK;
+    free(watch);
+    return server_status(server, server_lacks_memory(server));
+}
+
+enum throng_status throng_server_unbind(struct throng_server *server, throng_actor actor)
+{
+    if (!roster_find_living(&server->roster, actor))
+        return server_lacks_actor(server, actor);
+    uint32_t index = map_get(&server->watches.by_actor, actor);
+    if (index != MAP_NONE)
+        drop(&server->watches, index);
+    return THRONG_OK;
+}
