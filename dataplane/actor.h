@@ -1,6 +1,7 @@
 /* One actor in a snapshot: who may have it, which of its sections each gets, and their records. */
 #pragma once
 
+#include "dataplane/extras.h"
 #include "protocol/payload.h"
 #include "protocol/schema/class.h"
 
@@ -16,6 +17,11 @@ enum {
     PART_COUNT,
 };
 
+struct band {
+    float beyond_squared;
+    uint32_t period_ms;
+};
+
 /* A class with the model's defaults filled in. It lasts as long as the world. */
 struct actor_class {
     struct throng_class *layout;
@@ -26,7 +32,11 @@ struct actor_class {
     float priority;
     uint16_t section_set, part_set;
     uint8_t level; /* of the spatial index */
-    bool always_relevant, only_relevant_to_owner;
+    bool always_relevant, only_relevant_to_owner, temporary;
+    bool has_bulk, has_assets;
+    uint8_t band_count;
+    uint32_t nearest;
+    struct band bands[THRONG_MAX_BANDS];
 };
 
 /* An actor's traits, if it has any. Its links name actors that are alive in the same snapshot. */
@@ -36,6 +46,7 @@ struct rules {
     uint32_t instigator; /* or NO_ACTOR */
     uint32_t leader;     /* whose answer it takes: its owner actor, its parent, or NO_ACTOR */
     float cull_distance;
+    uint32_t linger_ms;
     bool hidden, autonomous, physics, custom;
     uint32_t hidden_from_count;
     uint64_t hidden_from[]; /* client ids, rising */
@@ -55,11 +66,17 @@ struct actor {
     uint64_t born;  /* a frame: what a shard knew of this index before it is of another actor */
     uint64_t ruled; /* the last frame that may have changed who is entitled to what */
     const struct actor_class *cls;
-    const struct rules *rules; /* or NULL */
+    const struct rules *rules;   /* or NULL */
+    const struct extras *extras; /* or NULL */
     uint16_t size;
     uint16_t common;        /* the share of a bystander: a client with no part in it */
     struct encoded parts[]; /* those that its class has; the records follow */
 };
+
+static inline uint32_t actor_linger_ms(const struct actor *actor)
+{
+    return actor->rules ? actor->rules->linger_ms : actor->cls->linger_ms;
+}
 
 /*
  * A client's *share* of an actor is the set of sections that an open names, and this flag for an
@@ -95,14 +112,18 @@ static inline size_t actor_part_index(const struct actor_class *cls, uint64_t pa
     return count_bits(cls->part_set & (bit_at(part) - 1));
 }
 
+static inline bool share_is_initial(unsigned share, uint64_t section)
+{
+    return section == THRONG_CONDITION_INITIAL_ONLY ||
+           (section == THRONG_CONDITION_INITIAL_OR_OWNER && !(share & SHARE_CURRENT));
+}
+
 /* The part that carries one section of a share. */
 static inline const struct encoded *actor_part(const struct actor *actor, unsigned share,
                                                uint64_t section)
 {
-    if (section == THRONG_CONDITION_INITIAL_ONLY)
-        section = PART_INITIAL_ONLY;
-    else if (section == THRONG_CONDITION_INITIAL_OR_OWNER && !(share & SHARE_CURRENT))
-        section = PART_INITIAL_OR_OWNER;
+    if (share_is_initial(share, section))
+        section += PART_INITIAL_ONLY - THRONG_CONDITION_INITIAL_ONLY;
     return &actor->parts[actor_part_index(actor->cls, section)];
 }
 

@@ -23,6 +23,8 @@
     X(CALLS_QUEUED, "calls_queued", "reliable calls queued for a client")                         \
     X(CALLS_SENT, "calls_sent", "unreliable calls sent to a client")                              \
     X(CALLS_SKIPPED, "calls_skipped", "unreliable calls that a client's tick had no room for")    \
+    X(BULK_ITEMS, "bulk_items", "bulk values and items of collections queued for a client")       \
+    X(ASSETS_NAMED, "assets_named", "assets' paths queued for a client")                          \
     X(UPSTREAM_HELD, "upstream_held",                                                             \
       "calls and inputs not taken: over the rate, or control is behind")                          \
     X(DROP_MALFORMED, "drop_malformed", "not a packet that a client may send")                    \

@@ -40,10 +40,16 @@ enum mail_type {
     MAIL_FRAGMENT, /* the next of a client's reliable stream */
     MAIL_CALL,     /* an unreliable one, laid out as an entry of that stream */
     MAIL_INPUT,
+    MAIL_READY,
     /* To a shard. */
     MAIL_GRANT,
     MAIL_DENY,
     MAIL_KICK,
+};
+
+struct refusal {
+    uint8_t size;
+    char text[THRONG_MAX_REFUSAL_BYTES];
 };
 
 struct mail {
@@ -52,6 +58,7 @@ struct mail {
     uint64_t connection_id;
     uint64_t client_id;
     struct view_ref view; /* GRANT */
+    uint32_t space;       /* READY */
     uint64_t first_call;  /* GRANT */
     union {
         struct {
@@ -65,6 +72,7 @@ struct mail {
             uint8_t size;
             uint8_t bytes[FRAGMENT_BYTES];
         } upstream;
+        struct refusal refusal; /* KICK */
     };
 };
 

@@ -13,6 +13,7 @@
     X(idle_credit_ticks, 2, 1, 100, "how much unspent budget a connection keeps")                 \
     X(client_ticks_per_s, 0, 0, 1e9, "the throttle: connections served a second, or 0 for all")   \
     X(calls_per_s, 200, 1, 1e6, "RPCs from one client: more wait if reliable, or are dropped")    \
+    X(bulk_share, 0.25, 0.01, 0.9, "of a budget that is short, what bulk values get")             \
     X(silence_s, 1.5, 0.2, 3600, "a connection unheard for this long gets no state")              \
     X(cull_distance_m, 150, 1e-3, 1e6, "for a class that gives none")                             \
     X(relevant_timeout_s, 5, 0, 3600, "for a class that gives none")                              \

@@ -84,7 +84,9 @@ static void obey(struct shard *shard, const struct mail *mail, uint64_t now_us)
     struct connection *connection = connection_by_id(&shard->connections, mail->connection_id);
     if (!connection)
         return;
-    if (mail->type != MAIL_GRANT) {
+    if (mail->type == MAIL_KICK && mail->reason == THRONG_DISCONNECT_REFUSED) {
+        connection_refuse(&shard->connections, connection, &mail->refusal, now_us);
+    } else if (mail->type != MAIL_GRANT) {
         connection_end(connection,
                        mail->type == MAIL_KICK ? mail->reason : THRONG_DISCONNECT_DENIED);
     } else if (mail->first_call < shard->call_end) {

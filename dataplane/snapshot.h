@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "dataplane/actor.h"
+#include "dataplane/session.h"
 #include "protocol/bounds.h"
 
 /* Tables -------------------------------------------------------------------------------------- */
@@ -111,7 +112,14 @@ struct view {
     uint32_t rate_bytes_per_s;         /* 0: the default */
     uint8_t kinds[THRONG_MAX_VIEWERS]; /* enum view_kind */
     union eye eyes[THRONG_MAX_VIEWERS];
+    const struct session *session; /* or NULL; it may be of an earlier connection */
 };
+
+static inline const struct session *view_session(const struct view *view, uint64_t connection_id)
+{
+    static const struct session none;
+    return view->session && view->session->connection_id == connection_id ? view->session : &none;
+}
 
 /* The spatial index --------------------------------------------------------------------------- */
 
@@ -206,8 +214,9 @@ static inline uint32_t resting_cell_index(uint32_t level, uint32_t x, uint32_t y
 /* Calls --------------------------------------------------------------------------------------- */
 
 /*
- * An RPC for clients. Calls form a log, numbered from 0, since a shard may skip a snapshot but not
- * a call. Each lasts, with all that it points to, until every shard has said that it is past it.
+ * An RPC for clients, or a tear-off. Calls form a log, numbered from 0, since a shard may skip a
+ * snapshot but not a call. Each lasts, with all that it points to, until every shard has said that
+ * it is past it.
  */
 struct call {
     uint64_t frame;
@@ -216,8 +225,18 @@ struct call {
     uint32_t index;
     uint32_t args_size;
     uint8_t rpc;
-    bool reliable, to_owner;
+    bool reliable, to_owner, tears_off;
     uint8_t args[];
+};
+
+/* Assets -------------------------------------------------------------------------------------- */
+
+/* It lasts as long as the world. */
+struct asset {
+    uint64_t guid;
+    uint32_t index;
+    uint32_t size;
+    char path[];
 };
 
 /* The whole ----------------------------------------------------------------------------------- */
@@ -236,6 +255,7 @@ struct snapshot {
     struct table dependants; /* of pointers to struct actor_list, or NULL: those that link to it */
     struct table views;      /* of struct view */
     struct table resting_cells; /* of pointers to struct spots, or NULL */
+    struct table assets;        /* of pointers to struct asset, or NULL: a hash table */
     struct level levels[LEVEL_COUNT];
 };
 
@@ -287,6 +307,23 @@ static inline const struct spots *snapshot_cell(const struct snapshot *snapshot,
 {
     const struct spots *const *page = table_page(&snapshot->resting_cells, cell);
     return page[cell % PAGE_ENTRIES];
+}
+
+static inline const struct asset *snapshot_asset_at(const struct snapshot *snapshot, uint32_t place)
+{
+    const struct asset *const *page = table_page(&snapshot->assets, place);
+    return page[place % PAGE_ENTRIES];
+}
+
+/* Where an asset is, or would go. Its NetGUID is a hash already. */
+static inline uint32_t snapshot_asset_place(const struct snapshot *snapshot, uint64_t guid)
+{
+    for (uint64_t probe = guid >> 1;; probe++) {
+        uint32_t place = probe % (2UL * MAX_ASSETS);
+        const struct asset *asset = snapshot_asset_at(snapshot, place);
+        if (!asset || asset->guid == guid)
+            return place;
+    }
 }
 
 /* Whether a frame that was cut short lies after `then`, and not after `now`. */

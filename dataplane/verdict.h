@@ -13,9 +13,12 @@ struct view_ref {
 
 /* X(NAME, name, is it relevant, meaning), in the order that the rules are tried. */
 #define VERDICTS(X)                                                                     \
+    X(NOT_ADMITTED, "not_admitted", false, "the client has not been admitted")          \
     X(OTHER_SPACE, "other_space", false, "it is in another space")                      \
     X(OTHER_GROUPS, "other_groups", false, "the client is in none of its groups")       \
     X(HIDDEN_FROM_CLIENT, "hidden_from_client", false, "it is hidden from this client") \
+    X(LEVEL_NOT_LOADED, "level_not_loaded", false,                                      \
+      "the client lacks its level, or has other values for it")                         \
     X(ALWAYS_RELEVANT, "always_relevant", true, "its class is always relevant")         \
     X(OWNED, "owned", true, "the client owns it")                                       \
     X(VIEW_TARGET, "view_target", true, "the client views from it")                     \
@@ -41,6 +44,11 @@ struct explanation {
     double distance, cull_distance; /* for VERDICT_IN_RANGE and VERDICT_OUT_OF_RANGE */
 };
 
-/* `actor` is the index of one that is alive. */
-struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t client_id,
-                                     struct view_ref view, uint32_t actor);
+struct question {
+    uint64_t client_id, connection_id;
+    struct view_ref view;
+    uint32_t actor; /* the index of one that is alive */
+    bool await_admission;
+};
+
+struct explanation relevancy_explain(const struct snapshot *snapshot, struct question question);

@@ -95,6 +95,8 @@ static bool take_message(struct session *session, struct reader *stream, uint64_
     if (cut == FEED_CUT_BAD_SIZE)
         return FAIL(error, THRONG_LIMIT, "a feed message has from 1 to %zu bytes, not %u",
                     most_bytes, read_u32(stream));
+    if (type == FEED_ASSET)
+        return world_add_asset(session->world, (const char *)in.at, reader_left(&in), error);
     if (type == FEED_DECLARE)
         return take_declare(session, &in, error);
     if (type == FEED_COMMIT)

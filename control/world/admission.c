@@ -70,12 +70,21 @@ static void remove_member(struct admission *admission, const struct member *memb
     views_disconnect(admission->views, client_id);
 }
 
-void admission_expel(struct admission *admission, const struct member *member,
-                     enum throng_disconnect_reason reason)
+bool admission_dismiss(struct admission *admission, const struct dismissal *dismissal)
 {
-    post(admission,
-         &(struct mail){MAIL_KICK, .reason = reason, .connection_id = member->connection_id});
-    remove_member(admission, member, reason);
+    const struct member *member = admission_find(admission, dismissal->client_id);
+    if (!member || (dismissal->connection_id && dismissal->connection_id != member->connection_id))
+        return false;
+    post(admission, &(struct mail){MAIL_KICK, dismissal->reason, member->connection_id,
+                                   .refusal = dismissal->refusal});
+    remove_member(admission, member, dismissal->reason);
+    return true;
+}
+
+static void expel(struct admission *admission, const struct member *member,
+                  enum throng_disconnect_reason reason)
+{
+    admission_dismiss(admission, &(struct dismissal){member->client_id, .reason = reason});
 }
 
 static void add_member(struct admission *admission, const struct mail *ask)
@@ -102,12 +111,30 @@ static void answer(struct admission *admission, const struct mail *ask, uint64_t
         return;
     }
     if (former)
-        admission_expel(admission, former, THRONG_DISCONNECT_REPLACED);
+        expel(admission, former, THRONG_DISCONNECT_REPLACED);
     admission->joins++;
     add_member(admission, ask);
     post(admission, &(struct mail){MAIL_GRANT, .connection_id = ask->connection_id,
                                    .first_call = admission->views->draft->published->call_end,
-                                   .view = views_connect(admission->views, ask->client_id)});
+                                   .view = views_connect(admission->views, ask->client_id,
+                                                         ask->connection_id)});
+}
+
+static bool take_level(struct admission *admission, const struct member *member, struct reader in)
+{
+    struct loaded_level level = {.number = read_u16(&in)};
+    uint8_t loaded = read_u8(&in);
+    level.hash = read_u64(&in);
+    const char *name = (const char *)in.at;
+    size_t size = reader_left(&in);
+    if (in.failed || level.number >= MAX_LOADED_LEVELS || loaded > 1 ||
+        !asset_check(name, size, NULL))
+        return false;
+    level.key = asset_guid(name, size);
+    sequencer_load_level(admission->upstream->sequencer, member, level, loaded);
+    admission->events.level(admission->events.context, member->client_id, loaded, level.hash, name,
+                            size);
+    return true;
 }
 
 static void take_fragment(struct admission *admission, const struct member *member,
@@ -116,10 +143,16 @@ static void take_fragment(struct admission *admission, const struct member *memb
     struct buffer *entry = &admission->entries[member - admission->members];
     must(buffer_append(entry, mail->upstream.bytes, mail->upstream.size));
     if (entry->size > MAX_VARINT_BYTES + 1 + MAX_CALL_BYTES) {
-        admission_expel(admission, member, THRONG_DISCONNECT_PROTOCOL_ERROR);
+        expel(admission, member, THRONG_DISCONNECT_PROTOCOL_ERROR);
     } else if (mail->upstream.ends_entry) {
-        upstream_call(admission->upstream, member->client_id, entry->data, entry->size);
+        bool good = true;
+        if (entry->data[0])
+            upstream_call(admission->upstream, member->client_id, entry->data, entry->size);
+        else
+            good = take_level(admission, member, reader_of(entry->data + 1, entry->size - 1));
         buffer_free(entry);
+        if (!good)
+            expel(admission, member, THRONG_DISCONNECT_PROTOCOL_ERROR);
     }
 }
 
@@ -134,6 +167,8 @@ static void hear(struct admission *admission, const struct mail *mail)
         remove_member(admission, member, mail->reason);
     else if (mail->type == MAIL_FRAGMENT)
         take_fragment(admission, member, mail);
+    else if (mail->type == MAIL_READY)
+        admission->events.ready(admission->events.context, member->client_id, mail->space);
     else if (mail->type == MAIL_CALL)
         upstream_call(admission->upstream, member->client_id, own.upstream.bytes,
                       own.upstream.size);

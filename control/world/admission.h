@@ -11,7 +11,7 @@
 struct admission {
     const struct capacity *capacity;
     struct views *views;
-    struct source_events events; /* joined, left and input */
+    struct source_events events; /* all that is about a client */
     struct upstream *upstream;
     struct mailbox *mailboxes;
     struct buffer overflow; /* mail for a ring that was full; no more is read until it has gone */
@@ -34,9 +34,8 @@ void admission_poll(struct admission *admission, uint64_t now_unix_s);
 /* NULL if the client is not connected. */
 const struct member *admission_find(const struct admission *admission, uint64_t client_id);
 
-/* The member is gone at once, and its shard is told to end the connection. */
-void admission_expel(struct admission *admission, const struct member *member,
-                     enum throng_disconnect_reason reason);
+/* The member is gone at once, and its shard is told to end the connection. False if it has none. */
+bool admission_dismiss(struct admission *admission, const struct dismissal *dismissal);
 
 /* The first call that some shard is not yet past. */
 uint64_t admission_calls_passed(const struct admission *admission);

@@ -5,7 +5,7 @@
  *     u16 FRAME_VERSION | u64 number | u64 time in microseconds | entries, to the end
  *
  * An entry is a u8 and its fields. Entries name actors and classes by index. An actor's index
- * returns no sooner than the frame after its DESTROY.
+ * returns no sooner than the frame after its DESTROY or TEAR_OFF.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ enum {
 
 enum entry_type {
     ENTRY_CLASS = 1,        /* u64 NetGUID, u32 size, its definition; it takes the next index */
-    ENTRY_SPAWN = 2,        /* u32 actor, u64 NetGUID, u16 class, u64 owner, every stored form */
+    ENTRY_SPAWN = 2,        /* u32 actor, u64 NetGUID, u16 class, u64 owner, its core */
     ENTRY_CHANGE = 3,       /* u32 actor, u16 count; each u8 property, its stored form */
     ENTRY_OWNER = 4,        /* u32 actor, u64 client id */
     ENTRY_VIEW_ACTOR = 5,   /* u64 client id, u8 viewer, u32 actor or NO_ACTOR */
@@ -27,9 +27,20 @@ enum entry_type {
     ENTRY_CLIENT_TRAIT = 8, /* u64 client id, u8 trait, u64 */
     ENTRY_HIDE = 9,         /* u32 actor, u64 client id, u8 whether hidden */
     ENTRY_SLEEP = 10,       /* u32 actor */
-    /* These come last, in this order. */
-    ENTRY_CALL = 11,    /* u32 actor, u8 RPC, u32 size, its arguments */
-    ENTRY_DESTROY = 12, /* u32 actor */
+    ENTRY_ASSET = 11,       /* u8 size, its path */
+    /* u32 actor, u32 count; each u8 property, u8 whether initial, u16 cell, u32 size, the item */
+    ENTRY_BULK = 12,
+    ENTRY_URGE = 13, /* u32 actor, which was forced and has bands */
+    ENTRY_PLACEMENT =
+        14, /* u32 actor, u64 level's key, u64 its hash, u32 number; before a CHANGE */
+    ENTRY_SUBOBJECT = 15, /* u32 actor, u32 its outer */
+    ENTRY_ADMIT = 16,     /* u64 client id, u64 connection id */
+    /* u64 client id, u64 connection id, u8 whether loaded, u16 number, u64 key, u64 hash */
+    ENTRY_LEVEL = 17,
+    /* These come last, and the calls first of them. */
+    ENTRY_CALL = 64,     /* u32 actor, u8 RPC, u32 size, its arguments */
+    ENTRY_TEAR_OFF = 65, /* u32 actor */
+    ENTRY_DESTROY = 66,  /* u32 actor */
 };
 
 enum {

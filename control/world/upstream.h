@@ -5,7 +5,7 @@
 #include "control/world/sequencer/sequencer.h"
 
 struct upstream {
-    const struct sequencer *sequencer;
+    struct sequencer *sequencer;
     const struct draft *draft;
     uint64_t handed_on, not_owned, malformed, unheard;
 };

@@ -50,6 +50,21 @@ static void tell_input(void *context, uint64_t client_id, uint64_t number, uint6
             source->events.input(source->events.context, client_id, number, lost, data, size);
 }
 
+static void tell_ready(void *context, uint64_t client_id, uint32_t space)
+{
+    for (struct source *source = ((struct world *)context)->sources; source; source = source->next)
+        if (source->events.ready)
+            source->events.ready(source->events.context, client_id, space);
+}
+
+static void tell_level(void *context, uint64_t client_id, bool loaded, uint64_t hash,
+                       const char *name, size_t size)
+{
+    for (struct source *source = ((struct world *)context)->sources; source; source = source->next)
+        if (source->events.level)
+            source->events.level(source->events.context, client_id, loaded, hash, name, size);
+}
+
 struct world *world_create(const struct world_config *config)
 {
     struct world *world = must_have(calloc(1, sizeof *world));
@@ -59,10 +74,14 @@ struct world *world_create(const struct world_config *config)
     sequencer_init(&world->sequencer, &world->config, &world->heap, &world->builder.views,
                    random_u64(random));
     world->upstream = (struct upstream){&world->sequencer, .draft = &world->builder.draft};
-    admission_init(
-        &world->admission, &world->config.capacity, &world->builder.views, &world->upstream,
-        (struct source_events){
-            .joined = tell_joined, .left = tell_left, .context = world, .input = tell_input});
+    admission_init(&world->admission, &world->config.capacity, &world->builder.views,
+                   &world->upstream,
+                   (struct source_events){.joined = tell_joined,
+                                          .left = tell_left,
+                                          .context = world,
+                                          .input = tell_input,
+                                          .ready = tell_ready,
+                                          .level = tell_level});
     return world;
 }
 
@@ -107,8 +126,8 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
     }
     apply_commit(sequencer, source, reader_of(operations, size));
     step(world, now_us);
-    for (size_t at = 0; at < sequencer->kicks.size; at += sizeof(uint64_t))
-        world_kick(world, load_uint(sequencer->kicks.data + at, sizeof(uint64_t)));
+    for (size_t at = 0; at < sequencer->dismissals.size; at += sizeof(struct dismissal))
+        admission_dismiss(&world->admission, (struct dismissal *)(sequencer->dismissals.data + at));
 
     world->commits++;
     world->next_step_us = now_us + 2 * model_tick_us(&world->config.model);
@@ -153,6 +172,10 @@ const struct throng_class *world_find_class(const struct world *world, const cha
 const struct throng_class *world_add_class(struct world *world, struct throng_class *cls,
                                            struct throng_error *error)
 {
+    if (!class_check_unreserved(cls, error)) {
+        class_destroy(cls);
+        return NULL;
+    }
     const struct throng_class *known = world_find_class(world, cls->spec.path);
     if (!known && world->sequencer.class_count < MAX_CLASSES) {
         sequencer_add_class(&world->sequencer, cls);
@@ -168,6 +191,18 @@ const struct throng_class *world_add_class(struct world *world, struct throng_cl
         known = NULL;
     class_destroy(cls);
     return known;
+}
+
+/* Assets -------------------------------------------------------------------------------------- */
+
+bool world_add_asset(struct world *world, const char *path, size_t size, struct throng_error *error)
+{
+    return assets_add(&world->sequencer.assets, path, size, MAX_ASSETS, error);
+}
+
+const char *world_asset_path(const struct world *world, uint64_t guid)
+{
+    return assets_path(&world->sequencer.assets, guid);
 }
 
 /* Sources ------------------------------------------------------------------------------------- */
@@ -247,10 +282,29 @@ bool world_find_actor(const struct world *world, uint64_t guid, struct actor_inf
         return false;
     const struct tracked *actor = &world->sequencer.actors[index];
     *info = (struct actor_info){
-        world_class_at(world, actor->cls), actor->owner, actor->state,
+        world_class_at(world, actor->cls),
+        actor->owner,
+        actor->state,
         standings_link_guid(&world->builder.standings, index, THRONG_TRAIT_OWNER_ACTOR),
-        standings_link_guid(&world->builder.standings, index, THRONG_TRAIT_PARENT)};
+        standings_link_guid(&world->builder.standings, index, THRONG_TRAIT_PARENT),
+        .bulk = actor->annex ? actor->annex->bulk : NULL};
+    if (tracked_is_subobject(actor))
+        info->outer = info->owner_actor;
+    info->placed = actor->annex && actor->annex->placement;
     return true;
+}
+
+uint64_t world_find_level(const struct world *world, uint64_t key, uint32_t space)
+{
+    for (uint32_t index = 0; index < world->sequencer.actor_end; index++) {
+        const struct annex *annex = world->sequencer.actors[index].annex;
+        if (!annex || annex->level_key != key || annex->placement)
+            continue;
+        const struct actor *actor = snapshot_actor(world->builder.draft.published, index);
+        if ((actor->rules ? actor->rules->space : 0) == space)
+            return actor->guid;
+    }
+    return 0;
 }
 
 bool world_is_connected(const struct world *world, uint64_t client_id)
@@ -260,15 +314,19 @@ bool world_is_connected(const struct world *world, uint64_t client_id)
 
 struct explanation world_explain(const struct world *world, uint64_t client_id, uint64_t guid)
 {
-    return relevancy_explain(world->builder.draft.published, client_id,
-                             views_ref(&world->builder.views, client_id),
-                             map_get(&world->sequencer.actors_by_guid, guid));
+    return relevancy_explain(
+        world->builder.draft.published,
+        (struct question){
+            .client_id = client_id,
+            .connection_id = views_connection(&world->builder.views, client_id),
+            .view = views_ref(&world->builder.views, client_id),
+            .actor = map_get(&world->sequencer.actors_by_guid, guid),
+            .await_admission = world->config.model.await_admission,
+        });
 }
 
 bool world_kick(struct world *world, uint64_t client_id)
 {
-    const struct member *member = admission_find(&world->admission, client_id);
-    if (member)
-        admission_expel(&world->admission, member, THRONG_DISCONNECT_KICKED);
-    return member;
+    return admission_dismiss(&world->admission,
+                             &(struct dismissal){client_id, .reason = THRONG_DISCONNECT_KICKED});
 }

@@ -152,9 +152,13 @@ struct actor_info {
     uint64_t owner_actor, parent; /* NetGUIDs, or 0 */
     uint64_t outer;               /* of a subobject */
     const struct items *bulk;     /* by a bulk property's offset; an empty one has its default */
+    bool placed;                  /* it is a map-placed actor */
 };
 
 bool world_find_actor(const struct world *world, uint64_t guid, struct actor_info *info);
+
+/* The NetGUID of the actor of the level with this key in a space, or 0. It looks at every actor. */
+uint64_t world_find_level(const struct world *world, uint64_t key, uint32_t space);
 
 bool world_is_connected(const struct world *world, uint64_t client_id);
 

@@ -6,6 +6,7 @@ enum {
     /* Slots beyond the limit: for those who will be denied, and those who replace a connection. */
     SPARE_SLOTS = 64,
     LONGEST_ASK_US = 10 * US_PER_S,
+    LONGEST_REFUSAL_US = 3 * US_PER_S,
 };
 
 /* Clients fall on the shards by a hash, so each has room for more than its share. */
@@ -103,6 +104,18 @@ void connection_end(struct connection *connection, enum throng_disconnect_reason
     connection->goodbyes_left = GOODBYE_COPIES;
 }
 
+void connection_refuse(struct connections *table, struct connection *connection,
+                       const struct refusal *refusal, uint64_t now_us)
+{
+    struct prelude *prelude = &table->preludes[connection_slot(connection)];
+    prelude->refusal = *refusal;
+    prelude->refused_us = now_us;
+    if (connection->state == CONNECTION_ACCEPTED)
+        connection->reason = THRONG_DISCONNECT_REFUSED;
+    else
+        connection_end(connection, THRONG_DISCONNECT_REFUSED);
+}
+
 void connection_hear_goodbye(struct connection *connection, uint64_t reason)
 {
     /* A client may say what went wrong at its end, but not pass for having been thrown out. */
@@ -116,12 +129,15 @@ void connection_hear_goodbye(struct connection *connection, uint64_t reason)
 static void say_goodbye(struct connections *table, struct connection *connection, uint8_t *packet,
                         uint64_t now_us)
 {
+    const struct prelude *prelude = &table->preludes[connection_slot(connection)];
     if (connection->link.cipher) {
         uint8_t *payload = packet + LINK_HEADER_BYTES;
-        size_t size = (size_t)(put_tag(payload, MESSAGE_BYE, connection->reason) - payload);
-        connection_send(table, connection, packet, size, now_us);
+        uint8_t *at = put_tag(payload, MESSAGE_BYE, connection->reason);
+        if (connection->reason == THRONG_DISCONNECT_REFUSED)
+            at = put_bytes(put_u8(at, prelude->refusal.size), prelude->refusal.text,
+                           prelude->refusal.size);
+        connection_send(table, connection, packet, (size_t)(at - payload), now_us);
     } else if (connection->reason == THRONG_DISCONNECT_DENIED) {
-        const struct prelude *prelude = &table->preludes[connection_slot(connection)];
         connections_send_unconnected(table, &connection->peer, prelude->token_keys.to_client,
                                      (struct netcode_packet){.type = NETCODE_DENIED});
     } else {
@@ -135,8 +151,12 @@ bool connection_tend(struct connections *table, struct connection *connection, u
     if (UNLIKELY(now_us - connection->heard_us >
                  (asking ? LONGEST_ASK_US : connection->timeout_us)))
         connection_end(connection, THRONG_DISCONNECT_TIMED_OUT);
-    if (LIKELY(connection->state < CONNECTION_ENDING))
+    if (LIKELY(!connection->reason))
         return true;
+    if (connection->state == CONNECTION_ACCEPTED &&
+        now_us - table->preludes[connection_slot(connection)].refused_us < LONGEST_REFUSAL_US)
+        return true;
+    connection_end(connection, connection->reason);
 
     for (; connection->goodbyes_left; connection->goodbyes_left--) {
         uint8_t *packet = table->port->ops->reserve(table->port);

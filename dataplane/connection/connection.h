@@ -32,14 +32,14 @@ struct connection {
     uint64_t acked_us;                           /* when the newest of that was first acked */
     struct peer peer;
     uint8_t state;  /* enum connection_state */
-    uint8_t reason; /* enum throng_disconnect_reason, from ENDING on */
+    uint8_t reason; /* enum throng_disconnect_reason, from ENDING on or once refused */
     uint8_t goodbyes_left;
     bool owes_taken; /* a fragment has come since the last TAKEN went */
     uint64_t heard_us, spoke_us, timeout_us;
     uint64_t client_id;
 };
 
-/* What only the netcode packets at the start need. */
+/* What only the netcode packets at the start need, and a refusal. */
 struct prelude {
     struct key_pair token_keys;
     uint8_t token_mac[MAC_BYTES];
@@ -47,12 +47,22 @@ struct prelude {
     struct window received;
     uint8_t welcome[WELCOME_BYTES];
     uint32_t generation; /* of the slot */
+    struct refusal refusal;
+    uint64_t refused_us;
 };
 
-/* What only a connection with calls or inputs needs. */
+/* The two streams to a client. */
+enum stream_kind {
+    STREAM_RELIABLE,
+    STREAM_BULK,
+    STREAM_KINDS,
+};
+
+/* What a client has said besides its acks. */
 struct intake {
     uint64_t fragments; /* taken from the client */
-    uint64_t taken_by_client;
+    uint64_t taken_by_client[STREAM_KINDS];
+    uint64_t readiness, level_entries; /* the highest in any MESSAGE_STAGE */
     uint64_t last_input;
     uint64_t calls_due_us, inputs_due_us; /* when each rate has earned all that it has let in */
 };
@@ -121,6 +131,10 @@ void connection_accept(struct connections *table, struct connection *connection,
 
 /* It has no effect on a connection that is ending already. */
 void connection_end(struct connection *connection, enum throng_disconnect_reason reason);
+
+/* The words need the link, so a connection that is only ACCEPTED ends when it has one, or soon. */
+void connection_refuse(struct connections *table, struct connection *connection,
+                       const struct refusal *refusal, uint64_t now_us);
 
 /* The client has ended it, and gave this reason. */
 void connection_hear_goodbye(struct connection *connection, uint64_t reason);

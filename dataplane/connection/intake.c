@@ -17,6 +17,10 @@ struct offering intake_read(struct reader *in, struct tag tag)
     bool good = true;
     switch (tag.type) {
     case MESSAGE_TAKEN:
+    case MESSAGE_BULK:
+        return offering;
+    case MESSAGE_STAGE:
+        offering.level_entries = read_varint(in);
         return offering;
     case MESSAGE_FRAGMENT:
     case MESSAGE_INPUT:
@@ -75,8 +79,13 @@ void intake_take(struct connections *table, struct connection *connection,
     uint64_t operand = offering->tag.operand;
 
     connection->owes_taken |= type == MESSAGE_FRAGMENT;
-    if (type == MESSAGE_TAKEN) {
-        intake->taken_by_client = max_u64(intake->taken_by_client, operand);
+    if (type == MESSAGE_TAKEN || type == MESSAGE_BULK) {
+        uint64_t *taken =
+            &intake->taken_by_client[type == MESSAGE_BULK ? STREAM_BULK : STREAM_RELIABLE];
+        *taken = max_u64(*taken, operand);
+    } else if (type == MESSAGE_STAGE) {
+        intake->readiness = max_u64(intake->readiness, operand);
+        intake->level_entries = max_u64(intake->level_entries, offering->level_entries);
     } else if (type == MESSAGE_CALL) {
         struct mail mail = mail_of(MAIL_CALL, connection, offering);
         post(table, &mail, &intake->calls_due_us, calls_per_s, now_us);

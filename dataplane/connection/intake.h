@@ -6,7 +6,7 @@
 /* A message that is neither an ack nor a goodbye. */
 struct offering {
     struct tag tag;
-    uint64_t guid;
+    uint64_t guid, level_entries;
     uint8_t rpc;
     const uint8_t *bytes;
     size_t size;

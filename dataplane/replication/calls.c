@@ -7,6 +7,10 @@
  */
 #include "dataplane/replication/stages.h"
 
+enum {
+    MAX_CALL_HEAD_BYTES = 2 * MAX_VARINT_BYTES + MAX_OPEN_BYTES
+};
+
 /* A channel, or with a NULL block none. */
 struct channel {
     struct block *block;
@@ -74,10 +78,7 @@ static bool is_near(const struct viewer *viewer, const struct place *place,
                     const struct actor *decider)
 {
     float cull = decider->rules ? decider->rules->cull_distance : decider->cls->cull_distance;
-    for (uint32_t i = 0; i < viewer->count; i++)
-        if (place_distance_squared(place, &viewer->places[i]) <= cull * cull)
-            return true;
-    return false;
+    return viewer_distance(viewer, place) <= cull * cull;
 }
 
 /* The links of an actor that is gone cannot be followed, so it is judged by what is its own. */
@@ -100,6 +101,8 @@ static bool gets_last_words(const struct tick *tick, const struct call *call,
 static bool gets_multicast(const struct tick *tick, const struct call *call, struct channel channel,
                            bool *near)
 {
+    if (tick->waits && !is_live(channel))
+        return false;
     if (!living(tick, call))
         return gets_last_words(tick, call, channel);
     uint32_t decider = call->index;
@@ -164,8 +167,12 @@ static bool bind_channel(struct tick *tick, struct held *held, const struct call
     } else if (is_new) {
         reopen(tick, *channel);
     }
-    if (is_new || !(channel->block->announced >> channel->lane & 1))
-        channel->block->linger_ms[channel->lane] = call->actor->cls->linger_ms;
+    if (is_new || !(channel->block->announced >> channel->lane & 1)) {
+        channel->block->linger_ms[channel->lane] = actor_linger_ms(call->actor);
+        if (call->actor->cls->has_bulk)
+            bulk_follow(tick, channel->block, channel->lane, call->actor, call->actor->common,
+                        true);
+    }
     channel->block->announced |= bit_at(channel->lane);
     tick->recipient->must_scan |= is_new;
     return true;
@@ -182,7 +189,7 @@ static bool add_class(struct tick *tick, const struct actor_class *cls)
         {head, (size_t)(put_varint(put_u8(head, RELIABLE_CLASS), cls->guid) - head)},
         {cls->layout->layout.data, cls->layout->layout.size}};
     *streamed |= bit_at(cls->index % 64);
-    return stream_put(tick, pieces, COUNT_OF(pieces), NULL, 0);
+    return reliable_put(tick, pieces, COUNT_OF(pieces), NULL, 0);
 }
 
 static bool add_call(struct tick *tick, const struct call *call, const struct actor *actor,
@@ -191,24 +198,27 @@ static bool add_call(struct tick *tick, const struct call *call, const struct ac
     unsigned share =
         actor_share(actor, actor->owner == tick->viewer.client_id, tick->viewer.view->groups);
     channel.block->uncommon |= (uint64_t)(share != actor->common) << channel.lane;
+    if (actor->cls->has_bulk)
+        bulk_follow(tick, channel.block, channel.lane, actor, share, false);
+    if (!assets_queue(tick, (struct mention){actor, share, .call = call}))
+        return false;
 
-    uint8_t head[6 * MAX_VARINT_BYTES + MAX_CORE_BYTES], *at = put_u8(head, RELIABLE_CALL);
+    uint8_t head[MAX_CALL_HEAD_BYTES];
+    uint8_t *at = put_u8(head, call->tears_off ? RELIABLE_TEAR_OFF : RELIABLE_CALL);
     at = put_varint(put_varint(at, channel_slot(channel.block, channel.lane)), frame);
-    at = put_u8(put_full_records(actor, share, serialize_new_actor(at, actor, share)), call->rpc);
+    at = serialize_new_actor(at, &tick->viewer, actor, share);
+    if (!call->tears_off)
+        at = put_u8(at, call->rpc);
     struct piece pieces[] = {{head, (size_t)(at - head)}, {call->args, call->args_size}};
-    return stream_put(tick, pieces, COUNT_OF(pieces), channel.block, channel.lane);
+    return reliable_put(tick, pieces, COUNT_OF(pieces), channel.block, channel.lane);
 }
 
 /* An unreliable call is not worth anyone's connection. */
 static bool has_room_to_spare(const struct tick *tick, const struct call *call,
                               struct channel channel)
 {
-    const struct pool *fragments = &tick->driver->fragments;
-    size_t most = (call->actor->cls->layout->layout.size + MAX_CORE_BYTES + call->args_size) /
-                      FRAGMENT_BYTES +
-                  3;
-    return tick->recipient->stream.count + most <= MOST_FRAGMENTS / 2 &&
-           fragments->available >= fragments->capacity / 4 * 3 + most &&
+    size_t most = call->actor->cls->layout->layout.size + MAX_CALL_HEAD_BYTES + call->args_size;
+    return reliable_has_spare(tick, most + FRAGMENT_BYTES) &&
            (channel.block || channels_room(&tick->recipient->channels, &tick->driver->blocks));
 }
 
@@ -248,7 +258,9 @@ void calls_queue(struct tick *tick)
 {
     struct recipient *recipient = tick->recipient;
     struct held held = {0};
-    viewer_init(&tick->viewer, tick->snapshot, tick->connection->client_id, recipient->view);
+    prep_viewer(tick);
+    if (!recipient->stage.number)
+        recipient->next_call = tick->snapshot->call_end; /* it has not been admitted */
     tick->call_count = tick->snapshot->call_end - recipient->next_call;
     for (; recipient->next_call < tick->snapshot->call_end; recipient->next_call++) {
         if (!queue_call(tick, &held, snapshot_call(tick->snapshot, recipient->next_call))) {
@@ -274,6 +286,7 @@ static bool send_call(struct tick *tick, const struct call *call, const struct a
 
     size_t head_size = (size_t)(at - head);
     if (channel.block->pending >> channel.lane & 1 ||
+        assets_introduce(tick, (struct mention){.call = call}) != INTRODUCED ||
         !parcel_make_room(tick, head_size + call->args_size))
         return false;
     parcel->at = put_bytes(put_bytes(parcel->at, head, head_size), call->args, call->args_size);

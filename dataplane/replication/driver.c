@@ -21,6 +21,9 @@ static void take_model(struct driver *driver, const struct model *model)
     driver->keep_alive_us = KEEP_ALIVE_US - min_u64(tick_us / 2, KEEP_ALIVE_US / 2);
     driver->spawn_wait_ms = (uint32_t)lround(model->spawn_wait_s * 1000);
     driver->teleport_squared = (float)(teleport * teleport);
+    driver->half_tick_ms = (uint32_t)(tick_us / 2 / US_PER_MS);
+    driver->bulk_per_byte = (float)(model->bulk_share / (1 - model->bulk_share));
+    driver->awaits_admission = model->await_admission;
 }
 
 void driver_init(struct driver *driver, struct connections *connections, struct arena *arena)
@@ -35,8 +38,13 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
     driver->blocks = blocks_in(arena, slots, capacity->channels_per_connection);
     driver->slips =
         pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
-    driver->fragments =
+    driver->fragments[STREAM_RELIABLE] =
         pool_in(arena, slots * FRAGMENTS_PER_CONNECTION + SPARE_FRAGMENTS, sizeof(struct fragment));
+    driver->fragments[STREAM_BULK] =
+        pool_in(arena, slots * BULK_FRAGMENTS_PER_CONNECTION + SPARE_BULK_FRAGMENTS,
+                sizeof(struct fragment));
+    driver->cargoes =
+        arena_take(arena, driver->blocks.pool.capacity + 1UL, sizeof *driver->cargoes);
     driver->found = arena_take(arena, 2 * capacity->actors + SPOTS_SLACK, sizeof *driver->found);
     driver->marks = arena_take(arena, capacity->actors, sizeof *driver->marks);
     driver->deltas = arena_take(arena, MAX_CHANNELS + 1, sizeof(struct brief));
@@ -58,9 +66,12 @@ void driver_add(struct driver *driver, uint32_t slot, const struct mail *grant, 
 
 void driver_remove(struct driver *driver, uint32_t slot)
 {
-    channels_clear(&driver->recipients[slot].channels, &driver->blocks);
-    stream_clear(&driver->recipients[slot].stream, &driver->fragments);
-    flight_clear(&driver->recipients[slot].flight, &driver->slips);
+    struct recipient *recipient = &driver->recipients[slot];
+    channels_clear(&recipient->channels, &driver->blocks);
+    for (size_t kind = 0; kind < STREAM_KINDS; kind++)
+        stream_clear(&recipient->streams[kind], &driver->fragments[kind]);
+    assets_forget(&recipient->assets, &driver->fragments[STREAM_BULK]);
+    flight_clear(&recipient->flight, &driver->slips);
 }
 
 void driver_keep_alive(struct driver *driver, struct connection *connection, uint64_t now_us)

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "dataplane/connection/connection.h"
+#include "dataplane/replication/assets.h"
 #include "dataplane/replication/budget.h"
+#include "dataplane/replication/bulk.h"
 #include "dataplane/replication/channels.h"
 #include "dataplane/replication/nearby.h"
 #include "dataplane/replication/package_map.h"
 #include "dataplane/replication/parcel.h"
+#include "dataplane/replication/reliable.h"
 #include "dataplane/replication/rotation.h"
-#include "dataplane/replication/stream.h"
+#include "dataplane/replication/sync.h"
 
 /* A connection, as replication knows it. What each tick needs comes first. */
 struct recipient {
@@ -20,17 +23,22 @@ struct recipient {
     struct flight flight;
     struct view_ref view;
     bool must_scan;
-    bool has_streamed; /* until then, `stream` is not touched */
+    /* While these three are at rest, what they speak of is not touched. */
+    bool has_streamed, has_bulk, is_settled;
     uint64_t next_call;
     struct channels channels;
     struct package_map package_map;
-    struct stream stream;
-    uint64_t streamed_classes[MAX_CLASSES / 64]; /* those whose layout has gone into it */
+    struct stage stage;
+    struct hauling hauling;
+    struct known_assets assets;
+    bool calls_go_first; /* they take turns with state, so that neither starves the other */
+    struct stream streams[STREAM_KINDS];
+    uint64_t streamed_classes[MAX_CLASSES / 64]; /* those whose layout has gone into a stream */
 };
 
 /* The priority table, in the game's units, with distances squared. */
 struct weights {
-    float target;
+    float target, nearest;
     float behind_far, behind_far_beyond;
     float behind_near, behind_near_beyond;
     float sight, sight_within, sight_cosine_squared;
@@ -52,14 +60,21 @@ struct item {
     uint8_t lane;
     uint8_t type; /* enum message_type */
     uint16_t share;
+    bool in_rotation, is_nearest; /* for a class that names how many of its nearest come first */
 };
+
+static inline uint32_t item_actor(const struct item *item)
+{
+    return item->block->actors[item->lane];
+}
 
 struct driver {
     struct connections *connections;
     struct counters *counters;
     struct recipient *recipients; /* by slot */
     struct blocks blocks;
-    struct pool slips, fragments;
+    struct cargo *cargoes; /* by block id */
+    struct pool slips, fragments[STREAM_KINDS];
     uint32_t longest_stream; /* in fragments: none is longer */
 
     /* From the model. */
@@ -67,7 +82,10 @@ struct driver {
     struct weights weights;
     uint64_t silence_us, notice_us, keep_alive_us;
     uint32_t passes_per_scan, spawn_wait_ms;
+    uint32_t half_tick_ms;
     float teleport_squared;
+    float bulk_per_byte; /* what bulk earns for each byte of the rest */
+    bool awaits_admission;
 
     /* Scratch, for one connection at a time. */
     uint32_t *found; /* actors */

@@ -61,6 +61,19 @@ void flight_disregard(struct tick *tick, uint32_t about, uint64_t lanes)
     }
 }
 
+static void settle_other(struct recipient *recipient, enum subject subject, uint32_t id,
+                         uint64_t mask, bool acked)
+{
+    if (subject == SUBJECT_CLASS) {
+        package_map_settle(&recipient->package_map, id, mask, acked);
+    } else if (!acked && subject == SUBJECT_STREAM) {
+        stream_lose(&recipient->streams[id], mask);
+    } else if (!acked) {
+        recipient->stage.owes_word = true;
+        recipient->is_settled = false;
+    }
+}
+
 /*
  * Packets are settled in order, and a slot is free only once its close is acked. So a note is never
  * about a slot's former actor, nor about a block that has been given back.
@@ -68,17 +81,12 @@ void flight_disregard(struct tick *tick, uint32_t about, uint64_t lanes)
 static inline void settle_note(struct tick *tick, uint32_t about, uint64_t mask, uint32_t frame,
                                bool acked)
 {
-    enum subject subject = about & 3;
-    if (UNLIKELY(subject == SUBJECT_CLASS)) {
-        package_map_settle(&tick->recipient->package_map, about >> 2, mask, acked);
+    enum subject subject = about & low_bits(SUBJECT_BITS);
+    if (UNLIKELY(subject > SUBJECT_CLOSES)) {
+        settle_other(tick->recipient, subject, about >> SUBJECT_BITS, mask, acked);
         return;
     }
-    if (UNLIKELY(subject == SUBJECT_STREAM)) {
-        if (!acked)
-            stream_lose(&tick->recipient->stream, mask);
-        return;
-    }
-    struct block *block = pool_block(&tick->driver->blocks, about >> 2);
+    struct block *block = pool_block(&tick->driver->blocks, about >> SUBJECT_BITS);
     if (subject == SUBJECT_STATE)
         mask &= ~block->closing;
 

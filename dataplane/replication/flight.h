@@ -14,7 +14,8 @@ enum subject {
     SUBJECT_STATE,  /* opens and updates; of a block's lanes */
     SUBJECT_CLOSES, /* of a block's lanes */
     SUBJECT_CLASS,  /* of a class's parts */
-    SUBJECT_STREAM, /* fragments; the mask is their round, plus one */
+    SUBJECT_STREAM, /* fragments of a kind; the mask is their round, plus one */
+    SUBJECT_STAGE,
 };
 
 /* One thing that a packet said. */
@@ -23,9 +24,13 @@ struct note {
     uint32_t about; /* note_about() */
 };
 
+enum {
+    SUBJECT_BITS = 3
+};
+
 static inline uint32_t note_about(enum subject subject, uint32_t id)
 {
-    return id << 2 | subject;
+    return id << SUBJECT_BITS | subject;
 }
 
 enum {

@@ -7,6 +7,15 @@ size_t parcel_overhead(const struct tick *tick)
     return wire_bytes(&tick->connection->peer.address, LINK_OVERHEAD_BYTES);
 }
 
+size_t parcel_credit(const struct tick *tick)
+{
+    const struct parcel *parcel = &tick->driver->parcel;
+    size_t credit = budget_bytes(&tick->recipient->budget);
+    if (parcel->packet)
+        credit -= (size_t)(parcel->at - parcel->packet) - LINK_HEADER_BYTES + parcel_overhead(tick);
+    return credit;
+}
+
 static bool begin(struct tick *tick, size_t size)
 {
     struct driver *driver = tick->driver;

@@ -38,6 +38,9 @@ void parcel_send(struct tick *tick);
 /* What a packet with no messages takes of the budget. */
 size_t parcel_overhead(const struct tick *tick);
 
+/* What is left of the budget, once the parcel at hand is paid for. */
+size_t parcel_credit(const struct tick *tick);
+
 static inline struct note *parcel_find(struct parcel *parcel, uint32_t about)
 {
     for (uint32_t i = 0; i < parcel->note_count; i++)

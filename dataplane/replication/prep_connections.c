@@ -19,12 +19,13 @@ uint32_t prep_connections(struct throttle *throttle, const struct model *model, 
 }
 
 void viewer_init(struct viewer *viewer, const struct snapshot *snapshot, uint64_t client_id,
-                 struct view_ref ref)
+                 uint64_t connection_id, struct view_ref ref)
 {
     static const struct view no_view;
     const struct view *view = snapshot_view(snapshot, ref.index);
     viewer->view = view = view->version < ref.since ? &no_view : view;
     viewer->client_id = client_id;
+    viewer->connection_id = connection_id;
     viewer->count = (bit_length(load_uint(view->kinds, sizeof view->kinds) | 1) + 7) / 8;
 
     for (uint32_t i = 0; i < viewer->count; i++) {
@@ -36,13 +37,23 @@ void viewer_init(struct viewer *viewer, const struct snapshot *snapshot, uint64_
     }
 }
 
+void prep_viewer(struct tick *tick)
+{
+    const struct connection *connection = tick->connection;
+    const struct recipient *recipient = tick->recipient;
+    viewer_init(&tick->viewer, tick->snapshot, connection->client_id,
+                connection->link.connection_id, recipient->view);
+    tick->rejudges = tick->viewer.view->ruled > recipient->served_frame;
+    if (UNLIKELY(tick->rejudges || !recipient->is_settled))
+        sync_follow(tick);
+}
+
 bool prep_connection(struct tick *tick)
 {
     struct recipient *recipient = tick->recipient;
     if (tick->now_us - tick->connection->heard_us > tick->driver->silence_us)
         return false;
-    viewer_init(&tick->viewer, tick->snapshot, tick->connection->client_id, recipient->view);
-    tick->rejudges = tick->viewer.view->ruled > recipient->served_frame;
+    prep_viewer(tick);
     budget_refill(&recipient->budget, &tick->driver->allowance, tick->now_us);
     budget_set_rate(&recipient->budget, &tick->driver->allowance,
                     tick->viewer.view->rate_bytes_per_s);

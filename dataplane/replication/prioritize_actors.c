@@ -87,13 +87,44 @@ static uint16_t urgency_of(const struct tick *tick, const struct gaze *gaze,
         return UINT16_MAX;
     const struct block *block = item->block;
     uint32_t waited_ms = tick->now_ms - shared_get(&block->sent_ms, block->own_sent_ms, item->lane);
-    return priority_rank(priority_of(gaze, tick->snapshot, block->actors[item->lane], waited_ms));
+    if (!item->in_rotation)
+        return priority_rank(priority_of(gaze, tick->snapshot, item_actor(item), waited_ms));
+    float priority = snapshot_actor(tick->snapshot, item_actor(item))->cls->priority;
+    return priority_rank(priority * ((float)waited_ms / 1000) *
+                         (item->is_nearest ? gaze->weights->nearest : 1));
+}
+
+/* Sorts by class and then by distance, so that each class's nearest lead its part of the list. */
+static void find_nearest(struct tick *tick)
+{
+    struct item *items = tick->driver->items;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < tick->item_count; i++) {
+        if (!items[i].in_rotation)
+            continue;
+        const struct entry *entry = snapshot_entry(tick->snapshot, item_actor(&items[i]));
+        uint32_t distance;
+        memcpy(&distance, &(float){viewer_distance(&tick->viewer, &entry->place)}, sizeof distance);
+        tick->driver->ranks[count++] =
+            radix_entry(entry->actor->cls->index << 20 | (distance & INT32_MAX) >> 11, i);
+    }
+    if (!count)
+        return;
+
+    const uint64_t *sorted = radix_sort(tick->driver->ranks, count, sizeof(uint32_t));
+    for (uint32_t i = 0, first = 0; i < count; i++) {
+        struct item *item = &items[(uint32_t)sorted[i]];
+        first = sorted[i] >> 52 == sorted[first] >> 52 ? first : i;
+        item->is_nearest =
+            i - first < snapshot_actor(tick->snapshot, item_actor(item))->cls->nearest;
+    }
 }
 
 static void rank(struct tick *tick)
 {
     struct driver *driver = tick->driver;
     struct gaze gaze = gaze_of(&driver->weights, &tick->viewer);
+    find_nearest(tick);
     for (uint32_t i = 0; i < tick->item_count; i++)
         driver->ranks[i] = radix_entry(UINT16_MAX - urgency_of(tick, &gaze, &driver->items[i]), i);
     tick->order = radix_sort(driver->ranks, tick->item_count, sizeof(uint16_t));

@@ -11,6 +11,7 @@ struct weights weights_of(const struct model *model)
     double unit = model->units_per_metre;
     return (struct weights){
         .target = (float)model->target_weight,
+        .nearest = (float)model->nearest_weight,
         .behind_far = (float)model->behind_far_weight,
         .behind_far_beyond = squared(model->behind_far_m * unit),
         .behind_near = (float)model->behind_near_weight,
@@ -70,6 +71,14 @@ float priority_of(const struct gaze *gaze, const struct snapshot *snapshot, uint
         if (viewer->view->kinds[i] != VIEW_NONE)
             weight = fmaxf(weight, weight_of(gaze, i, index, entry));
     return entry->actor->cls->priority * ((float)waited_ms / 1000) * weight;
+}
+
+float viewer_distance(const struct viewer *viewer, const struct place *place)
+{
+    float nearest = NAN; /* which fminf() passes over */
+    for (uint32_t i = 0; i < viewer->count; i++)
+        nearest = fminf(nearest, place_distance_squared(place, &viewer->places[i]));
+    return nearest;
 }
 
 /* Eight buckets to an octave, over the priorities that the settings' ranges allow. */

@@ -29,23 +29,42 @@ static bool send_state(struct tick *tick)
 /* Whichever of the two has gone longer without sending goes first, and may save credit. */
 static bool take_turns(struct tick *tick)
 {
-    struct stream *stream = &tick->recipient->stream;
-    const struct parcel *parcel = &tick->driver->parcel;
-    if (stream->goes_first) {
-        int sent = stream_send(tick);
-        stream->goes_first = sent <= 0;
+    struct recipient *recipient = tick->recipient;
+    if (!recipient->has_streamed && !tick->connection->owes_taken)
+        return send_state(tick);
+    if (recipient->calls_go_first) {
+        int sent = reliable_send(tick);
+        recipient->calls_go_first = sent <= 0;
         return sent >= 0 && send_state(tick);
     }
+    size_t credit = parcel_credit(tick);
     bool all = send_state(tick);
-    stream->goes_first = all || parcel->packet || parcel->sent_in_tick;
-    return all && stream_send(tick) >= 0;
+    recipient->calls_go_first = all || parcel_credit(tick) < credit;
+    return all && reliable_send(tick) >= 0;
+}
+
+static bool send_state_and_calls(struct tick *tick, bool has_budget)
+{
+    bool all = has_budget && take_turns(tick);
+    if (UNLIKELY(tick->call_count))
+        calls_send_unreliable(tick, all);
+    return all;
 }
 
 void process_prioritized_actors(struct tick *tick)
 {
+    const struct recipient *recipient = tick->recipient;
     tick->driver->parcel.sent_in_tick = 0;
-    bool has_stream = tick->recipient->has_streamed || tick->connection->owes_taken;
-    bool all = UNLIKELY(has_stream) ? take_turns(tick) : send_state(tick);
-    if (UNLIKELY(tick->call_count))
-        calls_send_unreliable(tick, all);
+    if (UNLIKELY(recipient->has_bulk))
+        bulk_review(tick);
+    if (UNLIKELY(!recipient->is_settled))
+        sync_report(tick);
+    if (LIKELY(!recipient->has_bulk)) {
+        send_state_and_calls(tick, true);
+        return;
+    }
+    bool has_budget = bulk_send_share(tick);
+    size_t credit = parcel_credit(tick);
+    bool all = send_state_and_calls(tick, has_budget);
+    bulk_send_rest(tick, credit - parcel_credit(tick), !all);
 }

@@ -29,6 +29,14 @@ bool relevancy_hides(const struct actor *actor, uint64_t client_id)
     return at < rules->hidden_from_count && rules->hidden_from[at] == client_id;
 }
 
+/* A level's own actor needs only the name, so that it can tell the client of another hash. */
+static bool has_level(const struct viewer *viewer, const struct placement *placement)
+{
+    const struct loaded_level *level =
+        session_level(view_session(viewer->view, viewer->connection_id), placement->level_key);
+    return level && (level->hash == placement->level_hash || !placement->number);
+}
+
 enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *actor)
 {
     const struct rules *rules = rules_of(actor);
@@ -38,6 +46,9 @@ enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *a
         return VERDICT_OTHER_GROUPS;
     if (relevancy_hides(actor, viewer->client_id))
         return VERDICT_HIDDEN_FROM_CLIENT;
+    if (UNLIKELY(actor->extras) && actor->extras->placement &&
+        !has_level(viewer, actor->extras->placement))
+        return VERDICT_LEVEL_NOT_LOADED;
 
     if (actor->cls->always_relevant)
         return VERDICT_ALWAYS_RELEVANT;
@@ -47,7 +58,7 @@ enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *a
 static inline enum verdict follow_links(const struct snapshot *snapshot,
                                         const struct viewer *viewer, uint32_t *index)
 {
-    for (int links = 0;; links++) {
+    for (int links = 0, most_links = THRONG_MAX_LINKS;; links++) {
         const struct actor *actor = snapshot_actor(snapshot, *index);
         const struct rules *rules = rules_of(actor);
         enum verdict verdict = relevancy_screen(viewer, actor);
@@ -59,7 +70,8 @@ static inline enum verdict follow_links(const struct snapshot *snapshot,
             return VERDICT_INSTIGATED;
 
         /* Rule 2 comes before rule 3, and rule 4 after it: the builder chose the leader so. */
-        if (rules->leader != NO_ACTOR && links < THRONG_MAX_LINKS) {
+        if (rules->leader != NO_ACTOR && links < most_links) {
+            most_links += !links && actor->extras && actor->extras->outer;
             *index = rules->leader;
             continue;
         }
@@ -84,18 +96,19 @@ enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct
     return relevancy_judge(snapshot, viewer, &index);
 }
 
-struct explanation relevancy_explain(const struct snapshot *snapshot, uint64_t client_id,
-                                     struct view_ref view, uint32_t actor)
+struct explanation relevancy_explain(const struct snapshot *snapshot, struct question question)
 {
     struct viewer viewer;
-    viewer_init(&viewer, snapshot, client_id, view);
+    viewer_init(&viewer, snapshot, question.client_id, question.connection_id, question.view);
+    uint32_t actor = question.actor;
     const struct place *place = snapshot_place(snapshot, actor);
     struct explanation why = {.verdict = relevancy_judge(snapshot, &viewer, &actor)};
     const struct actor *decider = snapshot_actor(snapshot, actor);
 
-    float squared = NAN; /* which fminf() passes over, as it does a viewer without a location */
-    for (uint32_t i = 0; i < viewer.count; i++)
-        squared = fminf(squared, place_distance_squared(place, &viewer.places[i]));
+    if (question.await_admission && !view_session(viewer.view, question.connection_id)->admitted)
+        why.verdict = VERDICT_NOT_ADMITTED;
+
+    float squared = viewer_distance(&viewer, place);
     if (why.verdict == VERDICT_IN_RANGE && isnan(squared)) {
         why.verdict = VERDICT_NO_VIEW;
     } else if (why.verdict == VERDICT_IN_RANGE) {

@@ -1,5 +1,5 @@
 /*
- * ReplicateActor and SerializeNewActor: one channel on its own. That is each open and close, each
+ * ReplicateActor: one channel on its own. That is each open and close, each
  * full record, a share that is not a bystander's, and everything when the budget is short.
  *
  * Entitlement is judged here, from the same snapshot that the message is built from.
@@ -31,6 +31,22 @@ static unsigned follow_share(struct tick *tick, struct block *block, uint64_t la
     return share;
 }
 
+/* The nearer of two ticks is taken, so that a band keeps its rate. */
+static bool waits_for_band(const struct tick *tick, const struct item *item,
+                           const struct actor *actor, uint64_t acked)
+{
+    const struct actor_class *cls = actor->cls;
+    if (actor->extras && actor->extras->urged > acked)
+        return false;
+    float distance =
+        viewer_distance(&tick->viewer, snapshot_place(tick->snapshot, item_actor(item)));
+    uint32_t period_ms = 0;
+    for (size_t i = 0; i < cls->band_count && distance > cls->bands[i].beyond_squared; i++)
+        period_ms = cls->bands[i].period_ms;
+    uint32_t sent_ms = shared_get(&item->block->sent_ms, item->block->own_sent_ms, item->lane);
+    return tick->now_ms - sent_ms + (uint64_t)tick->driver->half_tick_ms < period_ms;
+}
+
 static bool assess_state(const struct tick *tick, struct block *block, uint64_t lane,
                          const struct actor *actor, struct item *item)
 {
@@ -45,8 +61,7 @@ static bool assess_state(const struct tick *tick, struct block *block, uint64_t 
 
     if (opening) {
         item->type = MESSAGE_OPEN;
-        item->size += varint_size(actor->guid) + varint_size(actor->cls->guid) +
-                      varint_size(item->share & SHARE_ON_WIRE) + sum.full_size;
+        item->size += new_actor_size(&tick->viewer, actor, item->share, sum.full_size);
     } else if (sum.since <= acked && sum.delta_size <= sum.full_size) {
         item->type = MESSAGE_DELTA;
         item->size += sum.delta_size;
@@ -54,7 +69,9 @@ static bool assess_state(const struct tick *tick, struct block *block, uint64_t 
         item->type = MESSAGE_FULL;
         item->size += sum.full_size;
     }
-    return block->pending >> lane & 1;
+    item->in_rotation = actor->cls->nearest;
+    return block->pending >> lane & 1 && (LIKELY(!actor->cls->band_count) || opening ||
+                                          !waits_for_band(tick, item, actor, acked));
 }
 
 /* An open in flight, with nothing new behind it: the actor need not even be loaded. */
@@ -63,6 +80,18 @@ static bool is_quiet(const struct tick *tick, const struct block *block, uint64_
     return !tick->rejudges && !((block->pending | block->uncommon) >> lane & 1) &&
            !frame_is_after(snapshot_brief(tick->snapshot, block->actors[lane])->version,
                            tick->recipient->served_frame, tick->snapshot->frame);
+}
+
+/* A temporary actor's channel stays, silent, from when its open is acked or may not be repeated. */
+static bool has_been_sent(struct tick *tick, struct block *block, uint64_t lane, bool relevant)
+{
+    if (!(block->announced >> lane & 1) || (relevant && block->opening >> lane & 1))
+        return false;
+    flight_disregard(tick, note_about(SUBJECT_STATE, block->id), bit_at(lane));
+    block->opening &= ~bit_at(lane);
+    block->pending &= ~bit_at(lane);
+    block->uncommon &= ~bit_at(lane);
+    return true;
 }
 
 bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lane,
@@ -74,10 +103,15 @@ bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lan
             return false;
         const struct actor *actor = channel_actor(tick, block, lane);
         bool in_range = (block->near | block->lingering) >> lane & 1;
-        if (actor && verdict_admits(
-                         relevancy_entitlement(tick->snapshot, &tick->viewer, block->actors[lane]),
-                         in_range)) {
+        bool relevant = actor && verdict_admits(relevancy_entitlement(tick->snapshot, &tick->viewer,
+                                                                      block->actors[lane]),
+                                                in_range);
+        if (actor && UNLIKELY(actor->cls->temporary) && has_been_sent(tick, block, lane, relevant))
+            return false;
+        if (relevant) {
             item->share = (uint16_t)follow_share(tick, block, lane, actor);
+            if (UNLIKELY(actor->cls->has_bulk))
+                bulk_follow(tick, block, lane, actor, item->share, !(block->announced >> lane & 1));
             return assess_state(tick, block, lane, actor, item);
         }
         /* The scan took this channel for that of a newcomer with the same index. */
@@ -106,21 +140,6 @@ static bool send_close(struct tick *tick, const struct item *item)
     return true;
 }
 
-uint8_t *serialize_new_actor(uint8_t *at, const struct actor *actor, unsigned share)
-{
-    return put_varint(put_varint(put_varint(at, actor->guid), actor->cls->guid),
-                      share & SHARE_ON_WIRE);
-}
-
-uint8_t *put_full_records(const struct actor *actor, unsigned share, uint8_t *at)
-{
-    FOR_EACH_BIT (section, share & SHARE_SECTIONS) {
-        const struct encoded *part = actor_part(actor, share, section);
-        at = put_bytes(at, actor_full_record(actor, part), part->full_size);
-    }
-    return at;
-}
-
 static void put_state(struct tick *tick, const struct item *item, const struct actor *actor)
 {
     struct parcel *parcel = &tick->driver->parcel;
@@ -128,17 +147,42 @@ static void put_state(struct tick *tick, const struct item *item, const struct a
 
     uint8_t *at = put_tag(parcel->at, item->type, channel_slot(block, item->lane));
     if (item->type == MESSAGE_OPEN) {
-        at = serialize_new_actor(at, actor, item->share);
+        at = serialize_new_actor(at, &tick->viewer, actor, item->share);
         if (!(block->announced >> item->lane & 1))
-            block->linger_ms[item->lane] = actor->cls->linger_ms;
+            block->linger_ms[item->lane] = actor_linger_ms(actor);
         block->announced |= bit_at(item->lane);
         counter_add(tick->driver->counters, COUNTER_OPENS, 1);
+    } else if (item->type == MESSAGE_DELTA) {
+        at = actor_put_deltas(actor, item->share, at);
+    } else {
+        at = put_full_records(actor, item->share, at);
     }
-    at = item->type == MESSAGE_DELTA ? actor_put_deltas(actor, item->share, at)
-                                     : put_full_records(actor, item->share, at);
     assert(at == parcel->at + item->size);
     parcel->at = at;
     tick_note_sent(tick, block, bit_at(item->lane));
+}
+
+static bool may_name_new_assets(const struct tick *tick, const struct item *item,
+                                const struct actor *actor)
+{
+    return item->type == MESSAGE_OPEN ||
+           (actor->extras && actor->extras->changed > channel_acked_frame(item->block, item->lane,
+                                                                          tick->snapshot->frame));
+}
+
+/* Sends what the client must know first, and makes room. */
+static enum introduction introduce(struct tick *tick, const struct item *item,
+                                   const struct actor *actor)
+{
+    if (UNLIKELY(actor->cls->has_assets) && may_name_new_assets(tick, item, actor)) {
+        enum introduction assets =
+            assets_introduce(tick, (struct mention){actor, .share = item->share});
+        if (assets != INTRODUCED)
+            return assets;
+    }
+    if (item->type == MESSAGE_OPEN)
+        return package_map_introduce(tick, actor->cls, item->size);
+    return parcel_make_room(tick, item->size) ? INTRODUCED : INTRODUCTION_HAS_NO_ROOM;
 }
 
 bool replicate_actor(struct tick *tick, const struct item *item)
@@ -146,14 +190,9 @@ bool replicate_actor(struct tick *tick, const struct item *item)
     if (item->type == MESSAGE_CLOSE)
         return send_close(tick, item);
 
-    const struct actor *actor = snapshot_actor(tick->snapshot, item->block->actors[item->lane]);
-    if (item->type == MESSAGE_OPEN) {
-        enum introduction introduction = package_map_introduce(tick, actor->cls, item->size);
-        if (introduction != INTRODUCED)
-            return introduction == INTRODUCTION_WAITS;
-    } else if (!parcel_make_room(tick, item->size)) {
-        return false;
-    }
-    put_state(tick, item, actor);
-    return true;
+    const struct actor *actor = snapshot_actor(tick->snapshot, item_actor(item));
+    enum introduction introduction = introduce(tick, item, actor);
+    if (introduction == INTRODUCED)
+        put_state(tick, item, actor);
+    return introduction != INTRODUCTION_HAS_NO_ROOM;
 }

@@ -95,7 +95,14 @@ static uint64_t lanes_marked(const uint8_t marks[BLOCK_SLOTS], unsigned bit)
 
 static void close_channel(const struct tick *tick, struct block *block, uint64_t lane)
 {
-    channel_close(block, lane, !(block->asleep >> lane & 1) && !channel_actor(tick, block, lane));
+    bool asleep = block->asleep >> lane & 1;
+    const struct actor *actor = asleep ? NULL : channel_actor(tick, block, lane);
+    if (UNLIKELY(actor && actor->cls->temporary) && block->announced >> lane & 1) {
+        block->lingering |= bit_at(lane);
+        block->linger_ms[lane] = tick->now_ms + actor->cls->linger_ms;
+        return;
+    }
+    channel_close(block, lane, !asleep && !actor);
 }
 
 /*
@@ -108,7 +115,7 @@ static void follow_range(const struct tick *tick, struct block *block, uint64_t 
     uint64_t leaving = lost & block->near & block->announced;
     FOR_EACH_BIT (lane, block->lingering & found) {
         const struct actor *actor = channel_actor(tick, block, lane);
-        block->linger_ms[lane] = actor ? actor->cls->linger_ms : 0;
+        block->linger_ms[lane] = actor ? actor_linger_ms(actor) : 0;
     }
     FOR_EACH_BIT (lane, leaving)
         block->linger_ms[lane] += tick->now_ms;
@@ -194,8 +201,8 @@ static void take_newcomers(struct tick *tick, const uint32_t *end)
     uint32_t count = keep_newcomers(tick, end);
     if (!count)
         return;
-    uint32_t room = channels_room(&tick->recipient->channels, &driver->blocks);
-    if (UNLIKELY(count > room)) {
+    uint32_t room = tick->waits ? 0 : channels_room(&tick->recipient->channels, &driver->blocks);
+    if (UNLIKELY(count > room) && !tick->waits) {
         priority_select(tick, driver->found, count, room);
         counter_add(driver->counters, COUNTER_CHANNELS_REFUSED, count - room);
     }

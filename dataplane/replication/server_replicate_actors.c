@@ -21,7 +21,7 @@ void server_replicate_actors(struct driver *driver, const struct snapshot *snaps
 
     flight_settle(&tick);
     if (UNLIKELY(tick.recipient->has_streamed))
-        stream_settle(&tick);
+        reliable_settle(&tick);
     if (tick.recipient->next_call < snapshot->call_end)
         calls_queue(&tick);
     if (!has_turn || connection->state != CONNECTION_LINKED || !prep_connection(&tick))

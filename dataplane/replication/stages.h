@@ -14,7 +14,7 @@
 /* Who is looking, and from where. */
 struct viewer {
     const struct view *view;
-    uint64_t client_id;
+    uint64_t client_id, connection_id;
     uint32_t count;                          /* of these, some of which may be empty */
     uint32_t targets[THRONG_MAX_VIEWERS];    /* or NO_ACTOR */
     struct place places[THRONG_MAX_VIEWERS]; /* which may have no location */
@@ -37,6 +37,7 @@ struct tick {
     uint32_t now_ms; /* cut short */
     struct viewer viewer;
     bool rejudges; /* the client's side of the rules has changed since it was served */
+    bool waits;    /* it is not ready, or not admitted */
 
     uint64_t call_count; /* the newest in the log, which this tick has judged */
 
@@ -51,6 +52,16 @@ static inline struct block *tick_block(const struct tick *tick, uint32_t number)
     return pool_block(&tick->driver->blocks, tick->recipient->channels.block_ids[number]);
 }
 
+static inline struct cargo *tick_cargo(const struct tick *tick, const struct block *block)
+{
+    return &tick->driver->cargoes[block->id];
+}
+
+static inline const struct intake *tick_intake(const struct tick *tick)
+{
+    return &tick->driver->connections->intakes[connection_slot(tick->connection)];
+}
+
 /* The actor of a channel, or NULL if it has been destroyed, whoever has its index now. */
 static inline const struct actor *channel_actor(const struct tick *tick, const struct block *block,
                                                 uint64_t lane)
@@ -63,7 +74,10 @@ static inline const struct actor *channel_actor(const struct tick *tick, const s
 /* prep_connections.c */
 
 void viewer_init(struct viewer *viewer, const struct snapshot *snapshot, uint64_t client_id,
-                 struct view_ref ref);
+                 uint64_t connection_id, struct view_ref ref);
+
+/* Sets the tick's viewer, and whether it waits. */
+void prep_viewer(struct tick *tick);
 
 /* False if the connection is to get no state. */
 bool prep_connection(struct tick *tick);
@@ -134,6 +148,9 @@ struct gaze gaze_of(const struct weights *weights, const struct viewer *viewer);
 float priority_of(const struct gaze *gaze, const struct snapshot *snapshot, uint32_t index,
                   uint32_t waited_ms);
 
+/* From the nearest viewer, squared. NaN if the actor or every viewer has no location. */
+float viewer_distance(const struct viewer *viewer, const struct place *place);
+
 /* A priority's top 16 bits, which order as it does, to within 1%. */
 static inline uint16_t priority_rank(float priority)
 {
@@ -164,8 +181,17 @@ bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lan
 /* False when there is no room. */
 bool replicate_actor(struct tick *tick, const struct item *item);
 
-/* The fields of an open. */
-uint8_t *serialize_new_actor(uint8_t *at, const struct actor *actor, unsigned share);
+/* serialize_new_actor.c */
+
+enum {
+    MAX_OPEN_BYTES = 5 * MAX_VARINT_BYTES + MAX_CORE_BYTES
+};
+
+/* The fields of an open, for a viewer that has passed rule 0, and their size. */
+uint8_t *serialize_new_actor(uint8_t *at, const struct viewer *viewer, const struct actor *actor,
+                             unsigned share);
+size_t new_actor_size(const struct viewer *viewer, const struct actor *actor, unsigned share,
+                      size_t full_size);
 uint8_t *put_full_records(const struct actor *actor, unsigned share, uint8_t *at);
 
 /* replicate_properties.c */

@@ -92,7 +92,7 @@ bool levels_unload(struct levels *levels, const char *name, struct stream *strea
                   : FAIL(error, THRONG_NOT_FOUND, "level %s is not loaded", name);
 }
 
-void levels_free(struct levels *levels)
+void levels_destroy(struct levels *levels)
 {
     for (uint32_t i = 0; i < levels->count; i++)
         level_destroy(levels->known[i].level);

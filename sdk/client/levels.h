@@ -30,4 +30,4 @@ bool levels_accept_class(const struct throng_class *cls);
 /* Tells the game what a level actor says: all of it once for each load, and then its edits. */
 void levels_report(const struct scene *scene, struct throng_replica *actor, bool with_edits);
 
-void levels_free(struct levels *levels);
+void levels_destroy(struct levels *levels);

@@ -185,7 +185,7 @@ void scene_free(struct scene *scene)
     journal_free(&scene->journal);
     replicas_free(&scene->replicas);
     catalog_free(&scene->catalog);
-    levels_free(&scene->levels);
+    levels_destroy(&scene->levels);
     assets_free(&scene->assets);
     buffer_free(&scene->reliable.entry);
     buffer_free(&scene->bulk.entry);

@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
+#include "control/world/builder/extras.h"
+#include "control/world/builder/sessions.h"
 #include "control/world/frame.h"
 #include "dataplane/memory.h"
-#include "protocol/schema/definition.h"
 #include "protocol/schema/value.h"
 
 enum {
@@ -34,8 +35,7 @@ static void release_now(void *context, struct garbage *garbage)
 void builder_destroy(struct builder *builder)
 {
     draft_pass_calls(&builder->draft, UINT64_MAX, &(struct world_hooks){.retire = release_now});
-    for (uint32_t i = 0; i < builder->class_count; i++)
-        class_destroy(builder->classes[i].layout);
+    registry_destroy(&builder->registry);
     free(builder->changelists);
     standings_destroy(&builder->standings);
     space_destroy(&builder->space);
@@ -69,44 +69,6 @@ static struct place place_of(const struct throng_class *layout, const uint8_t *s
                     facing ? value_load_angle(facing, state + facing->offset) : 0);
 }
 
-static double or_default(double setting, double fallback)
-{
-    return setting != 0 ? setting : fallback;
-}
-
-static uint16_t parts_of(unsigned sections)
-{
-    return (uint16_t)(sections |
-                      (sections >> THRONG_CONDITION_INITIAL_ONLY & 1) << PART_INITIAL_ONLY |
-                      (sections >> THRONG_CONDITION_INITIAL_OR_OWNER & 1) << PART_INITIAL_OR_OWNER);
-}
-
-static void add_class(struct builder *builder, struct reader *in)
-{
-    const struct model *model = &builder->config->model;
-    uint64_t guid = read_u64(in);
-    size_t size = read_u32(in);
-    struct throng_class *layout = must_have(definition_read(read_span(in, size), size, NULL));
-    const struct throng_class_spec *spec = &layout->spec;
-    double cull = or_default(spec->cull_distance, model->cull_distance_m * model->units_per_metre);
-    double linger_s = or_default(spec->relevant_timeout_s, model->relevant_timeout_s);
-
-    struct actor_class *cls = &builder->classes[builder->class_count];
-    *cls = (struct actor_class){
-        .layout = layout,
-        .guid = guid,
-        .index = builder->class_count++,
-        .linger_ms = (uint32_t)lround(fmax(linger_s, 0) * 1000),
-        .cull_distance = (float)fmin(cull, 1e9),
-        .priority = (float)or_default(spec->priority, 1),
-        .section_set = (uint16_t)layout->section_set,
-        .part_set = parts_of(layout->section_set),
-        .always_relevant = spec->always_relevant,
-        .only_relevant_to_owner = spec->only_relevant_to_owner,
-    };
-    cls->level = space_level(&builder->space, cls, cls->cull_distance);
-}
-
 /* For an actor without a standing. */
 static struct filing plain_filing(const struct actor_class *cls, struct place place)
 {
@@ -116,12 +78,14 @@ static struct filing plain_filing(const struct actor_class *cls, struct place pl
 static void spawn(struct builder *builder, struct edit edit, struct reader *in)
 {
     struct actor identity = {.guid = read_u64(in)};
-    identity.cls = &builder->classes[read_u16(in)];
+    identity.cls = &builder->registry.classes[read_u16(in)];
     identity.owner = read_u64(in);
 
     const struct throng_class *layout = identity.cls->layout;
     uint8_t state[MAX_CORE_BYTES];
     for (uint32_t i = 0; i < layout->property_count; i++) {
+        if (layout->properties[i].bulk)
+            continue;
         uint8_t *stored = state + layout->properties[i].offset;
         in->at += property_copy(&layout->properties[i], stored, in->at) - stored;
     }
@@ -176,6 +140,7 @@ static void destroy(struct builder *builder, struct edit edit)
     standings_remove(&builder->standings, edit.index);
     space_remove(&builder->space, edit.index);
     forget_changes(builder, edit.index);
+    extras_retire(&builder->draft, edit.entry->actor);
     encode_destroy(&builder->draft, edit);
 }
 
@@ -211,18 +176,41 @@ static void change_view(struct views *views, enum entry_type type, struct reader
     }
 }
 
-static void add_call(struct draft *draft, struct reader *in)
+static void change_extras(struct builder *builder, enum entry_type type, struct reader *in)
 {
-    uint32_t index = read_u32(in);
-    uint8_t rpc = read_u8(in);
-    uint32_t size = read_u32(in);
+    struct edit edit = draft_actor(&builder->draft, read_u32(in));
+    if (type == ENTRY_BULK) {
+        extras_edit_bulk(&builder->draft, edit, in);
+        standings_upset(&builder->standings, edit.index, UPSET_WOKEN);
+    } else if (type == ENTRY_URGE) {
+        extras_urge(&builder->draft, edit);
+    } else if (type == ENTRY_PLACEMENT) {
+        extras_place(&builder->draft, edit, in);
+    } else {
+        uint32_t outer = read_u32(in);
+        extras_adopt(&builder->draft, edit, outer);
+        standings_adopt(&builder->standings, edit.index, outer);
+    }
+}
+
+static struct call *add_call(struct draft *draft, uint32_t index, uint32_t args_size)
+{
     const struct entry *entry = snapshot_entry(draft->next, index);
-    const struct throng_rpc_spec *spec = &entry->actor->cls->layout->spec.rpcs[rpc];
-    struct call *call = draft_add_call(draft, sizeof *call + size);
-    *call = (struct call){
-        draft->next->frame,          entry->actor, entry->place, index, size, rpc, spec->reliable,
-        spec->to == THRONG_RPC_OWNER};
-    read_bytes(in, call->args, size);
+    struct call *call = draft_add_call(draft, sizeof *call + args_size);
+    *call = (struct call){draft->next->frame, entry->actor,    entry->place, index,
+                          args_size,          .reliable = true};
+    return call;
+}
+
+static void add_rpc(struct draft *draft, uint32_t index, struct reader *in)
+{
+    uint8_t rpc = read_u8(in);
+    struct call *call = add_call(draft, index, read_u32(in));
+    const struct throng_rpc_spec *spec = &call->actor->cls->layout->spec.rpcs[rpc];
+    call->rpc = rpc;
+    call->reliable = spec->reliable;
+    call->to_owner = spec->to == THRONG_RPC_OWNER;
+    read_bytes(in, call->args, call->args_size);
 }
 
 static void apply_entry(struct builder *builder, struct reader *in, uint64_t now_us)
@@ -247,7 +235,20 @@ static void apply_entry(struct builder *builder, struct reader *in, uint64_t now
         change_view(&builder->views, type, in);
         break;
     case ENTRY_CLASS:
-        add_class(builder, in);
+        registry_add_class(&builder->registry, &builder->config->model, &builder->space, in);
+        break;
+    case ENTRY_ASSET:
+        registry_add_asset(&builder->registry, &builder->draft, in);
+        break;
+    case ENTRY_BULK:
+    case ENTRY_URGE:
+    case ENTRY_PLACEMENT:
+    case ENTRY_SUBOBJECT:
+        change_extras(builder, type, in);
+        break;
+    case ENTRY_ADMIT:
+    case ENTRY_LEVEL:
+        sessions_apply(&builder->views, type, in);
         break;
     default:
         reader_fail(in);
@@ -266,10 +267,15 @@ void builder_apply(struct builder *builder, const uint8_t *frame, size_t size)
         apply_entry(builder, &in, now_us);
     standings_settle(&builder->standings, now_us); /* calls and destroys need what follows */
     while (in.at < in.end) {
-        if (read_u8(&in) == ENTRY_CALL)
-            add_call(&builder->draft, &in);
-        else
-            destroy(builder, draft_actor(&builder->draft, read_u32(&in)));
+        enum entry_type type = read_u8(&in);
+        uint32_t index = read_u32(&in);
+        if (type == ENTRY_CALL) {
+            add_rpc(&builder->draft, index, &in);
+            continue;
+        }
+        if (type == ENTRY_TEAR_OFF)
+            add_call(&builder->draft, index, 0)->tears_off = true;
+        destroy(builder, draft_actor(&builder->draft, index));
     }
     assert(reader_finished(&in));
     standings_settle(&builder->standings, now_us);

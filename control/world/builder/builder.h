@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/world/builder/changelist.h"
+#include "control/world/builder/registry.h"
 #include "control/world/builder/standings.h"
 
 struct builder {
@@ -10,8 +11,7 @@ struct builder {
     struct space space;
     struct views views;
     struct standings standings;
-    struct actor_class classes[MAX_CLASSES];
-    uint32_t class_count;
+    struct registry registry;
     struct changelist **changelists; /* by actor; NULL while it rests */
     uint32_t changelist_capacity;
 };

@@ -34,6 +34,17 @@ static struct reading *reading_before(const struct history *history, unsigned ch
     return (struct reading *)(history->readings + at * history->reading_size);
 }
 
+void decode_state(const struct actor *actor, uint8_t *state)
+{
+    const struct throng_class *layout = actor->cls->layout;
+    FOR_EACH_BIT (number, layout->section_set) {
+        const struct encoded *part = &actor->parts[actor_part_index(actor->cls, number)];
+        struct reader full = reader_of(actor_full_record(actor, part), part->full_size);
+        bool restored = record_read_full(&layout->sections[number], state, &full);
+        assert(restored);
+    }
+}
+
 struct changelist *changelist_create(struct heap *heap, const struct actor *actor)
 {
     const struct throng_class *layout = actor->cls->layout;
@@ -49,11 +60,8 @@ struct changelist *changelist_create(struct heap *heap, const struct actor *acto
         *history = (struct history){readings, (uint16_t)reading_size(section), .count = 1};
         readings += (size_t)READINGS * history->reading_size;
         reading_before(history, 0)->version = encoded->version;
-
-        struct reader full = reader_of(actor_full_record(actor, encoded), encoded->full_size);
-        bool restored = record_read_full(section, changelist->state, &full);
-        assert(restored);
     }
+    decode_state(actor, changelist->state);
     return changelist;
 }
 
@@ -121,14 +129,14 @@ static void install(struct draft *draft, struct edit edit, const struct actor *s
     edit.entry->actor = memcpy(heap_alloc(draft->heap, scratch->size), scratch, scratch->size);
 
     struct summary common = actor_summarise(scratch, scratch->common);
-    uint64_t version = max_u64(common.version, scratch->ruled);
+    uint64_t floor = max_u64(scratch->ruled, scratch->extras ? scratch->extras->changed : 0);
+    uint64_t version = max_u64(common.version, floor);
     *edit.brief = (struct brief){.version = (uint32_t)version};
-    if (common.delta_size > sizeof edit.brief->delta)
+    if (common.delta_size > sizeof edit.brief->delta || scratch->cls->band_count)
         return;
     actor_put_deltas(scratch, scratch->common, edit.brief->delta);
     edit.brief->delta_size = (uint8_t)common.delta_size;
-    edit.brief->reach =
-        (uint8_t)min_u64(version - max_u64(common.since, scratch->ruled), UINT8_MAX);
+    edit.brief->reach = (uint8_t)min_u64(version - max_u64(common.since, floor), UINT8_MAX);
 }
 
 void encode_spawn(struct draft *draft, struct edit edit, const struct actor *identity,
@@ -157,7 +165,11 @@ void encode_spawn(struct draft *draft, struct edit edit, const struct actor *ide
     install(draft, edit, actor);
 }
 
-/* Returns the set of sections that changed. */
+enum {
+    ASSET_CHANGED = 1 << PART_COUNT
+};
+
+/* Returns the set of sections that changed, and ASSET_CHANGED. */
 static unsigned take_changes(struct changelist *changelist, const struct actor_class *cls,
                              uint64_t frame, struct reader *in)
 {
@@ -170,7 +182,7 @@ static unsigned take_changes(struct changelist *changelist, const struct actor_c
         struct history *history = &changelist->histories[actor_part_index(cls, property->section)];
         record_measure(property, stored, at, gauges_in(history, frame));
         at += property_copy(property, stored, at) - stored;
-        changed |= 1U << property->section;
+        changed |= 1U << property->section | (property->has_assets ? ASSET_CHANGED : 0);
     }
     in->at = at;
     return changed;
@@ -197,6 +209,11 @@ void encode_change(struct draft *draft, struct edit edit, struct changelist *cha
         index++;
     }
     install(draft, edit, &scratch.actor);
+    if (UNLIKELY(changed & ASSET_CHANGED)) {
+        struct extras extras = extras_of(edit);
+        extras.changed = draft->next->frame;
+        encode_extras(draft, edit, &extras);
+    }
 }
 
 static void retire_rules(struct draft *draft, const struct rules *rules)
@@ -217,8 +234,29 @@ void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner, const 
     install(draft, edit, &scratch.actor);
 }
 
+struct extras extras_of(struct edit edit)
+{
+    return edit.entry->actor->extras ? *edit.entry->actor->extras : (struct extras){0};
+}
+
+static void retire_extras(struct draft *draft, const struct extras *extras)
+{
+    if (extras)
+        heap_retire(draft->heap, extras, sizeof *extras);
+}
+
+void encode_extras(struct draft *draft, struct edit edit, const struct extras *extras)
+{
+    union scratch scratch;
+    memcpy(&scratch, edit.entry->actor, edit.entry->actor->size);
+    retire_extras(draft, scratch.actor.extras);
+    scratch.actor.extras = memcpy(heap_alloc(draft->heap, sizeof *extras), extras, sizeof *extras);
+    install(draft, edit, &scratch.actor);
+}
+
 void encode_destroy(struct draft *draft, struct edit edit)
 {
+    retire_extras(draft, edit.entry->actor->extras);
     retire_rules(draft, edit.entry->actor->rules);
     heap_retire(draft->heap, edit.entry->actor, edit.entry->actor->size);
     edit.entry->actor = NULL;

@@ -24,6 +24,9 @@ struct changelist {
     struct history histories[]; /* one for each section that the class has */
 };
 
+/* Reads an actor's current state back from its records. */
+void decode_state(const struct actor *actor, uint8_t *state);
+
 struct changelist *changelist_create(struct heap *heap, const struct actor *actor);
 void changelist_destroy(struct heap *heap, struct changelist *changelist,
                         const struct actor_class *cls);
@@ -41,6 +44,11 @@ void encode_change(struct draft *draft, struct edit edit, struct changelist *cha
 /* Has every channel judged again. It takes `rules`, which are the heap's or NULL. */
 void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner,
                    const struct rules *rules);
+
+/* A copy of the actor's extras, or zeros, and the way to give it those. */
+struct extras extras_of(struct edit edit);
+void encode_extras(struct draft *draft, struct edit edit, const struct extras *extras);
+
 void encode_destroy(struct draft *draft, struct edit edit);
 
 static inline size_t rules_size(uint32_t hidden_from_count)

@@ -8,6 +8,7 @@ static const union {
     struct spots *cells[PAGE_ENTRIES];
     struct call *calls[PAGE_ENTRIES];
     struct actor_list *lists[PAGE_ENTRIES];
+    struct asset *assets[PAGE_ENTRIES];
 } empty_page;
 static const struct branch empty_branch = {.pages = {[0 ... BRANCH_PAGES - 1] = &empty_page}};
 static const struct table empty_table = {.branches = {[0 ... TABLE_BRANCHES - 1] = &empty_branch}};
@@ -25,6 +26,7 @@ void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
         .dependants = empty_table,
         .views = empty_table,
         .resting_cells = empty_table,
+        .assets = empty_table,
     };
     *draft = (struct draft){.heap = heap, .published = first};
     config->hooks.publish(config->hooks.context, first);
@@ -116,6 +118,14 @@ struct call *draft_add_call(struct draft *draft, size_t size)
     struct call *call = page[index % PAGE_ENTRIES] = heap_alloc(draft->heap, size);
     heap_retire(draft->heap, call, size); /* this frame's garbage waits for its calls */
     return call;
+}
+
+void draft_add_asset(struct draft *draft, const struct asset *asset)
+{
+    uint32_t place = snapshot_asset_place(draft->next, asset->guid);
+    const struct asset **page = edit_page(draft, &draft->next->assets, &draft->published->assets,
+                                          place, sizeof empty_page.assets);
+    page[place % PAGE_ENTRIES] = asset;
 }
 
 struct spots **draft_cell(struct draft *draft, uint32_t cell)

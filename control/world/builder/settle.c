@@ -10,6 +10,13 @@ static const struct actor_class *class_of(const struct standings *standings, uin
     return snapshot_actor(standings->draft->next, actor)->cls;
 }
 
+/* The actor whose traits count for this one. The step to it is not one of THRONG_MAX_LINKS. */
+static uint32_t bearer_of(const struct standings *standings, uint32_t actor)
+{
+    const struct standing *standing = standings->by_actor[actor];
+    return standing->is_subobject ? standing_link(standing, THRONG_TRAIT_OWNER_ACTOR) : actor;
+}
+
 /* Whose answer an actor takes, in the order of the rules, or NO_ACTOR. */
 static uint32_t leader_of(const struct standings *standings, uint32_t actor)
 {
@@ -25,13 +32,15 @@ static uint32_t leader_of(const struct standings *standings, uint32_t actor)
 
 static uint32_t anchor_of(const struct standings *standings, uint32_t actor)
 {
-    for (int step = 0; step < THRONG_MAX_LINKS && leader_of(standings, actor) != NO_ACTOR; step++)
+    int step = -standings->by_actor[actor]->is_subobject;
+    for (; step < THRONG_MAX_LINKS && leader_of(standings, actor) != NO_ACTOR; step++)
         actor = leader_of(standings, actor);
     return actor;
 }
 
 static uint64_t owner_of(const struct standings *standings, uint32_t actor)
 {
+    actor = bearer_of(standings, actor);
     for (int step = 0; step <= THRONG_MAX_LINKS && actor != NO_ACTOR; step++) {
         const struct standing *standing = standings->by_actor[actor];
         if (standing->owner != THRONG_NO_CLIENT)
@@ -93,9 +102,11 @@ static void spread(struct standings *standings)
 /* NULL for an actor that has no trait. */
 static const struct rules *make_rules(const struct standings *standings, uint32_t actor)
 {
-    const struct standing *standing = standings->by_actor[actor];
+    uint32_t bearer = bearer_of(standings, actor);
+    const struct standing *own = standings->by_actor[actor],
+                          *standing = standings->by_actor[bearer];
     const uint64_t *traits = standing->traits;
-    uint64_t any = standing->hidden_from_count;
+    uint64_t any = standing->hidden_from_count | own->is_subobject;
     for (size_t trait = 0; trait < TRAIT_COUNT; trait++)
         any |= traits[trait];
     if (!any)
@@ -107,13 +118,14 @@ static const struct rules *make_rules(const struct standings *standings, uint32_
         .groups = traits[THRONG_TRAIT_GROUPS],
         .secret_groups = traits[THRONG_TRAIT_SECRET_GROUPS],
         .space = (uint32_t)traits[THRONG_TRAIT_SPACE],
-        .instigator = standing_link(standing, THRONG_TRAIT_INSTIGATOR),
+        .instigator = standing_link(own, THRONG_TRAIT_INSTIGATOR),
         .leader = leader_of(standings, actor),
         .cull_distance = cull_distance_of(standings, actor),
+        .linger_ms = class_of(standings, bearer)->linger_ms,
         .hidden = traits[THRONG_TRAIT_HIDDEN],
         .autonomous = traits[THRONG_TRAIT_AUTONOMOUS],
         .physics = traits[THRONG_TRAIT_PHYSICS],
-        .custom = traits[THRONG_TRAIT_CUSTOM],
+        .custom = own->traits[THRONG_TRAIT_CUSTOM],
         .hidden_from_count = standing->hidden_from_count,
     };
     put_bytes((uint8_t *)rules->hidden_from, standing->hidden_from,
@@ -124,11 +136,12 @@ static const struct rules *make_rules(const struct standings *standings, uint32_
 static struct filing filing_of(const struct standings *standings, uint32_t actor)
 {
     const struct standing *own = standings->by_actor[actor];
+    const struct standing *bearer = standings->by_actor[bearer_of(standings, actor)];
     uint32_t anchor = anchor_of(standings, actor);
     const struct standing *standing = standings->by_actor[anchor];
     const struct actor_class *cls = class_of(standings, anchor);
     struct filing filing = {standing->place, cull_distance_of(standings, anchor),
-                            (uint32_t)own->traits[THRONG_TRAIT_SPACE], LEVEL_NOWHERE};
+                            (uint32_t)bearer->traits[THRONG_TRAIT_SPACE], LEVEL_NOWHERE};
     filing.place.yaw = own->place.yaw;
     if (cls->always_relevant || !standing->traits[THRONG_TRAIT_HIDDEN])
         filing.level = space_level(standings->space, cls, filing.reach);
@@ -156,7 +169,7 @@ static void settle(struct standings *standings, uint32_t actor, uint64_t now_us)
 /* Those who get an actor by right may be anywhere, beyond the reach of an alert. */
 static void alert_the_entitled(struct standings *standings, uint32_t actor)
 {
-    for (int step = 0; step <= THRONG_MAX_LINKS && actor != NO_ACTOR; step++) {
+    for (int step = 0; step <= THRONG_MAX_LINKS + 1 && actor != NO_ACTOR; step++) {
         views_alert(standings->views, snapshot_actor(standings->draft->next, actor)->owner);
         views_alert_watchers(standings->views, actor);
         views_alert_watchers(standings->views,

@@ -7,9 +7,10 @@
 static const enum throng_trait links[] = {THRONG_TRAIT_OWNER_ACTOR, THRONG_TRAIT_INSTIGATOR,
                                           THRONG_TRAIT_PARENT};
 
-/* A ruling can change an owner at the end of one chain, and so the answers along another. */
+/* A ruling can change an owner at the end of one chain, and so the answers along another. A
+ * subobject is one step more. */
 static const uint8_t reaches[UPSET_COUNT] = {
-    [UPSET_MOVED] = THRONG_MAX_LINKS, [UPSET_RULED] = 2 * THRONG_MAX_LINKS};
+    [UPSET_MOVED] = THRONG_MAX_LINKS + 1, [UPSET_RULED] = 2 * THRONG_MAX_LINKS + 2};
 
 static void forget(struct standings *standings, uint32_t actor)
 {
@@ -104,6 +105,15 @@ void standings_hide(struct standings *standings, uint32_t actor, uint64_t client
     }
     standing->hidden_from_count = hidden ? count + 1 : count - 1;
     standings->draft->next->has_traits = true;
+}
+
+void standings_adopt(struct standings *standings, uint32_t subobject, uint32_t outer)
+{
+    standings_set_trait(standings, subobject, THRONG_TRAIT_OWNER_ACTOR, outer + 1);
+    standings_set_trait(
+        standings, subobject, THRONG_TRAIT_USES_OWNER_RELEVANCY,
+        !snapshot_actor(standings->draft->next, subobject)->cls->only_relevant_to_owner);
+    standings->by_actor[subobject]->is_subobject = true;
 }
 
 void standings_remove(struct standings *standings, uint32_t actor)

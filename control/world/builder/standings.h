@@ -11,11 +11,12 @@
 #include "control/world/builder/views.h"
 #include "protocol/traits.h"
 
-/* Why an actor is unsettled. Each reaches those that follow it, but for REST. */
+/* Why an actor is unsettled. Each reaches those that follow it, but for the last two. */
 enum upset {
     UPSET_MOVED,
     UPSET_RULED,
     UPSET_REST,
+    UPSET_WOKEN,
     UPSET_COUNT,
 };
 
@@ -28,6 +29,7 @@ struct standing {
     uint32_t linked_at[TRAIT_COUNT]; /* for a link: its place among its target's dependants */
     uint8_t upsets[UPSET_COUNT];     /* 0, or one more than the links that it still has to cross */
     bool listed;
+    bool is_subobject; /* of its owner actor, whose traits count for it */
 };
 
 struct standings {
@@ -48,6 +50,8 @@ struct standing *standings_upset(struct standings *standings, uint32_t actor, en
 void standings_set_trait(struct standings *standings, uint32_t actor, enum throng_trait trait,
                          uint64_t value);
 void standings_hide(struct standings *standings, uint32_t actor, uint64_t client_id, bool hidden);
+
+void standings_adopt(struct standings *standings, uint32_t subobject, uint32_t outer);
 
 /* Cuts every link from and to an actor, and forgets it. */
 void standings_remove(struct standings *standings, uint32_t actor);

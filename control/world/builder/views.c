@@ -44,33 +44,33 @@ void views_release_unused(struct views *views)
         uint32_t index = views->reviews.items[--views->reviews.count];
         struct client *client = &views->clients[index];
         client->under_review = false;
-        if (client->connected || client->viewers || client->has_traits || client->owned_count)
+        if (client->connection_id || client->viewers || client->has_traits || client->owned_count)
             continue;
         map_remove(&views->clients_by_id, client->id);
         indices_push(&views->free_clients, index);
     }
 }
 
-struct view_ref views_connect(struct views *views, uint64_t client_id)
+struct view_ref views_connect(struct views *views, uint64_t client_id, uint64_t connection_id)
 {
     uint32_t index = acquire(views, client_id);
-    views->clients[index].connected = true;
+    views->clients[index].connection_id = connection_id;
     return views_ref(views, client_id);
 }
 
 void views_disconnect(struct views *views, uint64_t client_id)
 {
     uint32_t index = views_find(views, client_id);
-    views->clients[index].connected = false;
+    views->clients[index].connection_id = 0;
     review_later(views, index);
     views_release_unused(views);
 }
 
-static struct view *edit(struct views *views, uint32_t index)
+struct view *views_edit(struct views *views, uint32_t index)
 {
     struct view *view = draft_view(views->draft, index);
     if (!views->clients[index].written)
-        *view = (struct view){0};
+        *view = (struct view){.session = view->session}; /* until another takes its place */
     views->clients[index].written = true;
     view->version = views->draft->next->frame;
     return view;
@@ -121,7 +121,7 @@ static void look(struct views *views, uint32_t index, unsigned viewer, enum view
                  union eye eye, bool keeps)
 {
     struct client *client = &views->clients[index];
-    struct view *view = edit(views, index);
+    struct view *view = views_edit(views, index);
     if (view->kinds[viewer] == VIEW_ACTOR)
         unlink_watcher(views, client->watchers[viewer], view->eyes[viewer].target);
     if (kind == VIEW_ACTOR)
@@ -156,14 +156,14 @@ void views_lose_target(struct views *views, uint32_t actor, struct place last)
 void views_alert(struct views *views, uint64_t client_id)
 {
     if (client_id != THRONG_NO_CLIENT)
-        edit(views, views_find(views, client_id));
+        views_edit(views, views_find(views, client_id));
 }
 
 void views_alert_watchers(struct views *views, uint32_t actor)
 {
     for (uint32_t watcher = first_watcher(views, actor); watcher;
          watcher = watcher_at(views, watcher)->next)
-        edit(views, client_of(watcher));
+        views_edit(views, client_of(watcher));
 }
 
 /* Traits and owning --------------------------------------------------------------------------- */
@@ -172,7 +172,7 @@ void views_set_trait(struct views *views, uint64_t client_id, enum throng_client
                      uint64_t value)
 {
     uint32_t index = acquire(views, client_id);
-    struct view *view = edit(views, index);
+    struct view *view = views_edit(views, index);
     if (trait == THRONG_CLIENT_TRAIT_SPACE)
         view->space = (uint32_t)value;
     else if (trait == THRONG_CLIENT_TRAIT_GROUPS)
@@ -189,14 +189,15 @@ void views_set_trait(struct views *views, uint64_t client_id, enum throng_client
 
 static void own(struct views *views, uint32_t index, uint32_t actor)
 {
-    ties_of(views, actor)->owned_at = list_add(views->draft, &edit(views, index)->owned, actor);
+    ties_of(views, actor)->owned_at =
+        list_add(views->draft, &views_edit(views, index)->owned, actor);
     views->clients[index].owned_count++;
 }
 
 static void disown(struct views *views, uint32_t index, uint32_t actor)
 {
     uint32_t hole = views->ties[actor].owned_at;
-    views->ties[list_remove(views->draft, &edit(views, index)->owned, hole)].owned_at = hole;
+    views->ties[list_remove(views->draft, &views_edit(views, index)->owned, hole)].owned_at = hole;
     views->clients[index].owned_count--;
     review_later(views, index);
 }

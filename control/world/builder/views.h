@@ -15,11 +15,11 @@ struct watcher {
 
 struct client {
     uint64_t id;
-    uint64_t since; /* the first frame that can write its entry */
+    uint64_t connection_id; /* or 0 */
+    uint64_t since;         /* the first frame that can write its entry */
     struct watcher watchers[THRONG_MAX_VIEWERS];
     uint32_t owned_count;
     bool written;
-    bool connected;
     bool has_traits;
     bool under_review;
     uint8_t viewers; /* a set: those that a source set, and no destroyed target has left behind */
@@ -50,6 +50,13 @@ static inline uint32_t views_find(const struct views *views, uint64_t client_id)
     return map_get(&views->clients_by_id, client_id);
 }
 
+/* The client's connection, or 0. */
+static inline uint64_t views_connection(const struct views *views, uint64_t client_id)
+{
+    uint32_t index = views_find(views, client_id);
+    return index == MAP_NONE ? 0 : views->clients[index].connection_id;
+}
+
 static inline uint32_t views_count(const struct views *views)
 {
     return views->clients_by_id.count;
@@ -63,11 +70,14 @@ static inline struct view_ref views_ref(const struct views *views, uint64_t clie
 }
 
 /* These two are called between frames, and leave the snapshot as it is. */
-struct view_ref views_connect(struct views *views, uint64_t client_id);
+struct view_ref views_connect(struct views *views, uint64_t client_id, uint64_t connection_id);
 void views_disconnect(struct views *views, uint64_t client_id);
 
 /* At the end of a frame. */
 void views_release_unused(struct views *views);
+
+/* The draft's own view at a client's index, which that client will scan. */
+struct view *views_edit(struct views *views, uint32_t index);
 
 /* `actor` may be NO_ACTOR, for no view. */
 void views_set_target(struct views *views, uint64_t client_id, unsigned viewer, uint32_t actor);

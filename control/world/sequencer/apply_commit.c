@@ -1,57 +1,11 @@
-/* Carries out a validated commit: NetGUIDs are issued here, and handles resolved. */
+/* Carries out a validated commit, and resolves its handles. */
+#include "control/world/builder/views.h"
 #include "control/world/frame.h"
 #include "control/world/sequencer/operation.h"
 #include "control/world/sequencer/sequencer.h"
 #include "protocol/schema/call.h"
+#include "protocol/schema/nested.h"
 #include "protocol/traits.h"
-
-/* Notes that the actor may now differ from its shadow. NULL if it is gone. */
-static struct tracked *touch(struct sequencer *sequencer, uint32_t index)
-{
-    if (index == NO_ACTOR || sequencer->actors[index].destroyed)
-        return NULL;
-    struct tracked *actor = &sequencer->actors[index];
-    if (!actor->listed)
-        indices_push(&sequencer->written, index);
-    actor->listed = true;
-    return actor;
-}
-
-static uint32_t take_index(struct sequencer *sequencer)
-{
-    sequencer->actor_count++;
-    if (sequencer->free_actors.count)
-        return sequencer->free_actors.items[--sequencer->free_actors.count];
-    MUST_GROW(sequencer->actors, sequencer->actor_capacity, sequencer->actor_end + 1);
-    return sequencer->actor_end++;
-}
-
-/* Returns the NetGUID, or 0 when the world is full. */
-static uint64_t spawn(struct sequencer *sequencer, struct source *source,
-                      const struct operation *operation)
-{
-    struct binding *binding = source_binding(source, operation->actor);
-    if (sequencer->actor_count == sequencer->config->capacity.actors) {
-        binding->handle = 0;
-        return 0;
-    }
-    const struct throng_class *layout = sequencer->classes[binding->cls].layout;
-    binding->actor = take_index(sequencer);
-    struct tracked *actor = &sequencer->actors[binding->actor];
-    *actor = (struct tracked){
-        .guid = 2 * ++sequencer->guids_issued, /* dynamic NetGUIDs are even */
-        .owner = operation->client_id,
-        .state = heap_alloc(sequencer->heap, 2UL * layout->state_size),
-        .source = source,
-        .handle_index = handle_index(operation->actor),
-        .cls = binding->cls,
-        .is_new = true,
-    };
-    put_bytes(actor->state, layout->defaults, layout->state_size);
-    must(map_put(&sequencer->actors_by_guid, actor->guid, binding->actor));
-    touch(sequencer, binding->actor);
-    return actor->guid;
-}
 
 struct names {
     const struct sequencer *sequencer;
@@ -73,16 +27,15 @@ static void write_values(struct sequencer *sequencer, const struct source *sourc
     uint32_t cls = source->classes.items[operation->class_number];
     const struct property *properties = sequencer->classes[cls].layout->properties;
     struct tracked *actor =
-        touch(sequencer, sequencer_find_actor(sequencer, source, operation->actor));
+        sequencer_touch(sequencer, sequencer_find_actor(sequencer, source, operation->actor));
 
     for (uint32_t i = 0; i < operation->value_count; i++) {
         const struct property *property = &properties[*in->at++];
         if (LIKELY(actor)) {
             property_copy(property, actor->state + property->offset, in->at);
-            if (property->reference)
-                put_u64(actor->state + property->offset,
-                        guid_of(&(struct names){sequencer, source},
-                                load_uint(in->at, sizeof(uint64_t))));
+            if (property->has_actors)
+                property_rename(property, actor->state + property->offset, guid_of,
+                                &(struct names){sequencer, source});
         }
         in->at += property_size(property, in->at);
     }
@@ -92,25 +45,45 @@ static void call(struct sequencer *sequencer, const struct source *source,
                  const struct operation *operation)
 {
     uint32_t index = sequencer_find_actor(sequencer, source, operation->actor);
-    struct tracked *actor = touch(sequencer, index);
+    struct tracked *actor = sequencer_touch(sequencer, index);
     if (!actor)
         return;
     actor->forced = true;
 
-    uint8_t *args = must_have(
-        buffer_reserve(&sequencer->call_entries, MAX_ENTRY_HEAD_BYTES + operation->args_size));
+    uint8_t *args =
+        must_have(buffer_reserve(&sequencer->call_entries, MAX_ENTRY_HEAD_BYTES + operation->size));
     args = put_u32(put_u8(put_u32(put_u8(args, ENTRY_CALL), index), operation->which),
-                   operation->args_size);
-    buffer_advance(&sequencer->call_entries,
-                   put_bytes(args, operation->args, operation->args_size));
+                   operation->size);
+    buffer_advance(&sequencer->call_entries, put_bytes(args, operation->bytes, operation->size));
     call_rename(sequencer->classes[actor->cls].layout, operation->which, args, guid_of,
                 &(struct names){sequencer, source});
 }
 
-static void fix_initial(const struct sequencer *sequencer, struct tracked *actor)
+static void edit_item(struct sequencer *sequencer, const struct source *source,
+                      const struct operation *operation)
 {
-    if (!actor || !actor->is_new)
+    struct tracked *actor =
+        sequencer_touch(sequencer, sequencer_find_actor(sequencer, source, operation->actor));
+    if (!actor)
         return;
+    const struct throng_class *layout = sequencer_layout(sequencer, actor);
+    if (operation->edit != ITEM_SET) {
+        cells_remove(actor, layout, operation->which,
+                     operation->edit == ITEM_REMOVE ? operation->bytes : NULL);
+        return;
+    }
+    struct stored_item *item = must_have(stored_item_create(operation->bytes, operation->size));
+    item_rename(&layout->properties[operation->which], item->bytes, guid_of,
+                &(struct names){sequencer, source});
+    cells_set(actor, layout, operation->which, item);
+}
+
+static void fix_initial(struct sequencer *sequencer, uint32_t index)
+{
+    struct tracked *actor = sequencer_touch(sequencer, index);
+    if (!actor || !actor->is_new || actor->has_initial)
+        return;
+    cells_put_initial(sequencer, index, &sequencer->late_entries);
     size_t size = sequencer->classes[actor->cls].layout->state_size;
     put_bytes(actor->state + size, actor->state, size);
     actor->has_initial = true;
@@ -118,21 +91,34 @@ static void fix_initial(const struct sequencer *sequencer, struct tracked *actor
 
 static void set_owner(struct tracked *actor, uint64_t owner)
 {
-    if (!actor || actor->owner == owner)
+    if (!actor || actor->owner == owner || tracked_is_subobject(actor))
         return;
     actor->owner = owner;
     actor->owner_changed = actor->forced = true;
 }
 
-static void destroy(struct tracked *actor, const struct source *destroyer)
+static void admit(struct sequencer *sequencer, const struct operation *operation)
 {
-    if (!actor)
+    uint64_t connection_id = views_connection(sequencer->views, operation->client_id);
+    if (!connection_id || (operation->connection_id && operation->connection_id != connection_id))
         return;
-    actor->destroyed = true;
-    const struct source *spawner = actor->source;
-    if (spawner && spawner != destroyer && spawner->events.destroyed)
-        spawner->events.destroyed(spawner->events.context,
-                                  spawner->bindings[actor->handle_index].handle);
+    uint8_t *at = put_u8(entry_begin(&sequencer->late_entries), ENTRY_ADMIT);
+    at = put_u64(put_u64(at, operation->client_id), connection_id);
+    at = put_u64(put_u8(at, ENTRY_CLIENT_TRAIT), operation->client_id);
+    buffer_advance(&sequencer->late_entries,
+                   put_u64(put_u8(at, THRONG_CLIENT_TRAIT_SPACE), operation->value));
+}
+
+static void dismiss(struct sequencer *sequencer, const struct operation *operation)
+{
+    struct dismissal dismissal = {operation->client_id, .reason = THRONG_DISCONNECT_KICKED};
+    if (operation->type == OPERATION_REFUSE) {
+        dismissal.connection_id = operation->connection_id;
+        dismissal.reason = THRONG_DISCONNECT_REFUSED;
+        dismissal.refusal.size = (uint8_t)operation->size;
+        memcpy(dismissal.refusal.text, operation->bytes, operation->size);
+    }
+    must(buffer_append(&sequencer->dismissals, &dismissal, sizeof dismissal));
 }
 
 /* An operation that only the builder acts on. Returns the end of its entry, or `at` for none. */
@@ -158,7 +144,7 @@ static uint8_t *put_for_actor(struct sequencer *sequencer, const struct source *
                               const struct operation *operation, uint8_t *at)
 {
     uint32_t index = sequencer_find_actor(sequencer, source, operation->actor);
-    struct tracked *actor = touch(sequencer, index);
+    struct tracked *actor = sequencer_touch(sequencer, index);
     if (!actor)
         return at;
     actor->forced = true;
@@ -166,6 +152,8 @@ static uint8_t *put_for_actor(struct sequencer *sequencer, const struct source *
     uint64_t value = operation->value;
     switch (operation->type) {
     case OPERATION_SET_TRAIT:
+        if (tracked_is_subobject(actor) && operation->which != THRONG_TRAIT_CUSTOM)
+            return at;
         if (actor_traits[operation->which].kind == THRONG_KIND_ACTOR)
             value = (uint32_t)(sequencer_find_actor(sequencer, source, value) + 1);
         return put_u64(put_u8(put_u32(put_u8(at, ENTRY_TRAIT), index), operation->which), value);
@@ -179,9 +167,45 @@ static uint8_t *put_for_actor(struct sequencer *sequencer, const struct source *
     }
 }
 
-static uint8_t *late_entry(struct sequencer *sequencer)
+static void apply_other(struct sequencer *sequencer, const struct source *source,
+                        const struct operation *operation)
 {
-    return must_have(buffer_reserve(&sequencer->late_entries, MAX_ENTRY_HEAD_BYTES));
+    struct buffer *late = &sequencer->late_entries;
+    switch (operation->type) {
+    case OPERATION_SET_OWNER:
+        set_owner(
+            sequencer_touch(sequencer, sequencer_find_actor(sequencer, source, operation->actor)),
+            operation->client_id);
+        break;
+    case OPERATION_DESTROY:
+    case OPERATION_TEAR_OFF:
+        lifetime_end(sequencer, sequencer_find_actor(sequencer, source, operation->actor), source,
+                     operation->type == OPERATION_TEAR_OFF);
+        break;
+    case OPERATION_VIEW_ACTOR:
+    case OPERATION_VIEW_POINT:
+    case OPERATION_SET_CLIENT_TRAIT:
+        buffer_advance(late, put_for_client(sequencer, source, operation, entry_begin(late)));
+        break;
+    case OPERATION_ITEM:
+        edit_item(sequencer, source, operation);
+        break;
+    case OPERATION_CALL:
+        call(sequencer, source, operation);
+        break;
+    case OPERATION_FIX_INITIAL:
+        fix_initial(sequencer, sequencer_find_actor(sequencer, source, operation->actor));
+        break;
+    case OPERATION_ADMIT:
+        admit(sequencer, operation);
+        break;
+    case OPERATION_KICK:
+    case OPERATION_REFUSE:
+        dismiss(sequencer, operation);
+        break;
+    default:
+        buffer_advance(late, put_for_actor(sequencer, source, operation, entry_begin(late)));
+    }
 }
 
 void apply_commit(struct sequencer *sequencer, struct source *source, struct reader operations)
@@ -189,48 +213,14 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
     struct spawned *spawned = sequencer->spawned;
     struct operation operation = {0};
 
-    sequencer->kicks.size = 0;
+    sequencer->dismissals.size = 0;
     while (reader_left(&operations) && operation_read(&operations, &operation)) {
-        switch (operation.type) {
-        case OPERATION_WRITE:
+        if (LIKELY(operation.type == OPERATION_WRITE))
             write_values(sequencer, source, &operation, &operations);
-            break;
-        case OPERATION_SPAWN:
-            spawned++->guid = spawn(sequencer, source, &operation);
-            break;
-        case OPERATION_SET_OWNER:
-            set_owner(touch(sequencer, sequencer_find_actor(sequencer, source, operation.actor)),
-                      operation.client_id);
-            break;
-        case OPERATION_DESTROY:
-            destroy(touch(sequencer, sequencer_find_actor(sequencer, source, operation.actor)),
-                    source);
-            break;
-        case OPERATION_VIEW_ACTOR:
-        case OPERATION_VIEW_POINT:
-        case OPERATION_SET_CLIENT_TRAIT:
-            buffer_advance(&sequencer->late_entries,
-                           put_for_client(sequencer, source, &operation, late_entry(sequencer)));
-            break;
-        case OPERATION_SET_TRAIT:
-        case OPERATION_HIDE:
-        case OPERATION_FORCE_UPDATE:
-        case OPERATION_SLEEP:
-            buffer_advance(&sequencer->late_entries,
-                           put_for_actor(sequencer, source, &operation, late_entry(sequencer)));
-            break;
-        case OPERATION_CALL:
-            call(sequencer, source, &operation);
-            break;
-        case OPERATION_FIX_INITIAL:
-            fix_initial(sequencer,
-                        touch(sequencer, sequencer_find_actor(sequencer, source, operation.actor)));
-            break;
-        case OPERATION_KICK:
-            must(
-                buffer_append(&sequencer->kicks, &operation.client_id, sizeof operation.client_id));
-            break;
-        }
+        else if (operation_is_spawn(&operation))
+            spawned++->guid = lifetime_begin(sequencer, source, &operation);
+        else
+            apply_other(sequencer, source, &operation);
     }
     assert(reader_finished(&operations));
 }

@@ -27,6 +27,30 @@ static void schedule(const struct sequencer *sequencer, struct tracked *actor, u
         actor->next_update_us = now_us + period_us - (now_us - actor->next_update_us) % period_us;
 }
 
+/* Adaptive rate: a write after a lull waits for a grid that has grown coarser with the lull. */
+static void slow_down(const struct sequencer *sequencer, struct tracked *actor, uint64_t now_us)
+{
+    const struct model *model = &sequencer->config->model;
+    const struct known_class *cls = &sequencer->classes[actor->cls];
+    double lull_s = (double)(now_us - actor->annex->considered_us) / US_PER_S;
+    double slid = fmin((lull_s - model->adaptive_idle_s) / model->adaptive_slide_s, 1);
+    actor->slowed = true;
+    if (actor->is_new || slid <= 0)
+        return;
+    uint64_t fastest_us = max_u64(cls->period_us, model_tick_us(model));
+    uint64_t period_us =
+        fastest_us + (uint64_t)(slid * (double)(cls->slowest_period_us - fastest_us));
+    uint64_t phase_us = scatter(actor->guid ^ sequencer->phase_salt) % period_us;
+    actor->next_update_us = now_us + period_us - 1 - (now_us + phase_us) % period_us;
+}
+
+static void speed_up(const struct sequencer *sequencer, struct tracked *actor, uint64_t now_us)
+{
+    actor->annex->considered_us = now_us;
+    actor->next_update_us =
+        min_u64(actor->next_update_us, now_us + sequencer->classes[actor->cls].period_us);
+}
+
 void build_consider_list(struct sequencer *sequencer, uint64_t now_us)
 {
     struct indices *written = &sequencer->written;
@@ -36,9 +60,13 @@ void build_consider_list(struct sequencer *sequencer, uint64_t now_us)
     sequencer->next_due_us = UINT64_MAX;
     for (uint32_t i = 0; i < written->count; i++) {
         struct tracked *actor = &sequencer->actors[written->items[i]];
+        if (UNLIKELY(sequencer->classes[actor->cls].slowest_period_us) && !actor->slowed)
+            slow_down(sequencer, actor, now_us);
         if (now_us >= actor->next_update_us || actor->forced || actor->destroyed) {
             schedule(sequencer, actor, now_us);
-            actor->listed = false;
+            if (UNLIKELY(actor->slowed))
+                speed_up(sequencer, actor, now_us);
+            actor->listed = actor->slowed = false;
             indices_push(&sequencer->considered, written->items[i]);
         } else {
             sequencer->next_due_us = min_u64(sequencer->next_due_us, actor->next_update_us);

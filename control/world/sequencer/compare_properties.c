@@ -14,8 +14,14 @@ static uint8_t *put_spawn(uint8_t *at, uint32_t index, const struct tracked *act
     at = put_u32(put_u8(at, ENTRY_SPAWN), index);
     at = put_u64(put_u16(put_u64(at, actor->guid), actor->cls), actor->owner);
     for (uint32_t i = 0; i < layout->property_count; i++)
-        at = property_copy(&layout->properties[i], at, shadow + layout->properties[i].offset);
-    return at;
+        if (!layout->properties[i].bulk)
+            at = property_copy(&layout->properties[i], at, shadow + layout->properties[i].offset);
+
+    const struct annex *annex = actor->annex;
+    if (!annex || !annex->level_key)
+        return at;
+    at = put_u64(put_u32(put_u8(at, ENTRY_PLACEMENT), index), annex->level_key);
+    return put_u32(put_u64(at, annex->level_hash), annex->placement);
 }
 
 static uint8_t *put_changes(uint8_t *start, uint32_t index, const struct tracked *actor,
@@ -29,6 +35,8 @@ static uint8_t *put_changes(uint8_t *start, uint32_t index, const struct tracked
 
     for (uint32_t i = 0, end = layout->property_count; i < end; i++) {
         const struct property *property = &properties[i];
+        if (UNLIKELY(property->bulk))
+            continue;
         const uint8_t *value = state + property->offset;
         if (property_equal(property, value, shadow + property->offset))
             continue;
@@ -44,14 +52,23 @@ void compare_properties(struct sequencer *sequencer, uint32_t index)
 {
     struct tracked *actor = &sequencer->actors[index];
     const struct throng_class *layout = sequencer->classes[actor->cls].layout;
-    size_t most = 2UL * MAX_ENTRY_HEAD_BYTES + layout->property_count + 2UL * layout->state_size;
+    size_t most = 3UL * MAX_ENTRY_HEAD_BYTES + layout->property_count + 2UL * layout->state_size;
     uint8_t *at = must_have(buffer_reserve(&sequencer->frame, most));
 
     if (actor->is_new)
         at = put_spawn(at, index, actor, layout);
-    at = put_changes(at, index, actor, layout);
+    if (LIKELY(!layout->spec.temporary))
+        at = put_changes(at, index, actor, layout);
     if (actor->owner_changed && !actor->is_new)
         at = put_u64(put_u32(put_u8(at, ENTRY_OWNER), index), actor->owner);
-    actor->is_new = actor->forced = actor->owner_changed = false;
+    if (actor->forced && layout->spec.bands[0].update_hz != 0)
+        at = put_u32(put_u8(at, ENTRY_URGE), index);
     buffer_advance(&sequencer->frame, at);
+
+    if (UNLIKELY(layout->bulk_count)) {
+        if (actor->is_new && !actor->has_initial)
+            cells_put_initial(sequencer, index, &sequencer->frame);
+        cells_put_edits(sequencer, index, &sequencer->frame);
+    }
+    actor->is_new = actor->forced = actor->owner_changed = false;
 }

@@ -6,15 +6,54 @@
 struct operation {
     enum feed_operation type;
     uint64_t actor;
-    uint64_t client_id;
+    uint64_t client_id, connection_id;
+    uint64_t outer, level_key;
     uint16_t class_number;
     uint16_t value_count; /* OPERATION_WRITE: they are still in the reader */
-    uint8_t which;        /* a viewer, a trait, an RPC, or whether to hide */
-    uint64_t value;       /* of a trait */
+    uint8_t which;        /* a viewer, a trait, an RPC, a property, or whether to hide */
+    uint8_t edit;         /* enum item_edit */
+    uint64_t value;       /* of a trait; a placement, a level's hash or a space */
     double point[4];
-    const uint8_t *args;
-    uint32_t args_size;
+    const uint8_t *bytes; /* arguments, an item or a reason */
+    uint32_t size;
 };
+
+static inline bool operation_is_spawn(const struct operation *operation)
+{
+    return operation->type == OPERATION_SPAWN || operation->type == OPERATION_SUBOBJECT ||
+           operation->type == OPERATION_LEVEL || operation->type == OPERATION_PLACE;
+}
+
+static inline bool operation_read_rare(struct reader *in, struct operation *operation)
+{
+    switch (operation->type) {
+    case OPERATION_SUBOBJECT:
+    case OPERATION_PLACE:
+        operation->actor = read_u64(in);
+        operation->class_number = read_u16(in);
+        operation->outer = read_u64(in);
+        operation->value = operation->type == OPERATION_PLACE ? read_u32(in) : 0;
+        return true;
+    case OPERATION_LEVEL:
+        operation->actor = read_u64(in);
+        operation->level_key = read_u64(in);
+        operation->value = read_u64(in);
+        return true;
+    case OPERATION_ADMIT:
+        operation->client_id = read_u64(in);
+        operation->connection_id = read_u64(in);
+        operation->value = read_u32(in);
+        return true;
+    case OPERATION_REFUSE:
+        operation->client_id = read_u64(in);
+        operation->connection_id = read_u64(in);
+        operation->size = read_u8(in);
+        operation->bytes = read_span(in, operation->size);
+        return true;
+    default:
+        return false;
+    }
+}
 
 /* False for an unknown type. A short operation fails the reader. */
 static inline bool operation_read(struct reader *in, struct operation *operation)
@@ -36,6 +75,7 @@ static inline bool operation_read(struct reader *in, struct operation *operation
         operation->client_id = read_u64(in);
         return true;
     case OPERATION_DESTROY:
+    case OPERATION_TEAR_OFF:
     case OPERATION_FORCE_UPDATE:
     case OPERATION_SLEEP:
     case OPERATION_FIX_INITIAL:
@@ -63,16 +103,18 @@ static inline bool operation_read(struct reader *in, struct operation *operation
         operation->which = read_u8(in);
         return true;
     case OPERATION_CALL:
+    case OPERATION_ITEM:
         operation->actor = read_u64(in);
         operation->class_number = read_u16(in);
         operation->which = read_u8(in);
-        operation->args_size = read_u32(in);
-        operation->args = read_span(in, operation->args_size);
+        operation->edit = operation->type == OPERATION_ITEM ? read_u8(in) : 0;
+        operation->size = read_u32(in);
+        operation->bytes = read_span(in, operation->size);
         return true;
     case OPERATION_KICK:
         operation->client_id = read_u64(in);
         return true;
     default:
-        return false;
+        return operation_read_rare(in, operation);
     }
 }

@@ -18,6 +18,9 @@ void sequencer_init(struct sequencer *sequencer, const struct world_config *conf
 
 void sequencer_destroy(struct sequencer *sequencer)
 {
+    for (uint32_t i = 0; i < sequencer->actor_end; i++)
+        annex_destroy(sequencer, &sequencer->actors[i]);
+    assets_free(&sequencer->assets);
     for (uint32_t i = 0; i < sequencer->class_count; i++)
         class_destroy(sequencer->classes[i].layout);
     free(sequencer->actors);
@@ -26,7 +29,7 @@ void sequencer_destroy(struct sequencer *sequencer)
     free(sequencer->considered.items);
     free(sequencer->spawned);
     map_free(&sequencer->actors_by_guid);
-    buffer_free(&sequencer->kicks);
+    buffer_free(&sequencer->dismissals);
     buffer_free(&sequencer->call_entries);
     buffer_free(&sequencer->frame);
     buffer_free(&sequencer->late_entries);
@@ -42,11 +45,15 @@ int sequencer_find_class(const struct sequencer *sequencer, const char *path)
 
 void sequencer_add_class(struct sequencer *sequencer, struct throng_class *layout)
 {
-    double update_hz = layout->spec.update_hz;
-    bool every_frame = update_hz == 0 || update_hz >= sequencer->config->model.tick_hz;
+    const struct model *model = &sequencer->config->model;
+    const struct throng_class_spec *spec = &layout->spec;
+    bool every_frame = spec->update_hz == 0 || spec->update_hz >= model->tick_hz;
+    double slowest_hz = spec->min_update_hz != 0 ? spec->min_update_hz : model->min_update_hz;
+    bool slides = spec->adaptive && slowest_hz < (every_frame ? model->tick_hz : spec->update_hz);
     assert(sequencer->class_count < MAX_CLASSES);
     sequencer->classes[sequencer->class_count++] =
-        (struct known_class){layout, every_frame ? 0 : (uint64_t)(US_PER_S / update_hz)};
+        (struct known_class){layout, every_frame ? 0 : (uint64_t)(US_PER_S / spec->update_hz),
+                             slides ? (uint64_t)(US_PER_S / slowest_hz) : 0};
 }
 
 void sequencer_forget_source(struct sequencer *sequencer, const struct source *source)
@@ -56,33 +63,55 @@ void sequencer_forget_source(struct sequencer *sequencer, const struct source *s
             sequencer->actors[source->bindings[i].actor].source = NULL;
 }
 
+uint8_t *entry_begin(struct buffer *entries)
+{
+    return must_have(buffer_reserve(entries, MAX_ENTRY_HEAD_BYTES));
+}
+
+void sequencer_load_level(struct sequencer *sequencer, const struct member *member,
+                          struct loaded_level level, bool loaded)
+{
+    uint8_t *at = put_u8(entry_begin(&sequencer->late_entries), ENTRY_LEVEL);
+    at = put_u8(put_u64(put_u64(at, member->client_id), member->connection_id), loaded);
+    buffer_advance(&sequencer->late_entries,
+                   put_u64(put_u64(put_u16(at, level.number), level.key), level.hash));
+    sequencer->next_due_us = 0;
+}
+
 static void announce_classes(struct sequencer *sequencer)
 {
     struct buffer *frame = &sequencer->frame;
     for (; sequencer->classes_announced < sequencer->class_count; sequencer->classes_announced++) {
         uint64_t guid = 2UL * sequencer->classes_announced + 1; /* static NetGUIDs are odd */
-        uint8_t *at = must_have(buffer_reserve(frame, MAX_ENTRY_HEAD_BYTES));
-        buffer_advance(frame, put_u32(put_u64(put_u8(at, ENTRY_CLASS), guid), 0));
+        buffer_advance(frame, put_u32(put_u64(put_u8(entry_begin(frame), ENTRY_CLASS), guid), 0));
         size_t start = frame->size;
         must(definition_write(sequencer->classes[sequencer->classes_announced].layout, frame));
         put_u32(frame->data + start - sizeof(uint32_t), (uint32_t)(frame->size - start));
     }
 }
 
-static void bury(struct sequencer *sequencer, uint32_t index)
+static void announce_assets(struct sequencer *sequencer)
 {
-    struct tracked *actor = &sequencer->actors[index];
-    uint8_t *at = must_have(buffer_reserve(&sequencer->frame, MAX_ENTRY_HEAD_BYTES));
-    buffer_advance(&sequencer->frame, put_u32(put_u8(at, ENTRY_DESTROY), index));
+    struct buffer *frame = &sequencer->frame;
+    while (sequencer->assets_announced < sequencer->assets.count) {
+        const char *path = sequencer->assets.paths[sequencer->assets_announced++];
+        buffer_advance(frame,
+                       put_u8(put_u8(entry_begin(frame), ENTRY_ASSET), (uint8_t)strlen(path)));
+        must(buffer_append(frame, path, strlen(path)));
+    }
+}
 
-    if (actor->source)
-        actor->source->bindings[actor->handle_index].handle = 0;
-    map_remove(&sequencer->actors_by_guid, actor->guid);
-    heap_free(sequencer->heap, actor->state,
-              2UL * sequencer->classes[actor->cls].layout->state_size);
-    *actor = (struct tracked){0};
-    indices_push(&sequencer->free_actors, index);
-    sequencer->actor_count--;
+static void put_endings(struct sequencer *sequencer)
+{
+    struct buffer *frame = &sequencer->frame;
+    for (uint32_t i = 0; i < sequencer->considered.count; i++) {
+        uint32_t index = sequencer->considered.items[i];
+        if (!sequencer->actors[index].destroyed)
+            continue;
+        enum entry_type type = sequencer->actors[index].torn_off ? ENTRY_TEAR_OFF : ENTRY_DESTROY;
+        buffer_advance(frame, put_u32(put_u8(entry_begin(frame), type), index));
+        lifetime_bury(sequencer, index);
+    }
 }
 
 bool sequencer_make_frame(struct sequencer *sequencer, uint64_t now_us, bool even_if_empty)
@@ -95,6 +124,7 @@ bool sequencer_make_frame(struct sequencer *sequencer, uint64_t now_us, bool eve
     at = put_u64(put_u16(at, FRAME_VERSION), sequencer->frame_number + 1);
     buffer_advance(frame, put_u64(at, now_us));
     announce_classes(sequencer);
+    announce_assets(sequencer);
 
     build_consider_list(sequencer, now_us);
     for (uint32_t i = 0; i < considered->count; i++)
@@ -103,9 +133,7 @@ bool sequencer_make_frame(struct sequencer *sequencer, uint64_t now_us, bool eve
     must(buffer_append(frame, sequencer->late_entries.data, sequencer->late_entries.size));
     must(buffer_append(frame, sequencer->call_entries.data, sequencer->call_entries.size));
     sequencer->late_entries.size = sequencer->call_entries.size = 0;
-    for (uint32_t i = 0; i < considered->count; i++)
-        if (sequencer->actors[considered->items[i]].destroyed)
-            bury(sequencer, considered->items[i]);
+    put_endings(sequencer);
 
     if (frame->size == FRAME_HEADER_BYTES && !even_if_empty)
         return false;

@@ -8,15 +8,30 @@
 #pragma once
 
 #include "control/world/heap.h"
+#include "dataplane/mailbox.h"
 #include "dataplane/snapshot.h"
 #include "protocol/base/map.h"
 #include "protocol/feed.h"
+#include "protocol/schema/asset.h"
 
 struct views;
 
 struct known_class {
     struct throng_class *layout;
-    uint64_t period_us; /* between updates; 0 for every frame */
+    uint64_t period_us;         /* between updates; 0 for every frame */
+    uint64_t slowest_period_us; /* 0 unless it is adaptive */
+};
+
+/* What few actors need. */
+struct annex {
+    /* A subobject is the child of its actor, and a map-placed actor of its level's. Or NO_ACTOR. */
+    uint32_t outer, first_child, next_child, previous_child;
+    uint64_t level_key, level_hash; /* key 0: it is of no level */
+    uint32_t placement;             /* as in struct placement */
+    uint64_t considered_us;         /* of an adaptive actor */
+    struct indices edits;           /* the cells that no frame has yet: see cells.c */
+    struct map edited;              /* the same, as a set */
+    struct items bulk[];
 };
 
 struct tracked {
@@ -25,14 +40,29 @@ struct tracked {
     uint64_t next_update_us;
     uint8_t *state;        /* followed by the shadow */
     struct source *source; /* that spawned it, while it is attached */
+    struct annex *annex;   /* or NULL */
     uint32_t handle_index;
     uint16_t cls;
     bool listed; /* in `written` */
     bool is_new; /* these three make it due at once */
     bool forced;
     bool destroyed;
+    bool torn_off;
     bool owner_changed;
+    bool slowed;      /* adaptive: its wait has been set since it was listed */
     bool has_initial; /* a new actor whose shadow holds its initial values */
+};
+
+static inline bool tracked_is_subobject(const struct tracked *actor)
+{
+    return actor->annex && actor->annex->outer != NO_ACTOR && !actor->annex->level_key;
+}
+
+/* A kick, or a refusal. */
+struct dismissal {
+    uint64_t client_id, connection_id; /* 0: whichever it has */
+    enum throng_disconnect_reason reason;
+    struct refusal refusal;
 };
 
 struct binding {
@@ -60,17 +90,18 @@ static inline struct binding *source_binding(const struct source *source, uint64
 struct sequencer {
     const struct world_config *config;
     struct heap *heap;
-    const struct views *views; /* only to hold commits to MAX_CLIENTS */
+    const struct views *views; /* only to see who has an index, and who is connected */
     uint64_t phase_salt;
 
     struct known_class classes[MAX_CLASSES];
     uint32_t class_count;
+    struct assets assets;
 
     struct tracked *actors;
     uint32_t actor_end, actor_capacity, actor_count;
     struct indices free_actors;
     struct map actors_by_guid;
-    uint64_t guids_issued;
+    uint64_t guids_issued[2]; /* by whether they are static */
 
     struct indices written;    /* actors that may differ from their shadow */
     struct indices considered; /* those of them that are due in this frame */
@@ -79,10 +110,10 @@ struct sequencer {
     struct spawned *spawned; /* by the commit in hand */
     uint32_t spawned_count, spawned_capacity;
 
-    struct buffer kicks; /* client ids, by the commit in hand */
+    struct buffer dismissals; /* by the commit in hand */
 
     uint64_t frame_number;
-    uint32_t classes_announced;
+    uint32_t classes_announced, assets_announced;
     struct buffer frame;
     struct buffer call_entries;
     struct buffer late_entries; /* views and traits, which follow the spawns that they may name */
@@ -109,6 +140,37 @@ static inline uint32_t sequencer_find_actor(const struct sequencer *sequencer,
     return binding ? binding->actor : NO_ACTOR;
 }
 
+/* Dynamic NetGUIDs are even. Static ones are odd, and the classes have the first of them. */
+static inline uint64_t guid_numbered(uint64_t number, bool is_static)
+{
+    return is_static ? 2 * (MAX_CLASSES + number) + 1 : 2 * number;
+}
+
+static inline const struct throng_class *sequencer_layout(const struct sequencer *sequencer,
+                                                          const struct tracked *actor)
+{
+    return sequencer->classes[actor->cls].layout;
+}
+
+/* Notes that the actor may now differ from its shadow. NULL if it is gone. */
+static inline struct tracked *sequencer_touch(struct sequencer *sequencer, uint32_t index)
+{
+    if (index == NO_ACTOR || sequencer->actors[index].destroyed)
+        return NULL;
+    struct tracked *actor = &sequencer->actors[index];
+    if (!actor->listed)
+        indices_push(&sequencer->written, index);
+    actor->listed = true;
+    return actor;
+}
+
+/* Room for the head of an entry, which buffer_advance() then ends. */
+uint8_t *entry_begin(struct buffer *entries);
+
+/* Puts in the next frame that a connection has loaded a level, or no longer has it. */
+void sequencer_load_level(struct sequencer *sequencer, const struct member *member,
+                          struct loaded_level level, bool loaded);
+
 void sequencer_forget_source(struct sequencer *sequencer, const struct source *source);
 
 /*
@@ -123,3 +185,33 @@ bool validate_commit(struct sequencer *sequencer, struct source *source, struct 
 void apply_commit(struct sequencer *sequencer, struct source *source, struct reader operations);
 void build_consider_list(struct sequencer *sequencer, uint64_t now_us);
 void compare_properties(struct sequencer *sequencer, uint32_t index);
+
+/* lifetime.c */
+
+struct operation;
+
+/* Any of the four spawns. Returns the NetGUID, or 0 without room, or without its outer. */
+uint64_t lifetime_begin(struct sequencer *sequencer, struct source *source,
+                        const struct operation *operation);
+
+/* With its children. It stays until its last frame is made. */
+void lifetime_end(struct sequencer *sequencer, uint32_t index, const struct source *destroyer,
+                  bool tears_off);
+
+/* Frees it, once that frame has it. */
+void lifetime_bury(struct sequencer *sequencer, uint32_t index);
+void annex_destroy(const struct sequencer *sequencer, struct tracked *actor);
+
+/* cells.c */
+
+/* Takes the item. */
+void cells_set(struct tracked *actor, const struct throng_class *layout, uint8_t property,
+               struct stored_item *item);
+
+/* A NULL key removes them all. */
+void cells_remove(struct tracked *actor, const struct throng_class *layout, uint8_t property,
+                  const uint8_t *key);
+
+/* Each writes an ENTRY_BULK, unless it would be empty: of the items as initial, or of the edits. */
+void cells_put_initial(const struct sequencer *sequencer, uint32_t index, struct buffer *entries);
+void cells_put_edits(const struct sequencer *sequencer, uint32_t index, struct buffer *entries);

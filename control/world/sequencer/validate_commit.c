@@ -1,9 +1,14 @@
 /* Checks a whole commit before any of it takes effect. */
+#include <inttypes.h>
+
 #include "control/world/builder/views.h"
 #include "control/world/sequencer/operation.h"
 #include "control/world/sequencer/sequencer.h"
 #include "protocol/base/error.h"
+#include "protocol/base/text.h"
 #include "protocol/schema/call.h"
+#include "protocol/schema/level.h"
+#include "protocol/schema/nested.h"
 #include "protocol/traits.h"
 
 struct validation {
@@ -11,6 +16,7 @@ struct validation {
     struct source *source;
     struct map new_clients;
     uint32_t calls;
+    uint64_t unknown_asset; /* one that the operation in hand names, or 0 */
     struct throng_error *error;
 };
 
@@ -36,15 +42,38 @@ static bool check_client(struct validation *v, uint64_t client_id)
     return true;
 }
 
+static bool check_kind_of_spawn(struct validation *v, const struct operation *operation,
+                                uint32_t cls)
+{
+    const struct sequencer *sequencer = v->sequencer;
+    if (operation->type == OPERATION_SPAWN)
+        return check_client(v, operation->client_id);
+    if (operation->type == OPERATION_PLACE)
+        return operation->value < MAX_PLACEMENTS ||
+               FAIL(v->error, THRONG_LIMIT, "a level has at most %d placements", MAX_PLACEMENTS);
+    if (operation->type == OPERATION_SUBOBJECT) {
+        const struct throng_class_spec *spec = &sequencer->classes[cls].layout->spec;
+        return !(spec->always_relevant || spec->temporary) ||
+               FAIL(v->error, THRONG_INVALID,
+                    "%s is always relevant or temporary, which a subobject cannot be", spec->path);
+    }
+    if (!operation->level_key)
+        return FAIL(v->error, THRONG_INVALID, "a level needs a name");
+    return sequencer->class_count < MAX_CLASSES ||
+           sequencer_find_class(sequencer, level_class.path) >= 0 ||
+           FAIL(v->error, THRONG_LIMIT, "levels need one of the world's %d classes", MAX_CLASSES);
+}
+
 /* Claims the handle, so that the rest of the commit can be checked against its class. */
 static bool check_spawn(struct validation *v, const struct operation *operation)
 {
     struct sequencer *sequencer = v->sequencer;
     struct source *source = v->source;
-    uint32_t index = handle_index(operation->actor), cls;
+    uint32_t index = handle_index(operation->actor), cls = MAX_CLASSES;
     if (!is_handle(operation->actor))
         return FAIL(v->error, THRONG_INVALID, "a spawn needs a handle, with the top bit set");
-    if (!check_class(v, operation, &cls) || !check_client(v, operation->client_id))
+    if ((operation->type != OPERATION_LEVEL && !check_class(v, operation, &cls)) ||
+        !check_kind_of_spawn(v, operation, cls))
         return false;
     MUST_GROW(source->bindings, source->binding_capacity, index + 1);
     if (source->bindings[index].handle)
@@ -76,7 +105,9 @@ static const struct throng_class *check_actor(struct validation *v,
         return NULL;
     const struct throng_class *layout = v->sequencer->classes[cls].layout;
     /* A NetGUID still to be issued could name this commit's spawn, whose class we cannot see. */
-    if (!is_handle(operation->actor) && operation->actor > 2 * v->sequencer->guids_issued)
+    bool is_static = operation->actor & 1;
+    if (!is_handle(operation->actor) &&
+        operation->actor > guid_numbered(v->sequencer->guids_issued[is_static], is_static))
         error_set(v->error, THRONG_NOT_FOUND, "no actor has had that NetGUID");
     else if (!is_of_class(v, operation->actor, cls))
         error_set(v->error, THRONG_INVALID, "the actor is not a %s", layout->spec.path);
@@ -85,13 +116,50 @@ static const struct throng_class *check_actor(struct validation *v,
     return NULL;
 }
 
+static void note_asset(void *context, uint64_t guid)
+{
+    struct validation *v = context;
+    if (!assets_path(&v->sequencer->assets, guid))
+        v->unknown_asset = guid;
+}
+
 static bool check_call(struct validation *v, const struct operation *operation)
 {
     if (++v->calls > MAX_CALLS_IN_COMMIT)
         return FAIL(v->error, THRONG_LIMIT, "a commit has at most %d calls", MAX_CALLS_IN_COMMIT);
     const struct throng_class *layout = check_actor(v, operation);
-    return layout && call_check(layout, operation->which, false, operation->args,
-                                operation->args_size, v->error);
+    if (!layout ||
+        !call_check(layout, operation->which, false, operation->bytes, operation->size, v->error))
+        return false;
+    call_visit(layout, operation->which, operation->bytes, THRONG_TYPE_ASSET, note_asset, v);
+    return true;
+}
+
+static bool is_key(const struct property *property, const struct operation *operation)
+{
+    struct reader in = reader_of(operation->bytes, operation->size);
+    return property_read(property->key, &in) && reader_finished(&in);
+}
+
+static bool check_item(struct validation *v, const struct operation *operation)
+{
+    const struct throng_class *layout = check_actor(v, operation);
+    if (!layout)
+        return false;
+    if (!throng_class_is_bulk(layout, operation->which))
+        return FAIL(v->error, THRONG_NOT_FOUND, "%s has no bulk property %u", layout->spec.path,
+                    operation->which);
+    const struct property *property = &layout->properties[operation->which];
+    if (operation->edit == ITEM_SET && item_check(property, operation->bytes, operation->size)) {
+        item_visit(property, operation->bytes, THRONG_TYPE_ASSET, note_asset, v);
+        return true;
+    }
+    if (property->key &&
+        (operation->edit == ITEM_REMOVE ? is_key(property, operation)
+                                        : operation->edit == ITEM_CLEAR && !operation->size))
+        return true;
+    return FAIL(v->error, THRONG_INVALID, "the edit of %s in %s is invalid", property->spec->name,
+                layout->spec.path);
 }
 
 static bool check_write(struct validation *v, const struct operation *operation, struct reader *in)
@@ -101,12 +169,15 @@ static bool check_write(struct validation *v, const struct operation *operation,
         return false;
     for (uint32_t i = 0; i < operation->value_count; i++) {
         uint32_t number = read_u8(in);
-        if (number >= layout->property_count)
-            return FAIL(v->error, THRONG_NOT_FOUND, "%s has no property %u", layout->spec.path,
-                        number);
-        if (!property_read(&layout->properties[number], in))
+        if (number >= layout->property_count || layout->properties[number].bulk)
+            return FAIL(v->error, THRONG_NOT_FOUND, "%s has no property %u in its core",
+                        layout->spec.path, number);
+        const uint8_t *stored = property_read(&layout->properties[number], in);
+        if (!stored)
             return FAIL(v->error, THRONG_INVALID, "the value of %s in %s is cut short or invalid",
                         layout->spec.properties[number].name, layout->spec.path);
+        if (UNLIKELY(layout->has_assets))
+            property_visit(&layout->properties[number], stored, THRONG_TYPE_ASSET, note_asset, v);
     }
     return true;
 }
@@ -137,6 +208,15 @@ static bool check_client_id(struct validation *v, const struct operation *operat
            FAIL(v->error, THRONG_INVALID, "it needs a client id");
 }
 
+static bool check_refusal(struct validation *v, const struct operation *operation)
+{
+    if (operation->size > THRONG_MAX_REFUSAL_BYTES)
+        return FAIL(v->error, THRONG_LIMIT, "a refusal has at most %d bytes",
+                    THRONG_MAX_REFUSAL_BYTES);
+    return text_is_utf8((const char *)operation->bytes, operation->size) ||
+           FAIL(v->error, THRONG_INVALID, "a refusal is UTF-8, without a zero byte");
+}
+
 static bool check_operation(struct validation *v, struct reader *in)
 {
     struct operation operation;
@@ -148,8 +228,10 @@ static bool check_operation(struct validation *v, struct reader *in)
     switch (operation.type) {
     case OPERATION_WRITE:
         return check_write(v, &operation, in);
-    case OPERATION_SPAWN:
-        return check_spawn(v, &operation);
+    case OPERATION_ITEM:
+        return check_item(v, &operation);
+    case OPERATION_REFUSE:
+        return check_refusal(v, &operation);
     case OPERATION_CALL:
         return check_call(v, &operation);
     case OPERATION_SET_OWNER:
@@ -168,8 +250,15 @@ static bool check_operation(struct validation *v, struct reader *in)
                (operation.which <= 1 ||
                 FAIL(v->error, THRONG_INVALID, "to hide is 1, and to show 0"));
     default:
-        return true;
+        return !operation_is_spawn(&operation) || check_spawn(v, &operation);
     }
+}
+
+static bool check_assets(const struct validation *v)
+{
+    return !v->unknown_asset ||
+           FAIL(v->error, THRONG_NOT_FOUND, "the path of asset %" PRIu64 " was not given",
+                v->unknown_asset);
 }
 
 bool validate_commit(struct sequencer *sequencer, struct source *source, struct reader operations,
@@ -181,7 +270,7 @@ bool validate_commit(struct sequencer *sequencer, struct source *source, struct 
 
     sequencer->spawned_count = 0;
     for (; good && reader_left(&operations); count++)
-        good = check_operation(&v, &operations);
+        good = check_operation(&v, &operations) && check_assets(&v);
     map_free(&v.new_clients);
     if (good)
         return true;

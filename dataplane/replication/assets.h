@@ -1,0 +1,31 @@
+/*
+ * The PackageMap for assets. A value names an asset by NetGUID alone. Its path goes into the
+ * reliable stream once, when the first value that names it is about to be sent.
+ */
+#pragma once
+
+#include "dataplane/replication/package_map.h"
+#include "dataplane/replication/stream.h"
+
+/* All zero knows none. */
+struct known_assets {
+    uint32_t pages; /* a list of fragments from the bulk pool, each a bitmap */
+    uint64_t end;   /* of the reliable stream, after the last path */
+};
+
+/* What is about to be sent. Any part may be missing. */
+struct mention {
+    const struct actor *actor; /* its full records for `share` */
+    unsigned share;
+    const struct call *call;
+    const struct property *property; /* with `item` */
+    const struct stored_item *item;
+};
+
+/* Sends the paths that the client lacks. What names them may follow only when INTRODUCED. */
+enum introduction assets_introduce(struct tick *tick, struct mention mention);
+
+/* For a reliable call, which cannot wait: queues them. False if there is no room. */
+bool assets_queue(struct tick *tick, struct mention mention);
+
+void assets_forget(struct known_assets *known, struct pool *pages);

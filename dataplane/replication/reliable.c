@@ -1,0 +1,119 @@
+#include "dataplane/replication/reliable.h"
+
+#include "dataplane/replication/stages.h"
+
+enum {
+    OWN_FRAGMENTS = FRAGMENTS_PER_CONNECTION / 2
+};
+
+static struct stream *stream_at(const struct driver *driver, uint32_t slot)
+{
+    return &driver->recipients[slot].streams[STREAM_RELIABLE];
+}
+
+/* Ends the connection that holds the most fragments, if that is more than `held`. */
+static bool evict_longer(struct driver *driver, size_t held)
+{
+    if (driver->longest_stream <= held)
+        return false;
+    uint32_t worst = 0;
+    for (uint32_t slot = 1; slot < driver->connections->slots_touched; slot++)
+        if (stream_at(driver, slot)->count > stream_at(driver, worst)->count)
+            worst = slot;
+    driver->longest_stream = stream_at(driver, worst)->count;
+    if (driver->longest_stream <= held)
+        return false;
+    connection_end(&driver->connections->slots[worst], THRONG_DISCONNECT_OVERFLOW);
+    stream_clear(stream_at(driver, worst), &driver->fragments[STREAM_RELIABLE]);
+    return true;
+}
+
+/* When the pool runs short, those who filled it pay, and not whoever asks next. */
+static bool make_room(struct tick *tick, size_t wanted)
+{
+    struct driver *driver = tick->driver;
+    size_t held = tick->recipient->streams[STREAM_RELIABLE].count + wanted;
+    size_t kept = held <= OWN_FRAGMENTS ? 0 : (size_t)OWN_FRAGMENTS * driver->connections->capacity;
+    if (held > MOST_FRAGMENTS)
+        return false;
+    while (wanted + kept > driver->fragments[STREAM_RELIABLE].available)
+        if (!evict_longer(driver, held))
+            return false;
+    driver->longest_stream = (uint32_t)max_u64(driver->longest_stream, held);
+    return true;
+}
+
+bool reliable_has_spare(const struct tick *tick, size_t size)
+{
+    const struct pool *fragments = &tick->driver->fragments[STREAM_RELIABLE];
+    size_t wanted = fragments_for(size);
+    size_t held = tick->recipient->streams[STREAM_RELIABLE].count + wanted;
+    size_t kept = held <= OWN_FRAGMENTS ? 0 : fragments->capacity / 4UL * 3;
+    return held <= MOST_FRAGMENTS / 2 && fragments->available >= kept + wanted;
+}
+
+bool reliable_put(struct tick *tick, const struct piece *pieces, size_t count, struct block *block,
+                  uint64_t lane)
+{
+    struct stream *stream = &tick->recipient->streams[STREAM_RELIABLE];
+    struct pool *fragments = &tick->driver->fragments[STREAM_RELIABLE];
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += pieces[i].size;
+    if (!make_room(tick, fragments_for(size)))
+        return false;
+
+    tick->recipient->has_streamed = true;
+    for (size_t i = 0; i < count; i++)
+        stream_append(stream, fragments, pieces[i].bytes, pieces[i].size, block, lane);
+    stream_end_entry(stream, fragments);
+    if (block)
+        block->pinned |= bit_at(lane);
+    return true;
+}
+
+void reliable_settle(struct tick *tick)
+{
+    struct stream *stream = &tick->recipient->streams[STREAM_RELIABLE];
+    struct pool *fragments = &tick->driver->fragments[STREAM_RELIABLE];
+    const struct blocks *blocks = &tick->driver->blocks;
+    uint64_t delivered = stream_delivered(tick, STREAM_RELIABLE);
+    if (!delivered)
+        return;
+
+    for (; delivered; delivered--) {
+        const struct fragment *fragment = pool_fragment(fragments, stream->oldest);
+        if (fragment->block)
+            pool_block(blocks, fragment->block)->pinned &= ~bit_at(fragment->lane);
+        stream_drop_oldest(stream, fragments);
+    }
+    /* A later fragment may pin the same channel. */
+    for (uint32_t id = stream->oldest; id; id = pool_fragment(fragments, id)->next) {
+        const struct fragment *fragment = pool_fragment(fragments, id);
+        if (fragment->block)
+            pool_block(blocks, fragment->block)->pinned |= bit_at(fragment->lane);
+    }
+    tick->recipient->has_streamed = stream->count;
+}
+
+static bool send_taken(struct tick *tick)
+{
+    uint64_t taken = tick_intake(tick)->fragments;
+    if (!parcel_make_room(tick, tag_size(taken)))
+        return false;
+    tick->driver->parcel.at = put_tag(tick->driver->parcel.at, MESSAGE_TAKEN, taken);
+    tick->connection->owes_taken = false;
+    return true;
+}
+
+int reliable_send(struct tick *tick)
+{
+    const struct stream *stream = &tick->recipient->streams[STREAM_RELIABLE];
+    int sent = 0;
+    while (tick->connection->owes_taken || (stream->unsent && stream_has_window(stream))) {
+        if (!(tick->connection->owes_taken ? send_taken(tick) : stream_send(tick, STREAM_RELIABLE)))
+            return sent ? sent : -1;
+        sent++;
+    }
+    return sent;
+}

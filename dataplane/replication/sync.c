@@ -1,0 +1,98 @@
+#include "dataplane/replication/sync.h"
+
+#include "dataplane/replication/stages.h"
+
+/* The levels that it loaded before it said so must be in the snapshot, or the sync would miss them.
+ */
+static bool is_ready(const struct tick *tick, const struct session *session)
+{
+    const struct intake *intake = tick_intake(tick);
+    return tick->connection->state == CONNECTION_LINKED &&
+           (!intake->readiness || intake->readiness > tick->recipient->stage.number) &&
+           session->level_entries >= intake->level_entries;
+}
+
+void sync_follow(struct tick *tick)
+{
+    struct recipient *recipient = tick->recipient;
+    struct stage *stage = &recipient->stage;
+    const struct view *view = tick->viewer.view;
+    const struct session *session = view_session(view, tick->viewer.connection_id);
+
+    bool begins = stage->number ? stage->space != view->space
+                                : session->admitted || !tick->driver->awaits_admission;
+    if (begins) {
+        *stage = (struct stage){stage->number + 1, view->space, .owes_word = true};
+        recipient->is_settled = false;
+    }
+    if (stage->number && stage->phase == PHASE_WAITING && is_ready(tick, session)) {
+        stage->phase = PHASE_SCANNING;
+        stage->owes_mail = recipient->must_scan = true;
+    }
+    tick->waits = stage->phase == PHASE_WAITING;
+}
+
+/* A channel's acked frame stays where it began until its open or its close is acked. */
+static bool has_opened(const struct tick *tick, const struct block *block)
+{
+    FOR_EACH_BIT (lane, block->opening | block->closing)
+        if (channel_acked_frame(block, lane, tick->snapshot->frame) <=
+            tick->recipient->stage.scanned_frame)
+            return false;
+    return !tick->recipient->has_bulk ||
+           !(tick_cargo(tick, block)->holds_sync & tick_cargo(tick, block)->owed);
+}
+
+static void follow_sync(const struct tick *tick, struct stage *stage)
+{
+    const struct recipient *recipient = tick->recipient;
+    uint32_t count = recipient->channels.block_count;
+    if (stage->phase == PHASE_SCANNING) {
+        for (uint32_t number = 0; recipient->has_bulk && number < count; number++)
+            tick_cargo(tick, tick_block(tick, number))->holds_sync =
+                tick_cargo(tick, tick_block(tick, number))->owed;
+        stage->scanned_frame = tick->snapshot->frame;
+        stage->phase = PHASE_OPENING;
+    }
+    if (stage->phase == PHASE_OPENING) {
+        for (uint32_t number = 0; number < count; number++)
+            if (!has_opened(tick, tick_block(tick, number)))
+                return;
+        for (size_t kind = 0; kind < STREAM_KINDS; kind++)
+            stage->stream_ends[kind] = stream_end(&recipient->streams[kind]);
+        stage->phase = PHASE_DRAINING;
+    }
+    if (stage->phase == PHASE_DRAINING) {
+        for (size_t kind = 0; kind < STREAM_KINDS; kind++)
+            if (recipient->streams[kind].taken < stage->stream_ends[kind])
+                return;
+        stage->phase = PHASE_SYNCED;
+        stage->owes_word = true;
+    }
+}
+
+static bool send_word(struct tick *tick, const struct stage *stage)
+{
+    struct parcel *parcel = &tick->driver->parcel;
+    uint64_t operand = 2UL * stage->number + (stage->phase == PHASE_SYNCED);
+    if (!parcel_make_room(tick, tag_size(operand) + varint_size(stage->space)))
+        return false;
+    parcel->at = put_varint(put_tag(parcel->at, MESSAGE_STAGE, operand), stage->space);
+    parcel_note(parcel, note_about(SUBJECT_STAGE, 0), 1);
+    return true;
+}
+
+void sync_report(struct tick *tick)
+{
+    struct stage *stage = &tick->recipient->stage;
+    struct ring *ring = &tick->driver->connections->config->mailbox->to_control;
+    if (stage->owes_mail && ring_room(ring)) {
+        ring_push(ring, &(struct mail){MAIL_READY, .connection_id = tick->viewer.connection_id,
+                                       .client_id = tick->viewer.client_id, .space = stage->space});
+        stage->owes_mail = false;
+    }
+    follow_sync(tick, stage);
+    stage->owes_word = stage->owes_word && !send_word(tick, stage);
+    tick->recipient->is_settled =
+        stage->phase == PHASE_SYNCED && !stage->owes_word && !stage->owes_mail;
+}

@@ -1,0 +1,33 @@
+/*
+ * A connection's *stage*: its time in one space, from when it is admitted or moved there.
+ *
+ *     waiting -- the client is ready --> scanning --> opening -- all are acked --> draining
+ *             -- the streams are taken --> synced
+ */
+#pragma once
+
+#include "dataplane/replication/stream.h"
+
+enum stage_phase {
+    PHASE_WAITING,
+    PHASE_SCANNING,
+    PHASE_OPENING,
+    PHASE_DRAINING,
+    PHASE_SYNCED,
+};
+
+/* All zero is a connection that has not been admitted. */
+struct stage {
+    uint32_t number, space;
+    uint8_t phase;  /* enum stage_phase */
+    bool owes_word; /* to the client */
+    bool owes_mail; /* to control */
+    uint64_t scanned_frame;
+    uint64_t stream_ends[STREAM_KINDS];
+};
+
+/* Takes in the view and what the client has said, and sets `tick->waits`. */
+void sync_follow(struct tick *tick);
+
+/* After the channels have been judged: sees how far the first sync is, and tells the client. */
+void sync_report(struct tick *tick);
