@@ -101,7 +101,7 @@ static bool gets_last_words(const struct tick *tick, const struct call *call,
 static bool gets_multicast(const struct tick *tick, const struct call *call, struct channel channel,
                            bool *near)
 {
-    if (tick->waits && !is_live(channel))
+    if (tick->waits && sync_client_declines(tick) && !is_live(channel))
         return false;
     if (!living(tick, call))
         return gets_last_words(tick, call, channel);

@@ -2,14 +2,17 @@
 
 #include "dataplane/replication/stages.h"
 
-/* The levels that it loaded before it said so must be in the snapshot, or the sync would miss them.
- */
+bool sync_client_declines(const struct tick *tick)
+{
+    uint64_t readiness = tick_intake(tick)->readiness;
+    return readiness && readiness <= tick->recipient->stage.number;
+}
+
+/* The levels that it loaded beforehand must be in the snapshot, or the sync would miss them. */
 static bool is_ready(const struct tick *tick, const struct session *session)
 {
-    const struct intake *intake = tick_intake(tick);
-    return tick->connection->state == CONNECTION_LINKED &&
-           (!intake->readiness || intake->readiness > tick->recipient->stage.number) &&
-           session->level_entries >= intake->level_entries;
+    return tick->connection->state == CONNECTION_LINKED && !sync_client_declines(tick) &&
+           session->level_entries >= tick_intake(tick)->level_entries;
 }
 
 void sync_follow(struct tick *tick)

@@ -29,5 +29,8 @@ struct stage {
 /* Takes in the view and what the client has said, and sets `tick->waits`. */
 void sync_follow(struct tick *tick);
 
+/* The client itself has said that it is not ready. One that has not linked yet has said nothing. */
+bool sync_client_declines(const struct tick *tick);
+
 /* After the channels have been judged: sees how far the first sync is, and tells the client. */
 void sync_report(struct tick *tick);

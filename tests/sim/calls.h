@@ -16,7 +16,7 @@ enum rpc {
 
 enum {
     ARGUMENTS = 3,
-    ARGUMENT_BYTES = 4 + 8 + 2, /* stored, besides the blob's own */
+    ARGUMENT_BYTES = 4 + 8 + 4, /* stored, besides the blob's own */
 };
 
 extern const struct throng_rpc_spec rpcs[RPC_COUNT];

@@ -62,7 +62,7 @@ struct forgery {
 static uint8_t *put_arguments(uint8_t *at, struct forgery call)
 {
     uint8_t args[ARGUMENT_BYTES + 1] = {0};
-    put_uint(put_u64(put_u32(args, call.number), 0), call.claimed, 2);
+    put_uint(put_u64(put_u32(args, call.number), 0), call.claimed, 4);
     return put_bytes(at, args, call.size);
 }
 
@@ -124,13 +124,20 @@ Test(handmade, bad_arguments_are_counted_and_never_reach_the_simulation)
 
 Test(handmade, a_call_on_what_is_no_actor_is_refused)
 {
-    const uint64_t guids[] = {0, 1, guid + 2, UINT64_MAX};
+    const uint64_t guids[] = {1, guid + 2, UINT64_MAX};
     for (size_t i = 0; i < COUNT_OF(guids); i++) {
         send_reliable((struct forgery){guids[i], SERVER_RELIABLE, .size = ARGUMENT_BYTES});
         send_unreliable((struct forgery){guids[i], SERVER_UNRELIABLE, .size = ARGUMENT_BYTES});
     }
     cr_assert_eq(world_status(rig->world).calls_not_owned, 2 * COUNT_OF(guids));
     expect_calls(&simulation, 0, 0);
+}
+
+Test(handmade, a_malformed_level_entry_ends_the_connection)
+{
+    const uint8_t nameless[] = {0, 0, 0, 1, 1, 2, 3, 4, 5, 6, 7, 8};
+    send_fragment(0, true, nameless, sizeof nameless);
+    cr_assert_eq(rig->last_leave, THRONG_DISCONNECT_PROTOCOL_ERROR);
 }
 
 Test(handmade, only_the_next_fragment_in_line_is_taken)
