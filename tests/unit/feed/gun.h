@@ -3,11 +3,13 @@
 
 #include "tests/unit/feed/rig.h"
 
-/* The properties of /Gun, each a uint8. */
+/* The properties of /Gun. All its numbers are uint8. */
 enum {
     SERIAL, /* initial_only */
     SKIN,   /* initial_or_owner */
     AMMO,
+    SLOTS, /* a collection of at most 3 */
+    MARKS, /* an initial_only set */
 };
 
 /* Its RPCs. */
@@ -20,6 +22,7 @@ enum {
 
 extern struct simulation *game;
 extern struct throng_server *server;
+extern const struct throng_class *gun_class;
 
 void gun_start(void);
 throng_actor gun_spawn(void);
@@ -29,6 +32,9 @@ void stall(void);
 
 /*
  * Carries all that waits to the world, and checks the operations, such as "spawn 0; write 0 2=30;".
- * Actors are given by their handles' indices, and a BANG by its number.
+ * Actors are given by their handles' indices, a BANG by its number, and an item by its bytes.
  */
 void assert_sends(const char *expected);
+
+/* Commits first. */
+void assert_commits(const char *expected);

@@ -25,13 +25,6 @@ static void start_large(void)
 TestSuite(merging, .init = start, .fini = rig_stop);
 TestSuite(large, .init = start_large, .fini = rig_stop);
 
-static size_t waiting_bytes(void)
-{
-    size_t size;
-    throng_server_output(server, &size);
-    return size;
-}
-
 Test(merging, a_put_off_commit_goes_by_itself_with_nothing_from_after_it)
 {
     throng_actor kept = spawn_crate(game, 1), doomed = spawn_crate(game, 1);
@@ -74,14 +67,14 @@ Test(merging, actors_that_come_and_go_during_a_stall_take_no_room)
 {
     throng_actor shot = spawn_crate(game, 0);
     assert_ok(throng_server_commit(server));
-    size_t first_bytes = waiting_bytes();
+    size_t first_bytes = waiting_bytes(game);
     for (int frame = 1; frame <= 10000; frame++) {
         throng_server_destroy_actor(server, shot);
         shot = spawn_crate(game, frame);
         throng_server_commit(server);
     }
     cr_assert_eq(carry_up(game), first_bytes);
-    cr_assert_lt(waiting_bytes(), 100);
+    cr_assert_lt(waiting_bytes(game), 100);
     settle(game);
     cr_assert(world_status(world).actors == 1 && health_in_world(game, shot) == 10000);
 }
@@ -114,17 +107,6 @@ Test(merging, the_last_committed_view_wins_and_outlives_an_unsent_actor)
     cr_assert(sees(7, far) && !sees(8, far));
 }
 
-static void destroy_as_operator(uint64_t guid)
-{
-    uint8_t operation[9];
-    struct receipt receipt;
-    struct source *source = world_attach(world, &(struct source_events){0});
-    put_u64(put_u8(operation, OPERATION_DESTROY), guid);
-    cr_assert(
-        world_commit(world, source, operation, sizeof operation, rig_now_us(NULL), &receipt, NULL));
-    world_detach(world, source);
-}
-
 Test(merging, an_actor_that_another_destroys_is_lost_with_its_unsent_changes)
 {
     throng_actor crate = spawn_crate(game, 0), other = spawn_crate(game, 0);
@@ -134,7 +116,7 @@ Test(merging, an_actor_that_another_destroys_is_lost_with_its_unsent_changes)
         assert_ok(throng_server_set(server, crate, HEALTH, throng_int(health)));
         assert_ok(throng_server_set(server, other, HEALTH, throng_int(health)));
     }
-    destroy_as_operator(throng_server_guid(server, crate));
+    rig_destroy(throng_server_guid(server, crate));
     carry_down(game);
     cr_assert(game->news.lost == 1 && game->news.actor == crate);
     cr_assert_eq(game->news.why, THRONG_NOT_FOUND);
@@ -149,11 +131,6 @@ enum {
     PLACES = 12,
     FRAMES = 3000,
 };
-
-static uint64_t pick(struct random *random, uint64_t limit)
-{
-    return random_u64(random) % limit;
-}
 
 static uint64_t fingerprint(uint64_t health)
 {
@@ -189,7 +166,7 @@ Test(merging, over_a_slow_feed_the_world_only_ever_shows_whole_commits_in_order)
     size_t guid_count = 0, frames = 0, shown = 0;
 
     for (uint64_t health = 1; frames < FRAMES; health++) {
-        size_t place = pick(&random, PLACES), size;
+        size_t place = pick(&random, PLACES);
         bool destroy = actors[place] && pick(&random, 4) == 0;
         sum -= fingerprint(healths[place]);
         healths[place] = destroy ? 0 : health;
@@ -204,12 +181,7 @@ Test(merging, over_a_slow_feed_the_world_only_ever_shows_whole_commits_in_order)
         if (pick(&random, 3) == 0 && throng_server_commit(server) == THRONG_OK)
             committed[++frames] = sum;
 
-        const uint8_t *data = throng_server_output(server, &size);
-        size = min_u64(size, pick(&random, 40));
-        session_receive(game->session, data, size, rig_now_us(NULL));
-        throng_server_sent(server, size);
-        if (pick(&random, 30) == 0)
-            carry_down(game);
+        trickle(game, &random);
 
         uint64_t seen = world_fingerprint(guids, &guid_count, &last_guid);
         while (committed[shown] != seen)
@@ -248,9 +220,9 @@ Test(large, a_commit_past_the_message_limit_is_refused_by_its_true_size)
     }
     cr_assert_eq(throng_server_commit(server), THRONG_LIMIT);
     assert_mentions(throng_server_error(server), "a commit has at most 268435456 bytes");
-    cr_assert_eq(waiting_bytes(), 0);
+    cr_assert_eq(waiting_bytes(game), 0);
 
     assert_ok(throng_server_destroy_actor(server, last));
     assert_ok(throng_server_commit(server));
-    cr_assert_eq(waiting_bytes(), FEED_HEADER_BYTES + fitting * each);
+    cr_assert_eq(waiting_bytes(game), FEED_HEADER_BYTES + fitting * each);
 }

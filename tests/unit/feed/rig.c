@@ -4,6 +4,7 @@
 
 #include "dataplane/mailbox.h"
 #include "protocol/feed.h"
+#include "protocol/schema/items.h"
 #include "protocol/schema/value.h"
 
 static const struct throng_property_spec crate_properties[] = {
@@ -98,13 +99,27 @@ void rig_join(uint64_t client_id)
         ring_pop(&mailbox->to_shard);
 }
 
+void rig_destroy(uint64_t guid)
+{
+    uint8_t operation[9];
+    struct receipt receipt;
+    struct source *source = world_attach(world, &(struct source_events){0});
+    put_u64(put_u8(operation, OPERATION_DESTROY), guid);
+    cr_assert(
+        world_commit(world, source, operation, sizeof operation, rig_now_us(NULL), &receipt, NULL));
+    world_detach(world, source);
+}
+
 struct throng_value rig_value(uint64_t guid, int property)
 {
     struct actor_info info;
     if (!world_find_actor(world, guid, &info))
         cr_assert_fail("the world has no such actor");
     const struct property *shape = &info.cls->properties[property];
-    return value_load(shape, info.state + shape->offset);
+    if (!shape->bulk)
+        return value_load(shape, info.state + shape->offset);
+    const struct stored_item *item = info.bulk ? items_at(&info.bulk[shape->offset], 0) : NULL;
+    return item ? value_load(shape, item->bytes) : throng_value_of_kind(THRONG_KIND_NONE);
 }
 
 /* Simulations --------------------------------------------------------------------------------- */
@@ -214,6 +229,29 @@ size_t carry_down(struct simulation *simulation)
     throng_server_receive(simulation->server, data, size);
     session_sent(simulation->session, size);
     return size;
+}
+
+size_t waiting_bytes(const struct simulation *simulation)
+{
+    size_t size;
+    throng_server_output(simulation->server, &size);
+    return size;
+}
+
+uint64_t pick(struct random *random, uint64_t limit)
+{
+    return random_u64(random) % limit;
+}
+
+void trickle(struct simulation *simulation, struct random *random)
+{
+    size_t size;
+    const uint8_t *data = throng_server_output(simulation->server, &size);
+    size = min_u64(size, pick(random, 40));
+    session_receive(simulation->session, data, size, rig_now_us(NULL));
+    throng_server_sent(simulation->server, size);
+    if (pick(random, 30) == 0)
+        carry_down(simulation);
 }
 
 void settle(struct simulation *simulation)

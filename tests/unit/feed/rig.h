@@ -43,6 +43,9 @@ void rig_hold_garbage(bool hold);
 /* Connects a client, whose user data begins with its id. */
 void rig_join(uint64_t client_id);
 
+/* Destroys an actor as an operator would. */
+void rig_destroy(uint64_t guid);
+
 /* A property of the world's actor, which must exist. */
 struct throng_value rig_value(uint64_t guid, int property);
 
@@ -76,6 +79,14 @@ struct simulation *simulation_attach(void);
 /* Each carries what waits in one direction, and returns how many bytes that was. */
 size_t carry_up(struct simulation *simulation);
 size_t carry_down(struct simulation *simulation);
+
+size_t waiting_bytes(const struct simulation *simulation);
+
+/* A number below `limit`. */
+uint64_t pick(struct random *random, uint64_t limit);
+
+/* Carries a few bytes up, and now and then all down. */
+void trickle(struct simulation *simulation, struct random *random);
 
 /* Carries until nothing waits. The feed must not fail. */
 void settle(struct simulation *simulation);

@@ -1,5 +1,6 @@
-/* Clients' calls and inputs, from the world's events to a simulation's callbacks. */
+/* What clients do, from the world's events to a simulation's callbacks. */
 #include "control/feed/replies.h"
+#include "protocol/schema/level.h"
 #include "tests/unit/feed/gun.h"
 
 static struct replies replies = {.most_bytes = 1000};
@@ -74,6 +75,54 @@ Test(upstream, a_call_that_goes_the_other_way_ends_the_feed)
     send_shot(gun_spawn(), BANG, 0);
     assert_refused(deliver(), THRONG_INVALID, "the appliance sent a bad call: RPC bang");
     cr_assert_eq(game->news.called, 0);
+}
+
+Test(upstream, a_client_that_is_ready_is_told_of_with_its_space)
+{
+    events.ready(events.context, 7, UINT32_MAX);
+    assert_ok(deliver());
+    cr_assert(game->news.client_id == 7 && game->news.space == UINT32_MAX);
+}
+
+static enum throng_status level_news(const struct throng_level_spec *spec, bool loaded)
+{
+    struct throng_level *level = level_create(spec, NULL);
+    events.level(events.context, 7, loaded, level->hash, spec->name, strlen(spec->name));
+    level_destroy(level);
+    assert_ok(deliver());
+    cr_assert(game->news.client_id == 7 && strcmp(game->news.level, spec->name) == 0);
+    return game->news.why;
+}
+
+Test(upstream, a_loaded_level_conflicts_only_if_no_level_of_its_name_is_like_it)
+{
+    struct throng_placement rack = {.path = "rack", .class_path = "/Gun"};
+    struct throng_level_spec full = {"/Armoury", &rack, 1}, bare = {.name = "/Armoury"};
+    cr_assert_eq(level_news(&bare, true), THRONG_OK);
+    assert_ok(throng_server_add_level(server, &full, 1, NULL));
+    cr_assert_eq(level_news(&full, true), THRONG_OK);
+    cr_assert_eq(level_news(&bare, true), THRONG_CONFLICT);
+    cr_assert_eq(level_news(&bare, false), THRONG_NOT_FOUND);
+    assert_ok(throng_server_add_level(server, &bare, 2, NULL));
+    cr_assert_eq(level_news(&bare, true), THRONG_OK);
+}
+
+Test(upstream, a_level_with_too_long_a_name_ends_the_feed)
+{
+    static const char name[MAX_PATH_BYTES + 1] = "/Long";
+    events.level(events.context, 7, true, 1, name, sizeof name);
+    assert_refused(deliver(), THRONG_INVALID, "message of type 74");
+}
+
+Test(upstream, the_end_of_an_old_connection_does_not_forget_the_new_one)
+{
+    struct member old = {.connection_id = 1, .client_id = 7}, next = old;
+    next.connection_id = 2;
+    events.joined(events.context, &old);
+    events.joined(events.context, &next);
+    events.left(events.context, &old, THRONG_DISCONNECT_REPLACED);
+    assert_ok(deliver());
+    assert_ok(throng_server_admit(server, 7, 1));
 }
 
 Test(upstream, inputs_arrive_from_empty_up_to_the_longest)
