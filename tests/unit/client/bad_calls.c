@@ -40,7 +40,10 @@ Test(bad_calls, a_bad_entry_undoes_the_whole_payload)
         uint8_t size;
         uint8_t bytes[24];
     } cases[] = {
-        {"an unknown kind", 8, {3, 0, 9, 2, SOLDIER_GUID, 0, HIT, 1}},
+        {"an unknown kind", 8, {5, 0, 9, 2, SOLDIER_GUID, 0, HIT, 1}},
+        {"a tear-off with more", 7, {RELIABLE_TEAR_OFF, 0, 9, 2, SOLDIER_GUID, 0, HIT}},
+        {"an empty path", 1, {RELIABLE_ASSET}},
+        {"a path that is not printable", 3, {RELIABLE_ASSET, 'a', '\n'}},
         {"an empty layout", 2, {RELIABLE_CLASS, 22}},
         {"a layout that is not one", 4, {RELIABLE_CLASS, 22, 'x', 0}},
         {"a class that changes size", 8, {RELIABLE_CLASS, SOLDIER_GUID, 'x'}},

@@ -1,8 +1,6 @@
 #include "tests/unit/client/fixture.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "protocol/schema/value.h"
 
@@ -10,138 +8,18 @@ struct throng_class *player;
 struct peer peer;
 struct throng_client *client;
 uint64_t now_us;
-void (*in_callback)(void);
+bool manual_ready;
 struct datagram pending;
-
-/* Callbacks ----------------------------------------------------------------------------------- */
-
-static char log_text[4096];
-
-__attribute__((format(printf, 1, 2))) static void log_add(const char *format, ...)
-{
-    size_t used = strlen(log_text);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(log_text + used, sizeof log_text - used, format, arguments);
-    va_end(arguments);
-}
-
-static void log_finish(const void *user)
-{
-    cr_assert_eq(user, log_text);
-    log_add("; ");
-    if (in_callback)
-        in_callback();
-}
-
-static void on_connected(void *user)
-{
-    log_add("connected");
-    log_finish(user);
-}
-
-static void on_spawned(void *user, struct throng_replica *replica)
-{
-    cr_assert_null(throng_replica_user(replica));
-    throng_replica_set_user(replica, replica);
-    log_add("spawn %" PRIu64, throng_replica_guid(replica));
-    log_finish(user);
-}
-
-static void on_updated(void *user, struct throng_replica *replica, const uint16_t *properties,
-                       size_t count)
-{
-    const struct throng_class_spec *spec = throng_class_describe(throng_replica_class(replica));
-    log_add("update %" PRIu64, throng_replica_guid(replica));
-    for (size_t i = 0; i < count; i++)
-        log_add(" %s", spec->properties[properties[i]].name);
-    log_finish(user);
-}
-
-static void on_despawned(void *user, struct throng_replica *replica,
-                         enum throng_despawn_reason reason)
-{
-    cr_assert_eq(throng_replica_user(replica), replica);
-    cr_assert_neq(throng_client_find(client, throng_replica_guid(replica)), replica);
-    log_add("despawn %" PRIu64 " %s", throng_replica_guid(replica),
-            throng_despawn_reason_name(reason));
-    log_finish(user);
-}
-
-static void on_disconnected(void *user, enum throng_disconnect_reason reason)
-{
-    cr_assert_eq(throng_client_state(client), THRONG_CLIENT_DISCONNECTED);
-    cr_assert_eq(throng_client_reason(client), reason);
-    log_add("disconnected %s", throng_disconnect_reason_name(reason));
-    log_finish(user);
-}
-
-static void on_proxy_changed(void *user, struct throng_replica *replica, enum throng_proxy proxy)
-{
-    cr_assert_eq(throng_replica_proxy(replica), proxy);
-    log_add("%s %" PRIu64, proxy == THRONG_PROXY_AUTONOMOUS ? "autonomous" : "simulated",
-            throng_replica_guid(replica));
-    log_finish(user);
-}
-
-static void on_resolved(void *user, struct throng_replica *replica, int property,
-                        struct throng_replica *target)
-{
-    const struct throng_class_spec *spec = throng_class_describe(throng_replica_class(replica));
-    cr_assert_eq(throng_client_find(client, throng_replica_guid(replica)), replica);
-    cr_assert_eq(throng_replica_follow(replica, property), target);
-    log_add("resolve %" PRIu64 " %s %" PRIu64, throng_replica_guid(replica),
-            spec->properties[property].name, target ? throng_replica_guid(target) : 0);
-    log_finish(user);
-}
-
-unsigned checksum(const void *data, size_t size)
-{
-    unsigned sum = 1;
-    for (size_t i = 0; i < size; i++)
-        sum = sum * 31 + ((const uint8_t *)data)[i];
-    return sum;
-}
-
-static void on_called(void *user, struct throng_replica *replica, int rpc,
-                      const struct throng_value *args, size_t count)
-{
-    const struct throng_class_spec *spec = throng_class_describe(throng_replica_class(replica));
-    cr_assert_eq(throng_replica_user(replica), replica);
-    log_add("%s %" PRIu64, spec->rpcs[rpc].name, throng_replica_guid(replica));
-    for (size_t i = 0; i < count; i++)
-        log_add(" %" PRIu64, args[i].kind == THRONG_KIND_UINT
-                                 ? args[i].as.natural
-                                 : checksum(args[i].as.span.data, args[i].as.span.size));
-    log_finish(user);
-}
-
-const char *events(void)
-{
-    static char taken[sizeof log_text];
-    memcpy(taken, log_text, sizeof taken);
-    log_text[0] = '\0';
-    return taken;
-}
-
-void expect_events(const char *expected)
-{
-    const char *actual = events();
-    cr_assert_str_eq(actual, expected, "got '%s', not '%s'", actual, expected);
-}
 
 /* The connection ------------------------------------------------------------------------------ */
 
 void create_client(bool without_aes)
 {
     struct random random = random_split(&peer.random);
-    struct throng_client_options options = {
-        .callbacks = {on_connected, on_spawned, on_updated, on_despawned, on_disconnected,
-                      on_proxy_changed, on_resolved, on_called},
-        .user = log_text,
-        .without_aes = without_aes,
-        .seed = random.seed,
-    };
+    struct throng_client_options options = log_options();
+    options.without_aes = without_aes;
+    options.seed = random.seed;
+    options.manual_ready = manual_ready;
     throng_client_destroy(client);
     client = throng_client_create(peer.token_bytes, THRONG_TOKEN_BYTES, &options, NULL);
     cr_assert_not_null(client);

@@ -4,6 +4,7 @@
 #include <throng/client.h>
 
 #include "protocol/schema/record.h"
+#include "tests/unit/client/log.h"
 #include "tests/unit/link/peer.h"
 
 /* The class that most tests use, its NetGUID, and its properties' numbers. */
@@ -26,8 +27,8 @@ extern struct peer peer;
 extern struct throng_client *client;
 extern uint64_t now_us;
 
-/* Runs within each callback, if set. */
-extern void (*in_callback)(void);
+/* For the clients that are created from now on. */
+extern bool manual_ready;
 
 /* A suite's set-up: a client that has sent nothing, or one that is connected and knows `player`. */
 void fixture_start(void);
@@ -42,13 +43,6 @@ void shake_hands(void);
 
 struct datagram take(void);
 void give(struct datagram datagram);
-
-/* Returns the callbacks since the last call, such as "spawn 2; update 3 health name; ". */
-const char *events(void);
-void expect_events(const char *expected);
-
-/* How the log shows an argument of bytes. */
-unsigned checksum(const void *data, size_t size);
 
 /* Expects the three goodbyes and then nothing. */
 void expect_goodbyes(enum throng_disconnect_reason reason);
@@ -84,5 +78,9 @@ void spoil(struct random *random);
 struct datagram seal(void);
 void deliver(void);
 
-/* Delivers, with the allocation after `nth` others failing, or none for -1. True if that came. */
+/* The allocation after `nth` others fails, or none for -1. The second says whether that came. */
+void fail_allocation(long nth);
+bool stop_failing(void);
+
+/* Delivers between those two. */
 bool deliver_failing(long nth);

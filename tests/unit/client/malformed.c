@@ -62,7 +62,11 @@ Test(malformed, a_bad_last_message_undoes_all_before_it)
         size_t size;
         uint8_t fields[20];
     } cases[] = {
-        {"an unknown type", 15, 0, 0, {0}},
+        {"a stage without a space", MESSAGE_STAGE, 2, 0, {0}},
+        {"stage 0", MESSAGE_STAGE, 1, 1, {0}},
+        {"too wide a space", MESSAGE_STAGE, 2, 5, {0x80, 0x80, 0x80, 0x80, 0x10}},
+        {"a refusal without words", MESSAGE_BYE, THRONG_DISCONNECT_REFUSED, 0, {0}},
+        {"a refusal that is not UTF-8", MESSAGE_BYE, THRONG_DISCONNECT_REFUSED, 2, {1, 0xff}},
         {"an ack", MESSAGE_ACK, 0, 8, {1}},
         {"a goodbye without a reason", MESSAGE_BYE, 0, 0, {0}},
         {"a goodbye with too wide a reason", MESSAGE_BYE, 256, 0, {0}},
@@ -78,7 +82,10 @@ Test(malformed, a_bad_last_message_undoes_all_before_it)
         {"another slot's NetGUID", MESSAGE_OPEN, 5, 3, {5, PLAYER_GUID, 0}},
         {"another actor's slot", MESSAGE_OPEN, 3, 3, {7, PLAYER_GUID, 0}},
         {"an actor that changes class", MESSAGE_OPEN, 3, 3, {5, 9, 0}},
-        {"an unknown section", MESSAGE_OPEN, 5, 4, {7, PLAYER_GUID, 0x80, 0x10}},
+        {"an unknown flag", MESSAGE_OPEN, 5, 5, {7, PLAYER_GUID, 0x80, 0x80, 1}},
+        {"a subobject of nothing", MESSAGE_OPEN, 5, 5, {7, PLAYER_GUID, 0x80, 0x10, 0}},
+        {"a subobject of itself", MESSAGE_OPEN, 5, 5, {7, PLAYER_GUID, 0x80, 0x10, 7}},
+        {"differences from nothing", MESSAGE_OPEN, 5, 4, {7, PLAYER_GUID, 0x80, 0x40}},
         {"an open past the last slot", MESSAGE_OPEN, MAX_CHANNELS, 3, {7, PLAYER_GUID, 0}},
         {"a record cut short", MESSAGE_FULL, 3, 15, {0}},
         {"a number out of range", MESSAGE_FULL, 3, 16, {[12] = 101}},

@@ -15,13 +15,24 @@ WRAP(calloc, (size_t count, size_t size), (count, size))
 WRAP(realloc, (void *old, size_t size), (old, size))
 // NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
 
+void fail_allocation(long nth)
+{
+    failing_allocation = nth < 0 ? -1 : allocations + nth;
+}
+
+bool stop_failing(void)
+{
+    bool failed = failing_allocation >= 0 && allocations > failing_allocation;
+    failing_allocation = -1;
+    return failed;
+}
+
 bool deliver_failing(long nth)
 {
     struct datagram datagram = seal();
-    long failing = failing_allocation = nth < 0 ? -1 : allocations + nth;
+    fail_allocation(nth);
     give(datagram);
     if (throng_client_state(client) == THRONG_CLIENT_CONNECTED)
         take();
-    failing_allocation = -1;
-    return nth >= 0 && allocations > failing;
+    return stop_failing();
 }

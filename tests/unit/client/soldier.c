@@ -48,8 +48,7 @@ void soldier_stop(void)
 
 /* To the client ------------------------------------------------------------------------------- */
 
-/* Moves the end of the pending payload, from `start` on, into a new entry. */
-static void begin_entry(uint8_t kind, size_t start)
+void begin_entry(uint8_t kind, size_t start)
 {
     entry.size = entry_added = 0;
     cr_assert(buffer_append(&entry, &kind, 1));
@@ -134,6 +133,15 @@ static void read_message(struct sent *sent, struct reader *in)
         sent->taken = (int64_t)tag.operand;
         return;
     }
+    if (tag.type == MESSAGE_BULK) {
+        sent->bulk_taken = (int64_t)tag.operand;
+        return;
+    }
+    if (tag.type == MESSAGE_STAGE) {
+        sent->stage = (int64_t)tag.operand;
+        sent->level_entries = read_varint(in);
+        return;
+    }
     if (tag.type == MESSAGE_CALL) {
         cr_assert_eq(tag.operand, 0);
         message.operand = read_varint(in);
@@ -157,13 +165,15 @@ const struct sent *take_sent(void)
     static struct sent sent;
     struct datagram datagram = take();
     sent.size = datagram.size;
-    sent.taken = -1;
+    sent.taken = sent.bulk_taken = sent.stage = -1;
     sent.fragment_count = sent.call_count = sent.input_count = 0;
     if (!datagram.size)
         return &sent;
     struct reader in = peer_open(&peer, &datagram);
-    cr_assert_eq(read_tag(&in).type, MESSAGE_ACK);
-    read_ack(&in, &peer.link);
+    if (throng_client_state(client) != THRONG_CLIENT_CONNECTING) {
+        cr_assert_eq(read_tag(&in).type, MESSAGE_ACK);
+        read_ack(&in, &peer.link);
+    }
     while (reader_left(&in))
         read_message(&sent, &in);
     cr_assert(!in.failed);

@@ -31,6 +31,9 @@ extern struct buffer entry;
 void entry_of_class(uint64_t guid, const struct throng_class *cls);
 void entry_of_call(uint64_t slot, uint64_t frame, const struct actor *actor, int rpc);
 
+/* Moves the end of the pending payload, from `start` on, into a new entry. */
+void begin_entry(uint8_t kind, size_t start);
+
 /* These append to the next payload. The first returns whether the entry has more fragments. */
 bool add_fragment(void);
 void add_soldier_open(uint64_t slot, const struct actor *actor);
@@ -48,8 +51,9 @@ struct sent_message {
     uint8_t data[FRAGMENT_BYTES];
 };
 struct sent {
-    size_t size;   /* of the datagram: 0 if none was due */
-    int64_t taken; /* or -1 */
+    size_t size;                      /* of the datagram: 0 if none was due */
+    int64_t taken, bulk_taken, stage; /* or -1 */
+    uint64_t level_entries;
     size_t fragment_count, call_count, input_count;
     struct sent_message fragments[64], calls[64], inputs[64];
 };
