@@ -50,7 +50,7 @@ Test(bulk, a_value_is_absent_until_it_has_arrived_whole_if_only_as_its_default)
 Test(bulk, an_edit_never_restarts_a_transfer_and_small_updates_keep_flowing)
 {
     unsigned arrivals = 0;
-    for (uint8_t frame = 1; frame <= 8 * SECOND; frame++) {
+    for (unsigned frame = 1; frame <= 8 * SECOND; frame++) {
         uint8_t before = photo_seen(ann);
         game_set(rig, actor, PHOTO, blob_of(frame, LARGE));
         game_set(rig, actor, HEALTH, throng_uint(frame));

@@ -153,6 +153,15 @@ Test(levels, near_far_and_late_clients_each_learn_once_which_were_destroyed)
     expect_traffic_to_stop();
 }
 
+Test(levels, one_that_is_torn_off_is_gone_from_the_level_too)
+{
+    let_ann_in();
+    expect_ok(throng_server_tear_off(rig->server, actors[DOOR]));
+    HEARS_ALL(ann, "despawn door torn_off, gone Town 0");
+    load(bob, &town);
+    HEARS(bob, "gone Town 0");
+}
+
 Test(levels, each_space_has_its_own_copy)
 {
     throng_actor others[PLACEMENTS];

@@ -90,9 +90,9 @@ static void drift_from_the_appliance(void)
 
 static struct throng_class_spec wide_spec(uint32_t count, enum throng_type type)
 {
-    static char names[MAX_PROPERTIES + 1][8];
+    static char names[MAX_PROPERTIES + 1][16];
     static struct throng_property_spec properties[MAX_PROPERTIES + 1];
-    for (uint16_t i = 0; i < COUNT_OF(names); i++) {
+    for (unsigned i = 0; i < COUNT_OF(names); i++) {
         snprintf(names[i], sizeof names[i], "p%u", i);
         properties[i] = (struct throng_property_spec){names[i], .type = type};
     }

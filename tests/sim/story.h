@@ -41,10 +41,12 @@ uint8_t blob_version(struct throng_value blob);
 /* Of kind NONE also without a replica. */
 struct throng_value value_seen(const struct player *player, throng_actor actor, int property);
 
-#define AWAIT(condition)                                        \
-    for (int patience = PATIENCE; !(condition); rig_frame(rig)) \
-        if (!patience--)                                        \
-    cr_assert_fail("%s", "never came true: " #condition)
+#define AWAIT(condition)                                              \
+    do {                                                              \
+        for (int patience = PATIENCE; !(condition); rig_frame(rig))   \
+            if (!patience--)                                          \
+                cr_assert_fail("%s", "never came true: " #condition); \
+    } while (0)
 
 /* Runs until the transcript is this long, and a second more. Returns it. */
 const char *await_transcript(const struct player *who, size_t size);
