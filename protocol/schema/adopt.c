@@ -3,7 +3,8 @@
 #include "protocol/base/error.h"
 #include "protocol/bounds.h"
 
-static const char *const member_names[] = {"property", "argument", "field", "element", "key"};
+static const char *const member_names[] = {"property", "argument", "field",
+                                           "element",  "key",      "struct"};
 
 /* Where a spec stands. */
 struct place {

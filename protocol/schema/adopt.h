@@ -17,6 +17,7 @@ enum member {
     MEMBER_FIELD,
     MEMBER_ELEMENT,
     MEMBER_KEY,
+    MEMBER_STRUCT, /* one that a schema names, by itself */
 };
 
 /* Points `*specs` at the arena's deep copy, and returns the shapes, less `offset` and `gauge`. */

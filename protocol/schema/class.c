@@ -94,6 +94,12 @@ static bool check_counts(const struct throng_class_spec *spec, struct throng_err
     return true;
 }
 
+bool class_check_outline(const struct throng_class_spec *spec, struct throng_error *error)
+{
+    return check_path(spec->path, error) &&
+           (check_counts(spec, error) || FAIL_WITHIN(error, "class %s", spec->path));
+}
+
 /* Laying out -----------------------------------------------------------------------------------*/
 
 /* Makes room to list all of the class's properties, unless there is already. */
@@ -179,7 +185,7 @@ struct throng_class *class_create_flat(const struct throng_class_spec *spec,
                                        const char *const *ancestors, uint32_t ancestor_count,
                                        struct throng_error *error)
 {
-    if (!check_path(spec->path, error))
+    if (!class_check_outline(spec, error))
         return NULL;
     struct throng_class *cls = calloc(1, sizeof *cls);
     if (!cls) {
@@ -188,7 +194,7 @@ struct throng_class *class_create_flat(const struct throng_class_spec *spec,
     }
     cls->spec = *spec;
     struct adopter adopter = {.arena = &cls->allocations};
-    if (class_settings_check(spec, error) && check_counts(spec, error) &&
+    if (class_settings_check(spec, error) &&
         arena_keep_text(&cls->allocations, &cls->spec.path, error) &&
         adopt_ancestors(cls, ancestors, ancestor_count, error) && lay_out(cls, &adopter, error) &&
         adopt_rpcs(cls, &adopter, error) && layout_write(cls, &cls->layout, error))
@@ -204,50 +210,6 @@ struct throng_class *class_create(const struct throng_class_spec *spec, struct t
     return class_extend(NULL, spec, error);
 }
 
-/* The items of two arrays in a row. */
-static void *join(struct allocation **arena, const void *first, size_t first_size,
-                  const void *second, size_t second_size, struct throng_error *error)
-{
-    uint8_t *both = arena_copy(arena, NULL, first_size + second_size, error);
-    if (both)
-        put_bytes(put_bytes(both, first, first_size), second, second ? second_size : 0);
-    return both;
-}
-
-struct throng_class *class_extend(const struct throng_class *parent,
-                                  const struct throng_class_spec *spec, struct throng_error *error)
-{
-    if (!parent && !(spec->extends && *spec->extends))
-        return class_create_flat(spec, NULL, 0, error);
-    if (!check_path(spec->path, error))
-        return NULL;
-    if (!(parent ? check_counts(spec, error)
-                 : FAIL(error, THRONG_NOT_FOUND, "it extends %s, which is not defined",
-                        spec->extends))) {
-        error_prefix(error, "class %s", spec->path);
-        return NULL;
-    }
-
-    const struct throng_class_spec *base = &parent->spec;
-    struct allocation *scratch = NULL;
-    struct throng_class_spec flat = *spec;
-    class_settings_inherit(&flat, base);
-    flat.property_count += base->property_count;
-    flat.rpc_count += base->rpc_count;
-    flat.properties =
-        join(&scratch, base->properties, base->property_count * sizeof *flat.properties,
-             spec->properties, spec->property_count * sizeof *flat.properties, error);
-    flat.rpcs = join(&scratch, base->rpcs, base->rpc_count * sizeof *flat.rpcs, spec->rpcs,
-                     spec->rpc_count * sizeof *flat.rpcs, error);
-    const char **ancestors = join(&scratch, &base->path, sizeof *ancestors, parent->ancestors,
-                                  parent->ancestor_count * sizeof *ancestors, error);
-    struct throng_class *cls = NULL;
-    if (flat.properties && flat.rpcs && ancestors)
-        cls = class_create_flat(&flat, ancestors, parent->ancestor_count + 1, error);
-    arena_free(&scratch);
-    return cls;
-}
-
 void class_destroy(struct throng_class *cls)
 {
     if (!cls)
@@ -258,26 +220,6 @@ void class_destroy(struct throng_class *cls)
 }
 
 /* Asking ---------------------------------------------------------------------------------------*/
-
-bool class_check_unreserved(const struct throng_class *cls, struct throng_error *error)
-{
-    for (uint32_t i = 0; i <= cls->ancestor_count; i++) {
-        const char *path = i ? cls->ancestors[i - 1] : cls->spec.path;
-        if (strncmp(path, RESERVED_PATH_PREFIX, strlen(RESERVED_PATH_PREFIX)) == 0)
-            return FAIL(error, THRONG_INVALID,
-                        "class %s: paths under " RESERVED_PATH_PREFIX " are kept for Throng's own",
-                        path);
-    }
-    return true;
-}
-
-bool throng_class_is(const struct throng_class *cls, const char *path)
-{
-    for (uint32_t i = 0; i < cls->ancestor_count; i++)
-        if (strcmp(cls->ancestors[i], path) == 0)
-            return true;
-    return strcmp(cls->spec.path, path) == 0;
-}
 
 bool throng_class_is_bulk(const struct throng_class *cls, int property)
 {

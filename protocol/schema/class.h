@@ -52,6 +52,9 @@ struct throng_class *class_create_flat(const struct throng_class_spec *spec,
                                        const char *const *ancestors, uint32_t ancestor_count,
                                        struct throng_error *error);
 
+/* What can be checked without reading any member: the path, and how many there are. */
+bool class_check_outline(const struct throng_class_spec *spec, struct throng_error *error);
+
 /* For a class of a user's: fails if its path, or one that it extends, is kept for Throng's own. */
 bool class_check_unreserved(const struct throng_class *cls, struct throng_error *error);
 

@@ -26,6 +26,9 @@ struct throng_level {
 struct throng_level *level_create(const struct throng_level_spec *spec, struct throng_error *error);
 void level_destroy(struct throng_level *level);
 
+/* For the spec of a level that was created. docs/schema.md defines it. */
+uint64_t level_hash(const struct throng_level_spec *spec);
+
 /* Writes the state that a placement starts from: the class's defaults, and then its values. */
 bool level_state(const struct throng_level *level, uint32_t placement,
                  const struct throng_class *cls, uint8_t *state, struct throng_error *error);

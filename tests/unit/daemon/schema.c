@@ -103,10 +103,13 @@ Test(schema, a_timeout_of_zero_is_none_and_not_the_default)
     cr_expect_eq(schema.classes[1]->spec.relevant_timeout_s, 0);
 }
 
-Test(schema, the_example_loads)
+Test(schema, the_examples_load)
 {
     cr_expect_str_eq(load(SOURCE_DIR "/docs/examples/schema.yaml")->path, "/Game/Player");
     cr_expect_eq(schema.class_count, 4);
+    schema_free(&schema);
+    load(SOURCE_DIR "/docs/examples/rpg.yaml");
+    cr_expect(throng_class_is(schema.classes[1], "/Game/Pawn"));
 }
 
 Test(schema, a_games_own_schema_loads_as_it_is)
@@ -179,6 +182,133 @@ Test(schema, a_broken_rule_of_classes_is_laid_at_the_member_that_breaks_it)
         {PROPERTY "{name: b, type: bool}\n  rpcs:\n  - {name: r, to: owner}\n"
                   "  - {name: r, to: owner}\n  - {name: s, to: owner}",
          ":8: class /A: RPC 'r': it is there twice"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_refusal(file_of(cases[i][0]), cases[i][1]);
+}
+
+Test(schema, types_nest_in_place_or_by_name_in_any_order)
+{
+    const struct throng_property_spec *p =
+        load(file_of("classes:\n"
+                     "- path: /A\n"
+                     "  properties:\n"
+                     "  - {name: bag, type: collection, key: asset, element: Slot, max_count: 9}\n"
+                     "  - {name: seen, type: collection, max_count: 2,\n"
+                     "     key: {type: string, max_bytes: 8}}\n"
+                     "  - name: pose\n"
+                     "    type: struct\n"
+                     "    fields:\n"
+                     "    - {name: bones, type: array, count: 3, element: {type: quat, bits: 9}}\n"
+                     "  - {name: held, type: Slot, condition: owner_only}\n"
+                     "structs:\n"
+                     "- {name: Slot, fields: [{name: gems, type: array, max_count: 4, "
+                     "element: Gem}]}\n"
+                     "- {name: Gem, fields: [{name: grade, type: uint8, max: 5}]}\n"))
+            ->properties;
+    cr_expect(p[0].key->type == THRONG_TYPE_ASSET && p[0].max_count == 9);
+    cr_expect_eq(p[0].element->fields->max_count, 4);
+    cr_expect_eq(p[0].element->fields->element->fields->max, 5);
+    cr_expect(!p[1].element && p[1].key->max_bytes == 8);
+    cr_expect(p[2].fields->count == 3 && p[2].fields->element->bits == 9);
+    cr_expect(p[3].type == THRONG_TYPE_STRUCT && p[3].condition == THRONG_CONDITION_OWNER_ONLY);
+    cr_expect_str_eq(p[3].fields->name, "gems");
+}
+
+Test(schema, a_class_may_come_before_the_one_that_it_extends)
+{
+    const struct throng_class_spec *spec =
+        load(file_of("classes:\n"
+                     "- {path: /C, extends: /B, priority: 2, properties: [{name: c, type: bool}]}\n"
+                     "- {path: /A, priority: 5, adaptive: yes, min_update_hz: 0.5, nearest: 20,\n"
+                     "   bands: [{beyond: 30, update_hz: 10}, {beyond: 80, update_hz: 2}],\n"
+                     "   properties: [{name: a, type: bool}]}\n"
+                     "- {path: /B, extends: /A, temporary: true, always_relevant: false}\n"));
+    cr_expect(throng_class_is(schema.classes[0], "/A"));
+    cr_assert_eq(spec->property_count, 2);
+    cr_expect_str_eq(spec->properties[0].name, "a");
+    cr_expect(spec->priority == 2 && spec->temporary && !schema.classes[1]->spec.temporary);
+    cr_expect(spec->adaptive && spec->min_update_hz == 0.5 && spec->nearest == 20);
+    cr_expect(spec->bands[1].beyond == 80 && spec->bands[1].update_hz == 2);
+}
+
+#define STRUCTS "classes: []\nstructs:\n"
+#define BAND "\n  - {beyond: 9, update_hz: 1}"
+
+Test(schema, a_mistake_within_a_type_is_laid_at_its_own_line)
+{
+    static const char *const cases[][2] = {
+        {PROPERTY "name: b\n    type: struct\n    fields:\n    - {name: x, type: bool}\n"
+                  "    - {name: y, type: string}",
+         ":9: field 'y': type string needs max_bytes"},
+        {PROPERTY "name: b\n    type: collection\n    max_count: 2\n    key: float",
+         ":8: key 'b': a key is a bool,"},
+        {PROPERTY "{name: b, type: array, element: bool}", ":5: class /A: property 'b': an array"},
+        {PROPERTY "{name: b, type: array, count: 0}", ":5: count: '0' is not from 1"},
+        {PROPERTY "{name: b, type: array, element: [bool]}", ":5: an element takes keys and"},
+        {PROPERTY "{name: b, type: array, element: {name: e}}", ":5: unknown key 'name'"},
+        {PROPERTY "{name: b, type: [bool]}", ":5: type takes the name of a type"},
+        {PROPERTY "{name: b, type: Slto}\nstructs: [{name: Slot, fields: [{name: a, type: bool}]}]",
+         ":5: type: unknown value 'Slto'; did you mean 'Slot'?"},
+        {PROPERTY "{name: b, type: S, fields: []}\n"
+                  "structs: [{name: S, fields: [{name: a, type: bool}]}]",
+         ":5: a named struct has its fields under structs"},
+        {STRUCTS "- {name: S, fields: []}", ":3: struct 'S': a struct needs fields"},
+        {STRUCTS "- {name: vec3, fields: []}", ":3: there is already a type 'vec3'"},
+        {STRUCTS "- {name: S, fields: []}\n- {name: S, fields: []}", ":4: there is already a type"},
+        {STRUCTS "- {name: S, fields: [{name: t, type: T}]}\n"
+                 "- {name: T, fields: [{name: s, type: array, max_count: 1, element: S}]}",
+         ":4: struct S holds itself"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_refusal(file_of(cases[i][0]), cases[i][1]);
+}
+
+/* Each struct holds the next one `width` times. */
+static const char *file_of_nested_structs(int depth, int width)
+{
+    static char text[16384];
+    char *at = stpcpy(text, STRUCTS);
+    for (int i = 0; i < depth; i++) {
+        at += sprintf(at, "- {name: S%d, fields: [", i);
+        for (int k = 0; k < width; k++)
+            at +=
+                sprintf(at, i + 1 < depth ? "{name: f%d, type: S%d}," : "{name: f%d, type: bool},",
+                        k, i + 1);
+        at = stpcpy(at, "]}\n");
+    }
+    return file_of(text);
+}
+
+Test(schema, structs_that_hold_each_other_stop_at_the_limits)
+{
+    cr_expect(schema_load(&schema, file_of_nested_structs(8, 1), NULL));
+    schema_free(&schema);
+    expect_refusal(file_of_nested_structs(9, 1), "types nest at most 8 deep");
+    expect_refusal(file_of_nested_structs(8, 50), "more than the limit of 65536 bytes");
+}
+
+Test(schema, a_mistake_in_a_lineage_or_a_band_is_named_with_its_line)
+{
+    static const char *const cases[][2] = {
+        {CLASS "  extends: /A", ":3: class /A extends itself"},
+        {CLASS "  extends: /B\n- path: /B\n  extends: /A",
+         ":5: class /B extends itself, by way of"},
+        {CLASS "  extends: /Pwan\n- path: /Pawn",
+         ":3: unknown class '/Pwan'; did you mean '/Pawn'"},
+        {PROPERTY "{name: b, type: bool}\n- path: /B\n  extends: /A\n  properties:\n"
+                  "  - {name: c, type: bool}\n  - {name: b, type: bool}",
+         ":10: class /B: property 'b': it is there twice"},
+        {CLASS "  adaptive: on\n- path: /B\n  extends: /A\n  adaptive: off",
+         ":6: a class cannot turn off adaptive, which it inherits from /A"},
+        {CLASS "  bands:" BAND "\n- {path: /B, extends: /A, bands: []}", ":5: a class cannot turn"},
+        {"classes:\n- path: /Throng/Level", ":2: class /Throng/Level: paths under /Throng/ are"},
+        {CLASS "  temporary: yes\n  rpcs:\n  - {name: r, to: owner}", ":5: class /A: a temporary"},
+        {CLASS "  nearest: 0", ":3: nearest: '0' is not from 1"},
+        {CLASS "  min_update_hz: 1", ":2: class /A: min_update_hz is only for a class that is"},
+        {CLASS "  bands:\n  - {beyond: 9}", ":4: a band needs the key 'update_hz'"},
+        {CLASS "  bands:" BAND BAND, ":2: class /A: bands go by rising distance"},
+        {CLASS "  bands:" BAND BAND BAND BAND BAND, ":8: a class has at most 4 bands"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_refusal(file_of(cases[i][0]), cases[i][1]);

@@ -27,8 +27,8 @@ static void start(void)
         {.name = "to", .type = THRONG_TYPE_ACTOR},
     };
     static const struct throng_property_spec blobs[] = {
-        {"a", THRONG_TYPE_BYTES, .max_bytes = MAX_VALUE_BYTES},
-        {"b", THRONG_TYPE_BYTES, .max_bytes = MAX_VALUE_BYTES},
+        {"a", THRONG_TYPE_BYTES, .max_bytes = UINT16_MAX},
+        {"b", THRONG_TYPE_BYTES, .max_bytes = UINT16_MAX},
     };
     static const struct throng_rpc_spec rpcs[RPC_COUNT] = {
         [GIVE] = {"give", THRONG_RPC_SERVER, true, mixed, COUNT_OF(mixed)},

@@ -6,6 +6,10 @@
 
 static const char *const twins[] = {"a", "a"};
 static const char *const spaced[] = {"a", "b c"};
+static const struct throng_property_spec flag = {.type = THRONG_TYPE_BOOL};
+static const struct throng_property_spec text = {.type = THRONG_TYPE_STRING, .max_bytes = 256};
+static const struct throng_property_spec endless = {ARRAY_OF(endless), .count = 1};
+static const struct throng_property_spec longest = {ARRAY_OF(flag), .count = MAX_ITEM_BYTES - 4};
 
 static const struct {
     struct throng_property_spec spec;
@@ -46,8 +50,30 @@ static const struct {
     {{.type = THRONG_TYPE_ENUM, .values = twins, .value_count = 2}, "value 'a' is there twice"},
     {{.type = THRONG_TYPE_ENUM, .values = spaced, .value_count = 2}, "value 2: a name is"},
     {{.type = THRONG_TYPE_STRING}, "type string needs max_bytes"},
-    {{.type = THRONG_TYPE_BYTES, .max_bytes = 65536}, "max_bytes is at most 65535"},
-    {{.type = THRONG_TYPE_BYTES, .max_bytes = MAX_CORE_BYTES - 1}, "the limit for a class is"},
+    {{.type = THRONG_TYPE_BYTES, .max_bytes = 65537}, "max_bytes is at most 65536"},
+    {{.field_count = 1}, "type bool takes no fields"},
+    {{.element = &flag}, "type bool takes no element"},
+    {{.max_count = 1}, "type bool takes no max_count"},
+    {{ARRAY_OF(flag), .count = 1, .key = &flag}, "type array takes no key"},
+    {{SET_OF(flag), .count = 1}, "type collection takes no count"},
+    {{.type = THRONG_TYPE_STRUCT}, "a struct needs fields"},
+    {{.type = THRONG_TYPE_STRUCT, .fields = &flag, .field_count = 257}, "at most 256 fields"},
+    {{STRUCT_OF({.name = "a"}, {.name = "a"})}, "'p0': field 'a': it is there twice"},
+    {{STRUCT_OF({.name = "a"}, {0})}, "field 2: it has no name"},
+    {{STRUCT_OF({.name = "a", .condition = 1})}, "field 'a': it can have no condition or role"},
+    {{STRUCT_OF({"a", SET_OF(flag)})}, "field 'a': only a property can be a collection"},
+    {{.type = THRONG_TYPE_ARRAY, .count = 1}, "an array needs an element"},
+    {{ARRAY_OF(flag)}, "either count or max_count"},
+    {{ARRAY_OF(flag), .count = 1, .max_count = 1}, "either count or max_count"},
+    {{ARRAY_OF(flag), .count = MAX_ITEM_BYTES - 3}, "can take 66561 bytes, and the limit is 66560"},
+    {{ARRAY_OF(text), .max_count = UINT32_MAX}, "can take 1108101562118 bytes"},
+    {{ARRAY_OF(endless), .count = 1}, "element: types nest at most 8 deep"},
+    {{.type = THRONG_TYPE_COLLECTION, .max_count = 1}, "a collection needs a key"},
+    {{.type = THRONG_TYPE_COLLECTION, .key = &flag}, "a collection needs max_count"},
+    {{.type = THRONG_TYPE_COLLECTION, .key = &flag, .max_count = 16385}, "is at most 16384"},
+    {{SET_OF(text)}, "key: max_bytes of a key is at most 255"},
+    {{SET_OF(TYPE(THRONG_TYPE_ACTOR))}, "bytes or an asset, not actor"},
+    {{SET_OF(flag), .element = &longest}, "an item can take 66561 bytes"},
 };
 
 Test(class, each_bad_property_is_refused_with_its_cause)
@@ -65,6 +91,11 @@ static const struct throng_property_spec two_places[] = {
     {.name = "a", .type = THRONG_TYPE_VEC3, .role = THRONG_ROLE_LOCATION},
     {.name = "b", .type = THRONG_TYPE_VEC3, .role = THRONG_ROLE_LOCATION},
 };
+static const struct throng_property_spec crowded[] = {
+    {"a", THRONG_TYPE_BYTES, .max_bytes = MAX_CORE_BYTES - 2},
+    {"b", THRONG_TYPE_ANGLE, .role = THRONG_ROLE_FACING},
+    {"c", SET_OF(flag)},
+};
 static const struct throng_rpc_spec rpcs[] = {
     {.name = "r"},
     {.name = "r"},
@@ -72,6 +103,7 @@ static const struct throng_rpc_spec rpcs[] = {
     {.name = "r", .args = same_name, .arg_count = 17},
     {.name = "r", .args = same_name, .arg_count = 2},
     {.name = "r", .args = two_places, .arg_count = 1},
+    {.name = "r", .args = &crowded[2], .arg_count = 1},
 };
 
 static const struct {
@@ -97,7 +129,22 @@ static const struct {
     {{.path = "/T", .rpcs = rpcs + 2, .rpc_count = 1}, "RPC 'r': its target is unknown"},
     {{.path = "/T", .rpcs = rpcs + 3, .rpc_count = 1}, "at most 16 arguments"},
     {{.path = "/T", .rpcs = rpcs + 4, .rpc_count = 1}, "RPC 'r': argument 'a': it is there twice"},
-    {{.path = "/T", .rpcs = rpcs + 5, .rpc_count = 1}, "'a' can have no condition or role"},
+    {{.path = "/T", .rpcs = rpcs + 5, .rpc_count = 1}, "'a': it can have no condition or role"},
+    {{.path = "/T", .rpcs = rpcs + 6, .rpc_count = 1}, "'c': only a property can be a collection"},
+    {{.path = "/T", .properties = crowded, .property_count = 2},
+     "'b': with it the properties can take 1122 bytes, and one with a role"},
+    {{.path = "/T", .temporary = true, .properties = crowded, .property_count = 2},
+     "those of a temporary class must fit"},
+    {{.path = "/T", .temporary = true, .properties = crowded + 2, .property_count = 1},
+     "a temporary class can have no collection"},
+    {{.path = "/T", .temporary = true, .rpcs = rpcs, .rpc_count = 1}, "can have no RPCs"},
+    {{.path = "/T", .extends = "/U"}, "class /T: it extends /U, which is not defined"},
+    {{.path = "/T", .min_update_hz = 1}, "only for a class that is adaptive"},
+    {{.path = "/T", .adaptive = true, .update_hz = 1, .min_update_hz = 2}, "cannot be above"},
+    {{.path = "/T", .nearest = MAX_CHANNELS + 1}, "nearest is at most 32768"},
+    {{.path = "/T", .bands = {{1, NAN}}}, "band 1: update_hz must be"},
+    {{.path = "/T", .bands = {{0, 0}, {1, 1}}}, "band 1: beyond must be"},
+    {{.path = "/T", .bands = {{2, 1}, {2, 1}}}, "bands go by rising distance"},
 };
 
 Test(class, each_bad_class_is_refused_with_its_cause)
@@ -176,4 +223,38 @@ Test(class, properties_lie_in_order_and_fall_into_sections_by_condition)
     cr_assert_eq(cls->sections[THRONG_CONDITION_NONE].count, every_shape_count - 2);
     cr_assert_eq(cls->location->spec->role, THRONG_ROLE_LOCATION);
     cr_assert_eq(cls->facing->spec->role, THRONG_ROLE_FACING);
+}
+
+Test(class, what_does_not_fit_the_core_is_bulk_and_a_later_property_may_still_fit)
+{
+    const struct throng_property_spec specs[] = {
+        {.type = THRONG_TYPE_BYTES, .max_bytes = MAX_CORE_BYTES - 3},
+        {SET_OF(TYPE(THRONG_TYPE_ASSET)), .condition = THRONG_CONDITION_OWNER_ONLY},
+        {.type = THRONG_TYPE_UINT16},
+        {.type = THRONG_TYPE_UINT8},
+    };
+    const struct throng_class *cls = class_of(specs, COUNT_OF(specs));
+    for (int i = -1; i <= 4; i++)
+        cr_assert_eq(throng_class_is_bulk(cls, i), i == 1 || i == 2, "%d", i);
+    cr_assert(cls->state_size == MAX_CORE_BYTES && cls->bulk_count == 2);
+    cr_assert(cls->bulk[1] == &cls->properties[2] && cls->properties[2].offset == 1);
+    cr_assert(cls->section_set == 3 && cls->sections[0].count == 2 && !cls->sections[1].count);
+    cr_assert(!cls->has_assets && cls->properties[1].has_assets);
+}
+
+Test(class, specs_that_share_their_parts_are_refused_before_they_are_spelt_out)
+{
+    static char names[MAX_PROPERTIES][8];
+    static struct throng_property_spec levels[MAX_NESTING][MAX_PROPERTIES];
+    for (int i = 0; i < MAX_PROPERTIES; i++) {
+        snprintf(names[i], sizeof names[i], "f%d", i);
+        levels[0][i].name = names[i];
+        for (int depth = 1; depth < MAX_NESTING; depth++)
+            levels[depth][i] = (struct throng_property_spec){names[i], THRONG_TYPE_STRUCT,
+                                                             .fields = levels[depth - 1],
+                                                             .field_count = MAX_PROPERTIES};
+    }
+    struct throng_error error;
+    cr_assert_null(try_class(levels[MAX_NESTING - 1], 1, &error));
+    assert_mentions(error.message, "more than the limit of 65536 bytes");
 }

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "protocol/bounds.h"
-
 static const char *const teams[] = {"red", "green", "blue"};
 
 const struct throng_property_spec every_shape[] = {

@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "protocol/base/random.h"
+#include "protocol/bounds.h"
 #include "protocol/schema/class.h"
 
 #define assert_mentions(text, part) \
@@ -18,7 +19,19 @@ const struct throng_class *class_of(const struct throng_property_spec *propertie
 
 #define PROPERTY(...) (class_of(&(struct throng_property_spec){__VA_ARGS__}, 1)->properties)
 
-/* Every type, and every width of lane. */
+/* Parts of a spec's initialiser. */
+#define TYPE(...) ((const struct throng_property_spec){.type = __VA_ARGS__})
+#define ARRAY_OF(spec) .type = THRONG_TYPE_ARRAY, .element = &(spec)
+#define SET_OF(spec) .type = THRONG_TYPE_COLLECTION, .key = &(spec), .max_count = MAX_ITEMS
+#define STRUCT_OF(...)                                                                        \
+    .type = THRONG_TYPE_STRUCT, .fields = (const struct throng_property_spec[]){__VA_ARGS__}, \
+    .field_count = COUNT_OF(((const struct throng_property_spec[]){__VA_ARGS__}))
+
+#define LIST(...)                                           \
+    throng_list((const struct throng_value[]){__VA_ARGS__}, \
+                COUNT_OF(((const struct throng_value[]){__VA_ARGS__})))
+
+/* Every width of lane, and every type but an asset and those with parts. */
 extern const struct throng_property_spec every_shape[];
 extern const uint32_t every_shape_count;
 

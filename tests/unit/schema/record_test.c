@@ -2,7 +2,7 @@
 
 #include "protocol/schema/record.h"
 #include "protocol/schema/value.h"
-#include "tests/unit/schema/fixture.h"
+#include "tests/unit/schema/any.h"
 
 /* An actor at one moment, as the writer sees it. */
 struct version {
@@ -220,4 +220,59 @@ Test(record, one_cut_short_is_refused_and_a_garbled_one_never_makes_a_non_value)
         }
         cr_assert_gt(refused, size);
     }
+}
+
+static void assert_same_section(const struct section *section, const uint8_t *a, const uint8_t *b)
+{
+    uint8_t full_a[MAX_CORE_BYTES], full_b[MAX_CORE_BYTES];
+    size_t size = (size_t)(record_write_full(section, a, full_a) - full_a);
+    cr_assert(record_write_full(section, b, full_b) == full_b + size &&
+              memcmp(full_a, full_b, size) == 0);
+}
+
+Test(record, a_difference_or_a_delta_turns_any_state_into_any_other)
+{
+    struct random random = random_from_number(8);
+    for (int round = 0; round < 300; round++) {
+        struct throng_class *cls = any_class(&random);
+        const struct section *section = &cls->sections[0];
+        uint8_t base[MAX_CORE_BYTES] = {0}, state[MAX_CORE_BYTES] = {0}, copy[MAX_CORE_BYTES];
+        uint32_t then[MAX_GAUGES] = {0}, now[MAX_GAUGES] = {0};
+        size_t expected = (section->count + 7U) / 8;
+        for (size_t i = 0; i < section->count; i++) {
+            const struct property *property = section->properties[i];
+            uint8_t *before = base + property->offset, *after = state + property->offset;
+            store_any(&random, property, before);
+            property_copy(property, after, before);
+            if (below(&random, 2))
+                store_any(&random, property, after);
+            if (!property_equal(property, before, after)) {
+                expected += property_size(property, after);
+                record_measure(property, before, after, now);
+            }
+        }
+
+        uint8_t full[MAX_CORE_BYTES], out[MAX_DELTA_BYTES];
+        record_write_full(section, state, full);
+        cr_assert_eq(record_write_difference(section, full, base, out), out + expected);
+        struct reader in = reader_of(out, expected);
+        cr_assert(record_read_difference(section, memcpy(copy, base, sizeof copy), &in));
+        cr_assert(reader_finished(&in));
+        assert_same_section(section, copy, state);
+        in = reader_of(out, expected ? below(&random, expected) : 0);
+        cr_assert_eq(record_read_difference(section, copy, &in), !expected);
+
+        in = reader_of(out, (size_t)(record_write_delta(section, state, then, now, out) - out));
+        cr_assert(record_read_delta(section, memcpy(copy, base, sizeof copy), &in));
+        assert_same_section(section, copy, state);
+        class_destroy(cls);
+    }
+}
+
+Test(record, a_difference_for_a_property_that_is_not_there_is_refused)
+{
+    const struct section *section = class_of(&TYPE(THRONG_TYPE_BOOL), 1)->sections;
+    uint8_t state[1];
+    struct reader in = reader_of((uint8_t[]){2, 1}, 2);
+    cr_assert_not(record_read_difference(section, state, &in));
 }
