@@ -16,6 +16,16 @@ static bool same_options(const struct throng_property_spec *a, const struct thro
     return same;
 }
 
+/* `extra` is the first that only one side has. */
+static bool fail_count(const char *what, uint32_t known, uint32_t declared, const char *extra,
+                       struct throng_error *error)
+{
+    bool irregular = strcmp(what, "property") == 0;
+    return FAIL(error, THRONG_CONFLICT, "it has %u %s%s, not %u: %s lacks '%s'", known,
+                irregular ? "properties" : what, irregular ? "" : "s", declared,
+                known > declared ? "this" : "it", extra);
+}
+
 static bool members_agree(const char *what, const struct throng_property_spec *known,
                           uint32_t known_count, const struct throng_property_spec *declared,
                           uint32_t declared_count, struct throng_error *error);
@@ -46,9 +56,32 @@ static bool members_agree(const char *what, const struct throng_property_spec *k
     for (uint32_t i = 0; i < min_u64(known_count, declared_count); i++)
         if (!member_agrees(what, &known[i], &declared[i], error))
             return false;
-    return known_count == declared_count ||
-           FAIL(error, THRONG_CONFLICT, "it has %u %s, not %u", known_count,
-                *what == 'p' ? "properties" : "fields", declared_count);
+    if (known_count == declared_count)
+        return true;
+    return fail_count(what, known_count, declared_count,
+                      known_count > declared_count ? known[declared_count].name
+                                                   : declared[known_count].name,
+                      error);
+}
+
+static bool rpcs_agree(const struct throng_class_spec *known,
+                       const struct throng_class_spec *declared, struct throng_error *error)
+{
+    uint32_t common = (uint32_t)min_u64(known->rpc_count, declared->rpc_count);
+    for (uint32_t i = 0; i < common; i++) {
+        const struct throng_rpc_spec *a = &known->rpcs[i], *b = &declared->rpcs[i];
+        if (strcmp(a->name, b->name) != 0)
+            return FAIL(error, THRONG_CONFLICT, "it has '%s' where this has '%s'", a->name,
+                        b->name);
+        if (a->to != b->to || a->reliable != b->reliable)
+            return FAIL(error, THRONG_CONFLICT, "its '%s' is %s, to %s", a->name,
+                        a->reliable ? "reliable" : "unreliable", rpc_target_names[a->to]);
+        if (!members_agree("argument", a->args, a->arg_count, b->args, b->arg_count, error))
+            return FAIL_WITHIN(error, "'%s'", a->name);
+    }
+    return known->rpc_count == declared->rpc_count ||
+           fail_count("RPC", known->rpc_count, declared->rpc_count,
+                      (known->rpc_count > common ? known : declared)->rpcs[common].name, error);
 }
 
 static bool ancestors_agree(const struct throng_class *known, const struct throng_class *declared,
@@ -75,9 +108,8 @@ static bool classes_agree(const struct throng_class *known, const struct throng_
         return false;
     if (known->spec.temporary != declared->spec.temporary)
         return FAIL(error, THRONG_CONFLICT, "its temporary is the opposite");
-    return (known->layout.size == declared->layout.size &&
-            memcmp(known->layout.data, declared->layout.data, known->layout.size) == 0) ||
-           FAIL(error, THRONG_CONFLICT, "its RPCs differ");
+    return rpcs_agree(&known->spec, &declared->spec, error) ||
+           FAIL_WITHIN(error, "its RPCs differ");
 }
 
 bool definition_agrees(const struct throng_class *known, const struct throng_class *declared,

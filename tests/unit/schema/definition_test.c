@@ -243,10 +243,22 @@ Test(definition, drift_between_two_ends_is_refused_with_the_difference_named)
     memcpy(properties, spec.properties, spec.property_count * sizeof *properties);
     spec.properties = properties;
 
-    spec.rpc_count--;
+    struct throng_rpc_spec rpc = spec.rpcs[0];
+    spec.rpcs = &rpc;
+    spec.rpc_count = 1;
     assert_comparison(spec, "class /T is already defined otherwise: its RPCs differ");
+    assert_comparison(spec, "it has 2 RPCs, not 1: this lacks 'bang'");
+    rpc.args = properties + 1;
+    assert_comparison(spec, "'fire': it has argument 'at' where this has 'p1'");
+    rpc.reliable = false;
+    assert_comparison(spec, "its 'fire' is reliable, to server");
+    rpc.name = "shoot";
+    assert_comparison(spec, "it has 'fire' where this has 'shoot'");
+    properties[spec.property_count++] = (struct throng_property_spec){.name = "armour"};
+    assert_comparison(spec, "it has 26 properties, not 27: it lacks 'armour'");
     spec.property_count--;
-    assert_comparison(spec, "it has 26 properties, not 25");
+    spec.property_count--;
+    assert_comparison(spec, "it has 26 properties, not 25: this lacks 'p25'");
     properties[9].type = THRONG_TYPE_UINT8;
     assert_comparison(spec, "its property 'p9' is int8, not uint8");
     properties[1].name = "p2";
