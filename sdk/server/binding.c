@@ -85,9 +85,9 @@ static const struct throng_member *find_member(const struct throng_member *membe
     return NULL;
 }
 
-/* Sets `*values` to how many its parts can take. It goes no deeper than the shape. */
-static bool take_member(struct maker *maker,
-                        struct bound_member *bound, /* NOLINT(misc-no-recursion) */
+/* Sets `*values` to how many its parts can take. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
+static bool take_member(struct maker *maker, struct bound_member *bound,
                         const struct throng_member *member, size_t room, size_t *values)
 {
     const struct property *shape = bound->shape;

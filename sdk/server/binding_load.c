@@ -72,9 +72,9 @@ static bool load_chars(const struct loader *loader, const struct bound_member *m
     return load_length(loader, member, holder, &value->as.span.size);
 }
 
-static bool load(struct loader *loader,
-                 const struct bound_member *member, /* NOLINT(misc-no-recursion) */
-                 const uint8_t *holder, struct throng_value *value)
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
+static bool load(struct loader *loader, const struct bound_member *member, const uint8_t *holder,
+                 struct throng_value *value)
 {
     const uint8_t *at = holder + member->offset;
     switch (member->type) {

@@ -97,5 +97,11 @@ void server_release_commit(struct throng_server *server);
 /* Whether input may be added and dispatched: the feed works, and no callback is running. */
 bool server_may_receive(struct throng_server *server);
 
+/* Reports a message from the appliance that makes no sense, and returns false. */
+bool server_got_malformed(struct throng_server *server, enum feed_type type);
+
+/* Acts on a message about a client. One of any other type is malformed. */
+bool server_take_news(struct throng_server *server, enum feed_type type, struct reader *in);
+
 /* Acts on the input's whole messages. With `greeting_only` it stops short of any callback. */
 bool server_dispatch(struct throng_server *server, bool greeting_only);

@@ -1,17 +1,16 @@
 /* What the appliance says, and the callbacks that follow from it. */
 #include "protocol/base/error.h"
-#include "protocol/schema/call.h"
 #include "protocol/schema/definition.h"
 #include "sdk/server/core.h"
 #include "sdk/server/family.h"
 
-/* Each take_*() checks its message whole before it acts. */
-static bool malformed(struct throng_server *server, enum feed_type type)
+bool server_got_malformed(struct throng_server *server, enum feed_type type)
 {
     return FAIL(&server->error, THRONG_INVALID,
                 "the appliance sent a malformed or untimely message of type %u", type);
 }
 
+/* Each take_*() checks its message whole before it acts. */
 static bool take_welcome(struct throng_server *server, struct reader *in)
 {
     unsigned version = read_u16(in);
@@ -22,7 +21,7 @@ static bool take_welcome(struct throng_server *server, struct reader *in)
     uint32_t actor_limit = read_u32(in);
     read_f64(in); /* the tick rate */
     if (!reader_finished(in))
-        return malformed(server, FEED_WELCOME);
+        return server_got_malformed(server, FEED_WELCOME);
     server->welcomed = true;
     server->world_id = world_id;
     server->actor_limit = (uint32_t)min_u64(actor_limit, MAX_HANDLES);
@@ -67,7 +66,7 @@ static bool take_committed(struct throng_server *server, struct reader *in)
     uint64_t frame = read_u64(in);
     if (in->failed || reader_left(in) % 16 ||
         server->stats.commits_applied == server->stats.commits_sent)
-        return malformed(server, FEED_COMMITTED);
+        return server_got_malformed(server, FEED_COMMITTED);
 
     while (reader_left(in)) {
         uint64_t handle = read_u64(in);
@@ -89,90 +88,8 @@ static bool take_destroyed(struct throng_server *server, struct reader *in)
 {
     uint64_t handle = read_u64(in);
     if (!reader_finished(in))
-        return malformed(server, FEED_DESTROYED);
+        return server_got_malformed(server, FEED_DESTROYED);
     return lose_actor(server, handle, THRONG_NOT_FOUND);
-}
-
-static bool take_member(struct throng_server *server, enum feed_type type, struct reader *in)
-{
-    uint64_t connection_id = read_u64(in);
-    uint64_t client_id = read_u64(in);
-    const uint8_t *rest = read_span(in, type == FEED_JOINED ? THRONG_USER_DATA_BYTES : 1);
-    if (!rest || !reader_finished(in))
-        return malformed(server, type);
-    if (type == FEED_LEFT)
-        members_leave(&server->members, client_id, connection_id);
-    else if (!members_join(&server->members, client_id, connection_id))
-        return server_lacks_memory(server);
-
-    const struct throng_server_callbacks *callbacks = &server->options.callbacks;
-    if (type == FEED_JOINED && callbacks->joined)
-        callbacks->joined(server->options.user, client_id, rest);
-    if (type == FEED_LEFT && callbacks->left)
-        callbacks->left(server->options.user, client_id, *rest);
-    return true;
-}
-
-static bool take_called(struct throng_server *server, struct reader *in)
-{
-    uint64_t client_id = read_u64(in);
-    uint64_t handle = read_u64(in);
-    int rpc = read_u8(in);
-    if (in->failed)
-        return malformed(server, FEED_CALLED);
-    const struct roster_actor *actor = roster_find_living(&server->roster, handle);
-    if (!actor)
-        return true; /* the game destroyed it while the call was on its way */
-    if (!call_check(actor->cls, rpc, true, in->at, reader_left(in), &server->error))
-        return FAIL_WITHIN(&server->error, "the appliance sent a bad call");
-
-    struct throng_value args[MAX_RPC_ARGS];
-    size_t count = call_load(actor->cls, rpc, in->at, args);
-    if (server->options.callbacks.called)
-        server->options.callbacks.called(server->options.user, client_id, handle, rpc, args, count);
-    return true;
-}
-
-static bool take_input(struct throng_server *server, struct reader *in)
-{
-    uint64_t client_id = read_u64(in);
-    uint64_t number = read_u64(in);
-    uint64_t lost = read_u64(in);
-    if (in->failed || reader_left(in) > THRONG_MAX_INPUT_BYTES)
-        return malformed(server, FEED_INPUT);
-    if (server->options.callbacks.input)
-        server->options.callbacks.input(server->options.user, client_id, number, lost, in->at,
-                                        reader_left(in));
-    return true;
-}
-
-static bool take_ready(struct throng_server *server, struct reader *in)
-{
-    uint64_t client_id = read_u64(in);
-    uint32_t space = read_u32(in);
-    if (!reader_finished(in))
-        return malformed(server, FEED_READY);
-    if (server->options.callbacks.ready)
-        server->options.callbacks.ready(server->options.user, client_id, space);
-    return true;
-}
-
-static bool take_level(struct throng_server *server, struct reader *in)
-{
-    uint64_t client_id = read_u64(in);
-    unsigned loaded = read_u8(in);
-    uint64_t hash = read_u64(in);
-    char name[MAX_PATH_BYTES + 1];
-    if (in->failed || loaded > 1 || reader_left(in) > MAX_PATH_BYTES)
-        return malformed(server, FEED_LEVEL);
-    *put_bytes((uint8_t *)name, in->at, reader_left(in)) = 0;
-
-    enum throng_status status = loaded ? THRONG_OK : THRONG_NOT_FOUND;
-    if (loaded && levels_contradict(&server->levels, &server->roster, name, hash))
-        status = THRONG_CONFLICT;
-    if (server->options.callbacks.level)
-        server->options.callbacks.level(server->options.user, client_id, name, status);
-    return true;
 }
 
 static bool take_error(struct throng_server *server, struct reader *in)
@@ -189,25 +106,14 @@ static bool take_message(struct throng_server *server, enum feed_type type, stru
     if (type == FEED_CLASS)
         return take_class(server, in);
     if (!server->welcomed)
-        return type == FEED_WELCOME ? take_welcome(server, in) : malformed(server, type);
+        return type == FEED_WELCOME ? take_welcome(server, in) : server_got_malformed(server, type);
     switch (type) {
     case FEED_COMMITTED:
         return take_committed(server, in);
     case FEED_DESTROYED:
         return take_destroyed(server, in);
-    case FEED_JOINED:
-    case FEED_LEFT:
-        return take_member(server, type, in);
-    case FEED_CALLED:
-        return take_called(server, in);
-    case FEED_INPUT:
-        return take_input(server, in);
-    case FEED_READY:
-        return take_ready(server, in);
-    case FEED_LEVEL:
-        return take_level(server, in);
     default:
-        return malformed(server, type);
+        return server_take_news(server, type, in);
     }
 }
 

@@ -83,13 +83,12 @@ void roster_remove(struct roster *roster, struct roster_actor *actor)
 
 void roster_remove_family(struct roster *roster, struct roster_actor *root)
 {
-    for (bool last = false; !last;) {
-        struct roster_actor *leaf = root;
-        while (leaf->family && leaf->family->first_member)
+    for (struct roster_actor *leaf; (leaf = family_next(root, root));) {
+        while (leaf->family->first_member)
             leaf = leaf->family->first_member;
-        last = leaf == root;
         roster_remove(roster, leaf);
     }
+    roster_remove(roster, root);
 }
 
 void roster_free(struct roster *roster)
