@@ -191,6 +191,7 @@ static uint32_t find_draft(const struct drafts *drafts, uint32_t count, const ch
 
 static bool make_class(struct drafts *drafts, uint32_t index, struct throng_error *error);
 
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_CLASSES deep, as a loop is refused */
 static const struct throng_class *make_parent(struct drafts *drafts, const struct draft *child,
                                               struct throng_error *error)
 {
@@ -230,6 +231,7 @@ static bool make_class(struct drafts *drafts, uint32_t index, struct throng_erro
         return blame_member(drafts->document, draft, parent, error);
     return class_check_unreserved(cls, error) || FAIL_AT(drafts->document, draft->map->line, error);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static bool read_classes(struct schema_types *types, const struct node *list, struct schema *schema,
                          struct throng_error *error)

@@ -72,6 +72,7 @@ static bool check_part(const struct schema_types *types, const struct node *node
     return good || FAIL_AT(types->document, node->line, error);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_NESTING deep */
 static bool read_fields(struct schema_types *types, const struct node *map, unsigned depth,
                         struct throng_property_spec *spec, struct throng_error *error)
 {
@@ -255,6 +256,7 @@ static bool read_members(struct schema_types *types, const struct node *list, en
             return false;
     return true;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 bool schema_types_read(struct schema_types *types, const struct node *list, enum member member,
                        const struct throng_property_spec **specs, uint32_t *count,

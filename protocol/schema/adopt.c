@@ -65,6 +65,7 @@ static bool check_place(const struct throng_property_spec *spec, enum member mem
     return member != MEMBER_KEY || check_key(spec, error);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_NESTING deep */
 static bool adopt_parts(struct adopter *adopter, struct property *property,
                         struct throng_property_spec *spec, unsigned depth,
                         struct throng_error *error)
@@ -140,6 +141,7 @@ static struct property *adopt_all(struct adopter *adopter, struct place place,
     *specs = copies;
     return shapes;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 struct property *adopt_members(struct adopter *adopter, enum member member,
                                const struct throng_property_spec **specs, uint32_t count,

@@ -30,6 +30,7 @@ static bool members_agree(const char *what, const struct throng_property_spec *k
                           uint32_t known_count, const struct throng_property_spec *declared,
                           uint32_t declared_count, struct throng_error *error);
 
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_NESTING deep */
 static bool member_agrees(const char *what, const struct throng_property_spec *known,
                           const struct throng_property_spec *declared, struct throng_error *error)
 {
@@ -63,6 +64,7 @@ static bool members_agree(const char *what, const struct throng_property_spec *k
                                                    : declared[known_count].name,
                       error);
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static bool rpcs_agree(const struct throng_class_spec *known,
                        const struct throng_class_spec *declared, struct throng_error *error)
@@ -122,6 +124,7 @@ bool definition_agrees(const struct throng_class *known, const struct throng_cla
 /* Binding --------------------------------------------------------------------------------------*/
 
 /* Nothing in `expected` was checked, so it is followed only as deep as `actual` goes. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
 static bool binds(const struct throng_property_spec *actual,
                   const struct throng_property_spec *expected, struct throng_error *error)
 {

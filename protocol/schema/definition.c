@@ -55,6 +55,7 @@ static bool write_count(uint32_t count, struct buffer *out)
 static bool write_properties(const struct throng_property_spec *specs, uint32_t count,
                              struct buffer *out);
 
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_NESTING deep */
 static bool write_type(const struct throng_property_spec *spec, struct buffer *out)
 {
     return write_options(spec, out) &&
@@ -71,6 +72,7 @@ static bool write_properties(const struct throng_property_spec *specs, uint32_t 
         written = write_name(specs[i].name, out) && write_type(&specs[i], out);
     return written;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static bool write_rpc(const struct throng_rpc_spec *rpc, struct buffer *out)
 {

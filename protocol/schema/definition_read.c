@@ -63,6 +63,7 @@ static void read_options(struct parser *parser, struct throng_property_spec *spe
 
 static void read_type(struct parser *parser, struct throng_property_spec *spec, unsigned depth);
 
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_NESTING deep */
 static const struct throng_property_spec *read_properties(struct parser *parser, uint32_t *count,
                                                           unsigned depth)
 {
@@ -102,6 +103,7 @@ static void read_type(struct parser *parser, struct throng_property_spec *spec, 
         spec->element = has_element ? read_part(parser, depth + 1) : NULL;
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 static void read_members(struct parser *parser, struct throng_class_spec *spec)
 {

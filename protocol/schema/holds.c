@@ -3,6 +3,7 @@
 #include "protocol/schema/asset.h"
 #include "protocol/schema/property.h"
 
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_NESTING deep */
 /* No part is empty, so this takes time in proportion to `size`. */
 static bool parts_hold(const struct property *list, const uint8_t *parts, size_t size)
 {
@@ -35,3 +36,4 @@ bool property_holds(const struct property *property, const uint8_t *stored)
             return false;
     return true;
 }
+/* NOLINTEND(misc-no-recursion) */

@@ -102,7 +102,9 @@ static bool grow_to_hold(struct items *items, const struct property *property, u
     }
     memset(cells + items->capacity, 0, (capacity - items->capacity) * sizeof(void *));
     free(items->index);
-    *items = (struct items){cells, items->end, items->count, capacity, index};
+    items->cells = cells;
+    items->capacity = capacity;
+    items->index = index;
     for (uint32_t i = 0; index && i < items->end; i++)
         if (cells[i])
             index_add(items, property, i);

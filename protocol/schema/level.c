@@ -34,6 +34,7 @@ static bool keep_path(struct allocation **arena, const char *what, const char **
 }
 
 /* `room` counts down the parts that a core property could still hold, at a byte or more each. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
 static bool keep_value(struct allocation **arena, struct throng_value *value, unsigned depth,
                        size_t *room, struct throng_error *error)
 {

@@ -39,6 +39,7 @@ static void hash_real(digest *hash, double real)
         hash_number(hash, 'r', isnan(real) ? UINT64_MAX : bits);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
 static void hash_value(digest *hash, const struct throng_value *value)
 {
     size_t reals = value->kind == THRONG_KIND_QUAT ? 4 : 3;

@@ -11,6 +11,7 @@ struct search {
     void *context;
 };
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
 static void search_stored(const struct property *property, uint8_t *stored,
                           const struct search *search)
 {
@@ -20,7 +21,7 @@ static void search_stored(const struct property *property, uint8_t *stored,
         uint64_t guid = load_uint(stored, sizeof guid);
         if (guid && search->rename)
             put_u64(stored, search->rename(search->context, guid));
-        else if (guid)
+        else if (guid && search->visit)
             search->visit(search->context, guid);
         return;
     }
@@ -75,6 +76,7 @@ bool item_check(const struct property *property, const uint8_t *item, size_t siz
     return reader_finished(&in);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
 bool value_visit_assets(const struct property *property, const struct throng_value *value,
                         asset_visitor *visit, void *context)
 {

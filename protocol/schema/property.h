@@ -109,6 +109,7 @@ static inline bool property_equal(const struct property *property, const uint8_t
 bool property_holds(const struct property *property, const uint8_t *stored);
 
 /* Borrows a stored form from a peer. If it is cut short or not a value, fails and returns NULL. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
 static inline const uint8_t *property_read(const struct property *property, struct reader *reader)
 {
     bool sized = reader_left(reader) >= property->lane_bytes;

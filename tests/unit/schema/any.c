@@ -18,6 +18,7 @@ enum {
     KEY_LEAVES = 4
 };
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
 static struct throng_property_spec *any_specs(struct random *random, uint32_t count, unsigned depth,
                                               struct allocation **arena)
 {
@@ -59,6 +60,7 @@ struct throng_class *any_class(struct random *random)
     return cls;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): at most MAX_NESTING deep */
 static struct throng_value any_list(struct random *random, const struct property *property,
                                     struct allocation **arena)
 {
@@ -131,3 +133,4 @@ bool values_equal(const struct throng_value *a, const struct throng_value *b)
         return a->as.natural == b->as.natural;
     }
 }
+/* NOLINTEND(misc-no-recursion) */

@@ -25,6 +25,7 @@ static uint64_t add(const void *amount, uint64_t actor)
     return actor + *(const uint64_t *)amount;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_NESTING deep */
 static void fold_value(const struct throng_value *value, enum throng_kind kind, uint64_t added,
                        uint64_t *sum)
 {
