@@ -69,7 +69,7 @@ static inline struct throng_value load(const struct throng_replica *replica,
     const struct property *shape = shape_of(replica, property);
     if (!shape || !sections_have(past ? past->sections : replica->sections, shape))
         return throng_value_of_kind(THRONG_KIND_NONE);
-    if (UNLIKELY(replica->extras) && shape->bulk)
+    if (UNLIKELY(shape->bulk))
         return load_bulk(replica_bulk(replica, shape), shape, past);
     return value_load(shape, (past ? past->state : replica->state) + shape->offset);
 }

@@ -28,8 +28,8 @@ static inline size_t list_differences(const struct throng_replica *replica, cons
 {
     unsigned gained_or_lost = replica->sections ^ past->sections;
     size_t count = 0;
-    for (uint32_t i = 0; i < replica->cls->property_count; i++) {
-        const struct property *property = &replica->cls->properties[i];
+    const struct property *property = replica->cls->properties;
+    for (uint32_t i = 0, end = replica->cls->property_count; i < end; i++, property++) {
         numbers[count] = (uint16_t)i;
         if (has_bulk && property->bulk)
             count += bulk_differs(replica, property);
@@ -190,13 +190,23 @@ static void report_changes(struct scene *scene)
 {
     const struct journal *journal = &scene->journal;
     size_t count = journal_count(journal);
-    bool eventful = journal->eventful;
-    for (size_t i = 0; eventful && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         if (goes_first(journal_at(journal, i)))
             report_change(scene, journal_at(journal, i));
     for (size_t i = 0; i < count; i++)
-        if (!eventful || !goes_first(journal_at(journal, i)))
+        if (!goes_first(journal_at(journal, i)))
             report_change(scene, journal_at(journal, i));
+}
+
+/* The usual payload, which needs none of the above. */
+static void report_plain_updates(const struct scene *scene)
+{
+    for (size_t i = 0, count = journal_count(&scene->journal); i < count; i++) {
+        const struct change *change = journal_at(&scene->journal, i);
+        change->replica->in_journal = false;
+        if (LIKELY(change->replica->showing == SHOWN))
+            report_update(scene, change);
+    }
 }
 
 static void report_assets(struct scene *scene)
@@ -213,8 +223,11 @@ bool report_all(struct scene *scene)
     report_assets(scene);
     stages_report_entry(&scene->stages, &scene->callbacks, scene->user);
     showing_settle(scene);
-    report_changes(scene);
     bool eventful = scene->journal.eventful;
+    if (eventful)
+        report_changes(scene);
+    else
+        report_plain_updates(scene);
     journal_finish(&scene->journal, &scene->replicas);
     bool kept = calls_run(scene, eventful);
     references_report(&scene->replicas.references, &scene->callbacks, scene->user);
