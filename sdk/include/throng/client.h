@@ -28,7 +28,8 @@ enum throng_item_change {
 /*
  * Any of these may be NULL. They run after a whole packet has been applied, so every replica
  * already has its new values. They may read or disconnect the client, but not feed, poll or
- * destroy it.
+ * destroy it. `connected`, `asset_named`, `entered` and `class_needed` come first, before the
+ * packet's new replicas can be found or its references followed.
  */
 struct throng_client_callbacks {
     /* The first callback of a client that the appliance serves. */
@@ -64,7 +65,8 @@ struct throng_client_callbacks {
     /*
      * One item of a collection, after the replica's `updated`. `item` is NULL when it is removed,
      * and `old` when it is added. A collection that the client ceases to be sent is emptied with
-     * this too, but not one that goes with its replica.
+     * this too, but not one that goes with its replica. Items that a replica has by its spawn are
+     * added right after it, so these callbacks alone give the contents.
      */
     void (*item_changed)(void *user, struct throng_replica *replica, int property,
                          enum throng_item_change change, const struct throng_item *item,
@@ -84,14 +86,18 @@ struct throng_client_callbacks {
     /*
      * Before the first spawn of a class. After false its replicas wait unseen, with their reliable
      * calls, for throng_client_class_loaded(). One that ends meanwhile is shown only if it has such
-     * calls: as a spawn, the calls and a despawn.
+     * calls: as a spawn, the calls and a despawn. Beyond 4,096 waiting calls or 1 MiB of their
+     * arguments, the connection ends with THRONG_DISCONNECT_OVERFLOW.
      */
     bool (*class_needed)(void *user, const struct throng_class *cls);
     /* The client is admitted to a space, or moved to another. With `manual_ready` it now waits. */
     void (*entered)(void *user, uint32_t space);
     /* Once after each `entered`: all that was relevant when it became ready has arrived. */
     void (*synced)(void *user);
-    /* A map-placed actor of a loaded level is gone, however far away and however long ago. */
+    /*
+     * A map-placed actor of a loaded level is gone, however far away and however long ago. It is
+     * told again after each load of that level, and each return to its space.
+     */
     void (*placement_destroyed)(void *user, const char *level, uint32_t placement);
     /* The simulation has other values for this level, so none of its actors will come. */
     void (*level_refused)(void *user, const char *level);
@@ -169,8 +175,7 @@ THRONG_API const char *throng_client_asset_path(const struct throng_client *clie
 
 /* Joining: also from inside a callback -------------------------------------------------------- */
 
-/* For `manual_ready`: the client is ready in the space that it last entered, or else in its first.
- */
+/* For `manual_ready`: it is ready in the space that it last entered, or else in its first. */
 THRONG_API void throng_client_ready(struct throng_client *client);
 
 /* Whether `synced` has run since the last `entered`. */
@@ -182,7 +187,8 @@ THRONG_API void throng_client_class_loaded(struct throng_client *client,
 
 /*
  * Says that the game has this level, whose actors then replicate. It may come before connecting.
- * The spec is copied, and kept as long as the client, also once it is unloaded.
+ * The spec is copied, and kept as long as the client, also once it is unloaded. Loading it
+ * twice is no change; with other values it is THRONG_CONFLICT until the first is unloaded.
  */
 THRONG_API enum throng_status throng_client_load_level(struct throng_client *client,
                                                        const struct throng_level_spec *spec,
@@ -235,7 +241,10 @@ THRONG_API bool throng_replica_next_item(const struct throng_replica *replica, i
 THRONG_API bool throng_replica_find_item(const struct throng_replica *replica, int property,
                                          struct throng_value key, struct throng_item *item);
 
-/* A subobject's actor, or NULL. It is spawned after that actor, and despawned before it. */
+/*
+ * A subobject's actor, or NULL. It is spawned after that actor, and despawned before it. One that
+ * ends with reliable calls before its actor has come is shown for those calls, and has NULL here.
+ */
 THRONG_API struct throng_replica *throng_replica_outer(const struct throng_replica *replica);
 
 /* For a map-placed actor, its level's name and its place in that level's spec. Else NULL. */
@@ -244,7 +253,8 @@ THRONG_API const char *throng_replica_level(const struct throng_replica *replica
 
 /*
  * In `despawned`: keeps the replica readable, as it is, until it is released or its client is
- * destroyed. A temporary actor is despawned as torn off, right after its spawn.
+ * destroyed. It then leads to no other replica. A temporary actor is despawned as torn off, right
+ * after its spawn.
  */
 THRONG_API void throng_replica_keep(struct throng_replica *replica);
 THRONG_API void throng_replica_release(struct throng_replica *replica);

@@ -39,8 +39,8 @@ Test(endings, a_tear_off_brings_the_last_values_and_names_the_close)
 Test(endings, kept_replicas_stay_readable_until_they_are_released_in_any_order)
 {
     struct throng_replica *kept[4];
-    for (uint8_t i = 0; i < COUNT_OF(kept); i++) {
-        add_crate(10 + i, .weight = i);
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        add_crate(10 + i, .weight = (uint8_t)i);
         add_stock(10 + i, 0, 1, 10);
         next_packet();
         kept[i] = replica_of(10 + i);

@@ -2,7 +2,7 @@
 #include <sodium.h>
 #include <stdio.h>
 
-#include "tests/unit/client/soldier.h"
+#include "tests/unit/client/crate.h"
 
 TestSuite(example, .init = fixture_connect, .fini = fixture_stop);
 
@@ -127,4 +127,23 @@ Test(example, calls_and_an_input_cross, .init = soldier_start, .fini = soldier_s
     struct datagram answer = take();
     struct reader payload = peer_open(&peer, &answer);
     expect_documented("calls-up", payload.at, reader_left(&payload));
+}
+
+Test(example, items_arrive_past_a_void_entry, .init = crate_start, .fini = crate_stop)
+{
+    add_crate(4);
+    expect_next("spawn 4; ");
+    add_bulk_fragment((uint8_t[]){4, STOCK}, 2, false);
+    add_bulk_fragment(NULL, 0, true);
+    add_bulk_fragment((uint8_t[]){4, NOTE, 0, 6, 2, 0, 0, 0, 'h', 'i', STOCK, 9, 2, 1, 10}, 15,
+                      true);
+    add_tag(MESSAGE_STAGE, 3);
+    add_varint(5);
+    deliver_documented("bulk-down");
+    expect_events("enter 5; update 4 note; stock 4 +1=10; synced; ");
+    expect_text(throng_replica_get(replica_of(4), NOTE), "hi");
+
+    struct datagram answer = take();
+    struct reader payload = peer_open(&peer, &answer);
+    expect_documented("bulk-up", payload.at, reader_left(&payload));
 }
