@@ -73,6 +73,12 @@ struct actor {
     struct encoded parts[]; /* those that its class has; the records follow */
 };
 
+/* The step from a subobject to its actor does not count. */
+static inline unsigned actor_most_links(const struct actor *actor)
+{
+    return THRONG_MAX_LINKS + (actor->extras && actor->extras->outer);
+}
+
 static inline uint32_t actor_linger_ms(const struct actor *actor)
 {
     return actor->rules ? actor->rules->linger_ms : actor->cls->linger_ms;

@@ -213,6 +213,12 @@ static inline uint32_t resting_cell_index(uint32_t level, uint32_t x, uint32_t y
 
 /* Calls --------------------------------------------------------------------------------------- */
 
+/* An actor as of a call's frame. It may be gone since. */
+struct party {
+    const struct actor *actor;
+    uint32_t index;
+};
+
 /*
  * An RPC for clients, or a tear-off. Calls form a log, numbered from 0, since a shard may skip a
  * snapshot but not a call. Each lasts, with all that it points to, until every shard has said that
@@ -224,6 +230,8 @@ struct call {
     struct place place;
     uint32_t index;
     uint32_t args_size;
+    const struct party *leaders; /* whose answers it took then, in turn */
+    uint8_t leader_count;
     uint8_t rpc;
     bool reliable, to_owner, tears_off;
     uint8_t args[];

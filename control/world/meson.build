@@ -2,6 +2,7 @@ world_lib = static_library('world',
   files(
     'admission.c',
     'builder/builder.c',
+    'builder/call_log.c',
     'builder/changelist.c',
     'builder/draft.c',
     'builder/extras.c',

@@ -56,12 +56,17 @@ static void name_asset(void *context, uint64_t guid)
 
 static void name_in_records(struct naming *naming, const struct actor *actor, unsigned share)
 {
+    /* A client has the paths in its own levels. */
+    const struct placement *placed =
+        actor->extras && !actor->extras->outer ? actor->extras->placement : NULL;
     FOR_EACH_BIT (number, share & SHARE_SECTIONS) {
         const struct section *section = &actor->cls->layout->sections[number];
         const uint8_t *stored = actor_full_record(actor, actor_part(actor, share, number));
         for (uint32_t i = 0; i < section->count; i++) {
-            property_visit(section->properties[i], stored, THRONG_TYPE_ASSET, name_asset, naming);
-            stored += property_size(section->properties[i], stored);
+            const struct property *property = section->properties[i];
+            if (!placed || !property_equal(property, stored, placed->state + property->offset))
+                property_visit(property, stored, THRONG_TYPE_ASSET, name_asset, naming);
+            stored += property_size(property, stored);
         }
     }
 }

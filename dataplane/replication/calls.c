@@ -81,21 +81,19 @@ static bool is_near(const struct viewer *viewer, const struct place *place,
     return viewer_distance(viewer, place) <= cull * cull;
 }
 
-/* The links of an actor that is gone cannot be followed, so it is judged by what is its own. */
+static bool is_in_range(struct channel channel)
+{
+    return is_live(channel) && (channel.block->near | channel.block->lingering) >> channel.lane & 1;
+}
+
+/* For an actor that is gone. */
 static bool gets_last_words(const struct tick *tick, const struct call *call,
                             struct channel channel)
 {
-    const struct actor *actor = call->actor;
-    const struct rules *rules = actor->rules;
-    enum verdict verdict = relevancy_screen(&tick->viewer, actor);
-    if (verdict != VERDICT_IN_RANGE)
-        return verdict_admits(verdict, false);
-    if (is_live(channel) &&
-        max_u64(actor->ruled, tick->viewer.view->ruled) <= tick->recipient->served_frame)
-        return true;
-    return !actor->cls->only_relevant_to_owner &&
-           (!rules || (rules->leader == NO_ACTOR && !rules->hidden)) &&
-           is_near(&tick->viewer, &call->place, actor);
+    const struct actor *decider;
+    enum verdict verdict = relevancy_judge_call(tick->snapshot, &tick->viewer, call, &decider);
+    return verdict_admits(verdict,
+                          is_in_range(channel) || is_near(&tick->viewer, &call->place, decider));
 }
 
 static bool gets_multicast(const struct tick *tick, const struct call *call, struct channel channel,
@@ -110,9 +108,7 @@ static bool gets_multicast(const struct tick *tick, const struct call *call, str
     *near = verdict == VERDICT_IN_RANGE &&
             is_near(&tick->viewer, snapshot_place(tick->snapshot, call->index),
                     snapshot_actor(tick->snapshot, decider));
-    bool lingers =
-        is_live(channel) && (channel.block->near | channel.block->lingering) >> channel.lane & 1;
-    return verdict_admits(verdict, *near || lingers);
+    return verdict_admits(verdict, *near || is_in_range(channel));
 }
 
 static bool is_its_owner(const struct tick *tick, const struct actor *actor)

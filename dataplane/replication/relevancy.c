@@ -55,29 +55,61 @@ enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *a
     return actor->owner == viewer->client_id ? VERDICT_OWNED : VERDICT_IN_RANGE;
 }
 
+/* The rules for one actor of a chain. VERDICT_IN_RANGE means that none said yes or no. */
+static inline enum verdict judge_link(const struct viewer *viewer, const struct actor *actor,
+                                      uint32_t index, uint32_t instigator)
+{
+    enum verdict verdict = relevancy_screen(viewer, actor);
+    if (verdict != VERDICT_IN_RANGE)
+        return verdict;
+    if (viewer_looks_from(viewer, index))
+        return VERDICT_VIEW_TARGET;
+    return viewer_looks_from(viewer, instigator) ? VERDICT_INSTIGATED : VERDICT_IN_RANGE;
+}
+
+/* Rule 2 comes before rule 3, and rule 4 after it: the builder chose the leaders so. */
+static enum verdict judge_last_link(const struct actor *actor)
+{
+    if (actor->cls->only_relevant_to_owner)
+        return VERDICT_OWNER_ONLY;
+    return rules_of(actor)->hidden ? VERDICT_HIDDEN : VERDICT_IN_RANGE;
+}
+
 static inline enum verdict follow_links(const struct snapshot *snapshot,
                                         const struct viewer *viewer, uint32_t *index)
 {
-    for (int links = 0, most_links = THRONG_MAX_LINKS;; links++) {
+    for (unsigned left = actor_most_links(snapshot_actor(snapshot, *index));; left--) {
         const struct actor *actor = snapshot_actor(snapshot, *index);
         const struct rules *rules = rules_of(actor);
-        enum verdict verdict = relevancy_screen(viewer, actor);
+        enum verdict verdict = judge_link(viewer, actor, *index, rules->instigator);
         if (verdict != VERDICT_IN_RANGE)
             return verdict;
-        if (viewer_looks_from(viewer, *index))
-            return VERDICT_VIEW_TARGET;
-        if (viewer_looks_from(viewer, rules->instigator))
-            return VERDICT_INSTIGATED;
+        if (rules->leader == NO_ACTOR || !left)
+            return judge_last_link(actor);
+        *index = rules->leader;
+    }
+}
 
-        /* Rule 2 comes before rule 3, and rule 4 after it: the builder chose the leader so. */
-        if (rules->leader != NO_ACTOR && links < most_links) {
-            most_links += !links && actor->extras && actor->extras->outer;
-            *index = rules->leader;
-            continue;
-        }
-        if (actor->cls->only_relevant_to_owner)
-            return VERDICT_OWNER_ONLY;
-        return rules->hidden ? VERDICT_HIDDEN : VERDICT_IN_RANGE;
+/* An index of that frame, or NO_ACTOR if it is no longer the same actor's. */
+static uint32_t still_alive(const struct snapshot *snapshot, uint32_t index, uint64_t frame)
+{
+    const struct actor *actor = index == NO_ACTOR ? NULL : snapshot_actor(snapshot, index);
+    return actor && actor->born <= frame ? index : NO_ACTOR;
+}
+
+enum verdict relevancy_judge_call(const struct snapshot *snapshot, const struct viewer *viewer,
+                                  const struct call *call, const struct actor **decider)
+{
+    struct party party = {call->actor, call->index};
+    for (unsigned link = 0;; party = call->leaders[link++]) {
+        *decider = party.actor;
+        enum verdict verdict =
+            judge_link(viewer, party.actor, still_alive(snapshot, party.index, call->frame),
+                       still_alive(snapshot, rules_of(party.actor)->instigator, call->frame));
+        if (verdict != VERDICT_IN_RANGE)
+            return verdict;
+        if (link == call->leader_count)
+            return judge_last_link(party.actor);
     }
 }
 

@@ -54,6 +54,9 @@ static bool assess_state(const struct tick *tick, struct block *block, uint64_t 
     uint64_t acked = channel_acked_frame(block, lane, tick->snapshot->frame);
     bool opening = block->opening >> lane & 1;
 
+    /* Bulk keeps to a band by waiting for a record, if only an empty one. */
+    if (UNLIKELY(actor->cls->band_count) && actor->extras)
+        sum.version = max_u64(sum.version, actor->extras->changed);
     if (sum.version > tick->recipient->served_frame)
         block->pending |= bit_at(lane);
     if (!opening && sum.version <= acked)
@@ -110,9 +113,10 @@ bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lan
             return false;
         if (relevant) {
             item->share = (uint16_t)follow_share(tick, block, lane, actor);
-            if (UNLIKELY(actor->cls->has_bulk))
+            bool is_due = assess_state(tick, block, lane, actor, item);
+            if (UNLIKELY(actor->cls->has_bulk) && (is_due || !actor->cls->band_count))
                 bulk_follow(tick, block, lane, actor, item->share, !(block->announced >> lane & 1));
-            return assess_state(tick, block, lane, actor, item);
+            return is_due;
         }
         /* The scan took this channel for that of a newcomer with the same index. */
         tick->recipient->must_scan |= !actor && snapshot_actor(tick->snapshot, block->actors[lane]);

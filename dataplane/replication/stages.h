@@ -99,6 +99,10 @@ enum verdict relevancy_screen(const struct viewer *viewer, const struct actor *a
 enum verdict relevancy_judge(const struct snapshot *snapshot, const struct viewer *viewer,
                              uint32_t *index);
 
+/* The same for a call's actor, and those that it followed, as they were at the call. */
+enum verdict relevancy_judge_call(const struct snapshot *snapshot, const struct viewer *viewer,
+                                  const struct call *call, const struct actor **decider);
+
 /* The rules before distance. VERDICT_IN_RANGE here means that distance decides. */
 enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct viewer *viewer,
                                    uint32_t index);

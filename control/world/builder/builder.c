@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "control/world/builder/call_log.h"
 #include "control/world/builder/extras.h"
 #include "control/world/builder/sessions.h"
 #include "control/world/frame.h"
@@ -193,26 +194,6 @@ static void change_extras(struct builder *builder, enum entry_type type, struct 
     }
 }
 
-static struct call *add_call(struct draft *draft, uint32_t index, uint32_t args_size)
-{
-    const struct entry *entry = snapshot_entry(draft->next, index);
-    struct call *call = draft_add_call(draft, sizeof *call + args_size);
-    *call = (struct call){draft->next->frame, entry->actor,    entry->place, index,
-                          args_size,          .reliable = true};
-    return call;
-}
-
-static void add_rpc(struct draft *draft, uint32_t index, struct reader *in)
-{
-    uint8_t rpc = read_u8(in);
-    struct call *call = add_call(draft, index, read_u32(in));
-    const struct throng_rpc_spec *spec = &call->actor->cls->layout->spec.rpcs[rpc];
-    call->rpc = rpc;
-    call->reliable = spec->reliable;
-    call->to_owner = spec->to == THRONG_RPC_OWNER;
-    read_bytes(in, call->args, call->args_size);
-}
-
 static void apply_entry(struct builder *builder, struct reader *in, uint64_t now_us)
 {
     enum entry_type type = read_u8(in);
@@ -266,16 +247,10 @@ void builder_apply(struct builder *builder, const uint8_t *frame, size_t size)
     while (in.at < in.end && *in.at < ENTRY_CALL)
         apply_entry(builder, &in, now_us);
     standings_settle(&builder->standings, now_us); /* calls and destroys need what follows */
+    call_log_extend(&builder->draft, &in);
     while (in.at < in.end) {
-        enum entry_type type = read_u8(&in);
-        uint32_t index = read_u32(&in);
-        if (type == ENTRY_CALL) {
-            add_rpc(&builder->draft, index, &in);
-            continue;
-        }
-        if (type == ENTRY_TEAR_OFF)
-            add_call(&builder->draft, index, 0)->tears_off = true;
-        destroy(builder, draft_actor(&builder->draft, index));
+        read_u8(&in);
+        destroy(builder, draft_actor(&builder->draft, read_u32(&in)));
     }
     assert(reader_finished(&in));
     standings_settle(&builder->standings, now_us);
