@@ -8,6 +8,7 @@ enum dice_stream {
     DICE_PLAYERS,
     DICE_PROPS,
     DICE_LOSS,
+    DICE_LANES,
 };
 
 struct dice {
@@ -32,4 +33,9 @@ static inline struct dice dice_from_seed(uint64_t seed, enum dice_stream stream)
 static inline double dice_unit(struct dice *dice)
 {
     return (double)(dice_u64(dice) >> 11) * 0x1p-53;
+}
+
+static inline uint32_t dice_below(struct dice *dice, uint32_t count)
+{
+    return (uint32_t)((dice_u64(dice) >> 32) * count >> 32);
 }

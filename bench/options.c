@@ -21,12 +21,6 @@ const char *port_name(unsigned port)
     return names[port];
 }
 
-static const char *fault_name(unsigned fault)
-{
-    static const char *const names[FAULT_COUNT + 1] = {"none", "missing", "extra", "torn", "stale"};
-    return names[fault];
-}
-
 static const char *workload_name(unsigned index)
 {
     return workload_at(index) ? workload_at(index)->name : NULL;
@@ -64,7 +58,7 @@ static const struct field fields[] = {
     {"shards", &field_u32, AT(shards), "K", "the appliance's polling loops", .min = 1, MAX_SHARDS},
     {"seed", &field_u64, AT(seed), "N", "of the workload, and of the loss"},
     {"fault", &field_name, AT(fault), "KIND",
-     "test the check with one missing, extra, torn or stale actor", .choice = fault_name},
+     "test the check, with a fault such as a missing, extra, torn or stale actor", .choice = fault_name},
     {"json", &field_bool, AT(json), NULL, "print the report as one JSON object", .use = 0},
     {"help", &field_bool, AT(help), NULL, "print this", .use = 0},
     {"version", &field_bool, AT(version), NULL, "print the program's version", .use = 0},
@@ -130,6 +124,20 @@ static void take_defaults(struct options *options, uint64_t given)
     options->scene = options->workload->scene(options->clients);
 }
 
+static bool check_scene(const struct options *options, struct throng_error *error)
+{
+    const struct workload *workload = options->workload;
+    if (options->clients > workload->most_clients)
+        return FAIL(error, THRONG_LIMIT, "%s takes at most %u clients, not %u", workload->name,
+                    workload->most_clients, options->clients);
+    if (!fault_suits(options->fault, &options->scene))
+        return FAIL(error, THRONG_INVALID, "%s has nothing for the fault '%s' to spoil",
+                    workload->name, fault_name(options->fault));
+    return options_actors(options) <= MAX_ACTORS ||
+           FAIL(error, THRONG_LIMIT, "%s with %u clients has %u actors, and the limit is %d",
+                workload->name, options->clients, options_actors(options), MAX_ACTORS);
+}
+
 static struct options defaults(void)
 {
     const struct workload *arena = workload_at(0);
@@ -173,9 +181,7 @@ bool options_parse(char *const *words, struct options *options, struct throng_er
     if (!take_names(names, options, error) || !check_flags(options, given, error))
         return false;
     take_defaults(options, given);
-    return options_actors(options) <= MAX_ACTORS ||
-           FAIL(error, THRONG_LIMIT, "%s with %u clients has %u actors, and the limit is %d",
-                options->workload->name, options->clients, options_actors(options), MAX_ACTORS);
+    return check_scene(options, error);
 }
 
 void options_print_help(FILE *out)

@@ -46,8 +46,8 @@ void options_print_help(FILE *out);
 const char *mode_name(unsigned mode);
 const char *port_name(unsigned port);
 
-/* The most actors that the run puts into the world. */
+/* The most actors that the run puts into the world. A level is one too. */
 static inline uint32_t options_actors(const struct options *options)
 {
-    return scene_actors(&options->scene) + (options->fault == FAULT_EXTRA);
+    return scene_actors(&options->scene) + options->scene.placed + (options->fault == FAULT_EXTRA);
 }

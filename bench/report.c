@@ -54,6 +54,12 @@ bool report_finish(json_t *report, const struct tally *last, struct throng_error
     uint64_t mismatches = findings_mismatches(findings);
     report_count(report, "verified_clients", last->verified);
     report_count(report, "updates_checked", findings->sightings);
+    report_count(report, "items_checked", findings->items);
+    json_t *messages = report_group(report, "messages_checked");
+    report_count(messages, "server_calls", last->messages[LANE_SERVER_CALLS]);
+    report_count(messages, "owner_calls", last->messages[LANE_OWNER_CALLS]);
+    report_count(messages, "inputs", last->messages[LANE_INPUTS]);
+    report_count(report, "inputs_lost", last->inputs_lost);
     report_count(report, "audits", findings->audits);
     report_count(report, "audits_widened", findings->audits_widened);
     report_count(report, "mismatches", mismatches);

@@ -9,12 +9,18 @@
 #include "bench/check/witness.h"
 
 /* X(NAME, name, what is wrong with the replica) */
-#define MISMATCHES(X)                                                       \
-    X(MISSING, "missing", "is relevant, but the client does not hold it")   \
-    X(EXTRA, "extra", "is held, but is not relevant")                       \
-    X(TORN, "torn", "does not have the values of the frame that it claims") \
-    X(STALE, "stale", "has values that are out of date")                    \
-    X(BACKWARDS, "backwards", "went back to an earlier frame")
+#define MISMATCHES(X)                                                                    \
+    X(MISSING, "missing", "is relevant, but the client does not hold it")                \
+    X(EXTRA, "extra", "is held, but is not relevant")                                    \
+    X(TORN, "torn", "does not have the values of the frame that it claims")              \
+    X(STALE, "stale", "has values that are out of date")                                 \
+    X(BACKWARDS, "backwards", "went back to an earlier state")                           \
+    X(MISPLACED, "misplaced", "is not the placement that the simulation made it from")   \
+    X(LEAKED, "leaked", "shows an owner-only property to another client")                \
+    X(ITEM, "item", "has an item that is wrong or out of date, or lacks one")            \
+    X(SERVER_CALL, "server_call", "had a server RPC that did not run once and in order") \
+    X(OWNER_CALL, "owner_call", "had an owner RPC that did not run once and in order")   \
+    X(INPUT, "input", "had an input that came wrong or out of order, or no more came")
 
 enum mismatch {
 #define X(NAME, ...) MISMATCH_##NAME,
@@ -28,15 +34,25 @@ const char *mismatch_name(enum mismatch mismatch);
 /* The longest that a client may hold an actor after it has left its range, loss aside. */
 uint64_t checker_linger_us(const struct scene *scene, uint64_t rtt_us);
 
+/* What a replica has of a kit. */
+struct gear {
+    struct sheet sheet;
+    uint32_t item_count;                    /* which may be more than are here */
+    struct item items[2 * INVENTORY_ITEMS]; /* in no order */
+};
+
 /* A replica, as a client holds it at one moment. */
 struct sighting {
     uint64_t guid, frame;
     struct pose pose;
+    uint32_t placement;      /* 1 plus its place in the level, or 0 */
+    const struct gear *gear; /* borrowed; NULL if its class has no kit */
 };
 
 struct findings {
     uint64_t mismatches[MISMATCH_COUNT];
     uint64_t sightings;      /* compared with the record */
+    uint64_t items;          /* the same */
     uint64_t audits;         /* of a client's whole set, while the world moved */
     uint64_t audits_widened; /* those of them with slack added for a measured delay */
     uint64_t unjudged;       /* sightings of frames that the record no longer had */
@@ -56,16 +72,20 @@ void checker_sight(struct checker *checker, struct witness *witness,
                    const struct sighting *sighting, uint64_t previous_frame);
 void checker_catch_up(struct checker *checker);
 
+/* An item has come. `old` is what it replaces under the same key, or NULL. */
+void checker_sight_item(struct checker *checker, struct witness *witness, uint64_t guid,
+                        const struct item *item, const struct item *old);
+
 /* Whether checker_audit() can be called now. */
 bool checker_can_audit(const struct checker *checker, const struct witness *witness);
 
-/* Judges all that a client holds while the world moves, with the slack that the model gives. */
+/* Judges its lanes and all that it holds while the world moves, with the model's slack. */
 void checker_audit(struct checker *checker, struct witness *witness,
                    const struct sighting *replicas, size_t count);
 
 /*
- * Whether a client holds exactly the record's last step, with no slack. Only when the answer is
- * `final` do the differences count as mismatches.
+ * Whether a client holds exactly the record's last step, with no slack, and its lanes have drained.
+ * Only when the answer is `final` do the differences count as mismatches.
  */
 bool checker_is_settled(struct checker *checker, struct witness *witness,
                         const struct sighting *replicas, size_t count, bool final);

@@ -1,13 +1,16 @@
 /*
- * The simulation's own record: every actor's pose in each recent *step*, and the appliance's frame
- * that each step became. Steps count from 1, and 0 is none.
+ * The simulation's own record: every actor's state in each recent *step*, and the appliance's
+ * frame that each step became. Steps count from 1, and 0 is none.
  *
- * It lies in memory that forked processes share. The simulation writes, and any may read.
+ * It lies in memory that forked processes share. The simulation writes, and any may read. Only
+ * the lanes have writers at both ends.
  */
 #pragma once
 
 #include <stdatomic.h>
 
+#include "bench/check/lane.h"
+#include "bench/workload/kit.h"
 #include "bench/workload/scene.h"
 
 enum {
@@ -20,22 +23,36 @@ struct step {
     uint64_t frame;        /* steps that were merged into one commit share theirs */
 };
 
+/* A prop's last change. It is written beside the pose before it, which may be in use. */
+struct change {
+    _Atomic uint64_t stamp; /* 0 for none, or twice its step, plus which of the poses it made */
+    struct pose poses[2];
+};
+
 struct record {
     struct scene scene;
-    uint32_t depth; /* of the two rings, in steps */
+    uint32_t tick_hz, movers;
+    uint32_t depth; /* of the rings, in steps */
     size_t bytes;
     _Atomic uint64_t committed, applied; /* the newest step that is */
     struct step *steps;                  /* a ring */
-    struct pose *players;                /* a ring, with every player in each step */
-    struct pose *props;
-    uint64_t *guids; /* by actor, once the first step is applied */
+    struct pose *poses;                  /* a ring, with every mover in each step */
+    struct kit *kits;                    /* a ring, with every player in each, if equipped */
+    struct pose *props;                  /* in the first step */
+    struct change *changes;              /* by prop, or NULL if none ever changes */
+    struct lane (*lanes)[LANE_KINDS];    /* by player, or NULL if there is no talk */
+    uint64_t *guids;                     /* by actor, once the first step is applied */
 };
 
 struct record *record_create(const struct scene *scene, uint32_t tick_hz);
 void record_destroy(struct record *record);
 
-/* A step is a write for every player, and a commit. Props are written in the first step only. */
+/*
+ * A step is a write for every mover and of every kit, and a commit. The first writes every prop
+ * too. After that, one prop may change only once within the record's reach.
+ */
 void record_write(struct record *record, uint32_t actor, struct pose pose);
+void record_write_kit(struct record *record, uint32_t player, const struct kit *kit);
 void record_commit(struct record *record, uint64_t now_us);
 
 /* The appliance has applied every step up to `step`, and its newest frame is then `frame`. */
@@ -71,10 +88,20 @@ static inline const struct step *record_step(const struct record *record, uint64
     return &record->steps[step % record->depth];
 }
 
-/* The poses of one step's players lie in a row, as do the props'. */
-static inline struct pose *record_pose(const struct record *record, uint64_t step, uint32_t actor)
+/* The poses of one step's movers lie in a row. */
+static inline const struct pose *record_pose(const struct record *record, uint64_t step,
+                                             uint32_t actor)
 {
-    uint32_t players = record->scene.players;
-    return actor < players ? &record->players[step % record->depth * players + actor]
-                           : &record->props[actor - players];
+    if (actor < record->movers)
+        return &record->poses[step % record->depth * record->movers + actor];
+    uint32_t prop = actor - record->movers;
+    uint64_t stamp = record->changes ? record->changes[prop].stamp : 0;
+    return stamp ? &record->changes[prop].poses[(stamp & 1) ^ (step < stamp >> 1)]
+                 : &record->props[prop];
+}
+
+static inline const struct kit *record_kit(const struct record *record, uint64_t step,
+                                           uint32_t player)
+{
+    return &record->kits[step % record->depth * record->scene.players + player];
 }

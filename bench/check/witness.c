@@ -50,7 +50,7 @@ void witness_note_loss(struct witness *witness, uint64_t now_us)
 
 void witness_note_ack(struct witness *witness, uint64_t written_us, uint64_t now_us)
 {
-    if (witness->acked_us == UINT64_MAX && written_us >= witness->lost_us)
+    if (witness->acked_us == UINT64_MAX && written_us > witness->lost_us)
         witness->acked_us = now_us;
 }
 

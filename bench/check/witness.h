@@ -12,14 +12,15 @@
 enum {
     /* Frames served after the ack that shows a loss: to read it, to resend, and one to spare. */
     WITNESS_REPAIR_FRAMES = 3,
-    WITNESS_SERVINGS = 512,
-    WITNESS_DESPAWNS = 64,
+    WITNESS_SERVINGS = 1024, /* more than a relevant timeout has, at any tick rate */
+    WITNESS_DESPAWNS = 256,
 };
 
 struct witness {
     uint32_t player;
     bool mismatched;
     uint64_t first_frame, frame; /* that state has come from */
+    uint64_t synced_frame; /* if it waits for a first sync: when that came, UINT64_MAX until then */
     uint64_t horizon;
     uint64_t delay_us; /* from a commit to this client: the worst of late, which fades */
 
@@ -38,6 +39,9 @@ struct witness {
         uint64_t guid, at_us;
     } despawns[WITNESS_DESPAWNS];
     uint32_t despawn_count;
+
+    uint64_t blamed[LANE_KINDS]; /* of each lane's wrong messages */
+    uint64_t inputs_at_rest;     /* how many it had sent when the world came to rest */
 };
 
 /* A packet was applied. Note any loss that it shows first. */
@@ -49,7 +53,10 @@ uint64_t witness_frame_at(const struct witness *witness, uint64_t at_us);
 
 void witness_note_loss(struct witness *witness, uint64_t now_us);
 
-/* A packet that the client wrote at `written_us` has been handed to the appliance's wire. */
+/*
+ * A packet that the client wrote at `written_us` is on the appliance's wire by now. One of the same
+ * instant as a loss may have been written before it.
+ */
 void witness_note_ack(struct witness *witness, uint64_t written_us, uint64_t now_us);
 
 void witness_note_despawn(struct witness *witness, uint64_t guid, uint64_t now_us);

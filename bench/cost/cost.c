@@ -122,6 +122,7 @@ static bool run(struct rig *rig, struct reading readings[2], json_t **report,
     struct counts last = now->counts;
 
     report_progress("Settling");
+    rig_hush(rig);
     if (!run_ticks(rig, ticks_to_linger(options), false, error))
         return false;
     rig_judge(rig);

@@ -82,7 +82,7 @@ static void advance(struct floor *floor)
 static void open_slots(struct floor *floor, const struct pose *poses)
 {
     struct strip strip = strip_make(poses, floor->scene.players);
-    double cull_cm = floor->scene.player_cull_m * CM_PER_M;
+    double cull_cm = floor->scene.mover_cull_m * CM_PER_M;
     for (uint32_t viewer = 0; viewer < floor->scene.players; viewer++) {
         struct connection *connection = &floor->connections[viewer];
         struct strip_run run = strip_near(&strip, &poses[viewer], cull_cm);

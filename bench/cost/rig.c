@@ -98,6 +98,11 @@ void rig_run_as_shard(struct rig *rig, void (*function)(void *context), void *co
     worker_run_errand(rig->workers[0], function, context);
 }
 
+void rig_hush(struct rig *rig)
+{
+    swarm_hush(rig->swarm);
+}
+
 void rig_judge(struct rig *rig)
 {
     swarm_is_settled(rig->swarm, true);
@@ -134,6 +139,8 @@ static bool start_appliance(struct rig *rig, const struct swarm_config *swarm,
     config.capacity.shards = options->shards;
     config.capacity.connections = options->clients;
     config.capacity.actors = options_actors(options);
+    if (options->scene.channels_per_connection)
+        config.capacity.channels_per_connection = options->scene.channels_per_connection;
     config.model.tick_hz = options->tick_hz;
 
     rig->world = world_create(&(struct world_config){.capacity = config.capacity,
@@ -193,6 +200,7 @@ struct rig *rig_create(const struct options *options, struct throng_error *error
         .unix_s = rig->now.unix_s,
         .random = random_split(&rig->random),
         .tick_hz = options->tick_hz,
+        .fault = options->fault,
         .up_delay_us = RIG_ACK_LAG_TICKS * rig->tick_us,
     };
     random_fill(&rig->random, swarm.realm.key, sizeof swarm.realm.key);

@@ -30,6 +30,9 @@ bool rig_tick(struct rig *rig, bool moving, struct throng_error *error);
 /* Runs a function on a shard's thread, since cores can differ in speed from moment to moment. */
 void rig_run_as_shard(struct rig *rig, void (*function)(void *context), void *context);
 
+/* As swarm_hush(). */
+void rig_hush(struct rig *rig);
+
 /* The final check, of a world that has come to rest. */
 void rig_judge(struct rig *rig);
 

@@ -30,6 +30,7 @@ struct run {
 static void settle(struct run *run, uint64_t now_us)
 {
     if (!run->look_us) {
+        swarm_hush(run->swarm);
         run->look_us = now_us + checker_linger_us(&run->script->options->scene, run->rtt_us);
         run->give_up_us =
             run->look_us + SETTLE_PATIENCE_US + SETTLE_PATIENCE_ROUND_TRIPS * run->rtt_us;
@@ -86,6 +87,7 @@ static struct swarm *create_swarm(const struct script *script, struct wire *wire
         .random = random_from_system(),
         .seed = script->options->seed,
         .tick_hz = script->options->tick_hz,
+        .fault = script->options->fault,
         .loss = script->options->loss_percent / 100,
         .up_delay_us = rtt_us / 2,
         .down_delay_us = rtt_us / 2,

@@ -103,6 +103,8 @@ static void add_flags(struct launch *launch, const struct options *options)
     add(launch, "--tick-hz=%u", options->tick_hz);
     add(launch, "--max-connections=%u", options->clients);
     add(launch, "--max-actors=%u", options_actors(options));
+    if (options->scene.channels_per_connection)
+        add(launch, "--channels-per-connection=%u", options->scene.channels_per_connection);
     add(launch, "--listen=%s", options->port == PORT_MEMIF ? LAN_APPLIANCE_ADDRESS : "127.0.0.1:0");
     if (options->port == PORT_MEMIF) {
         char *device = memif_wire_device(run_dir);

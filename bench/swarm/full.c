@@ -1,36 +1,22 @@
 #include "bench/swarm/full.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "bench/host.h"
-#include "protocol/base/buffer.h"
 #include "protocol/link/link.h"
 
 enum {
     AUDIT_EVERY_FRAMES = 8,
-    MOST_UNACKED = 16, /* client.h's rule */
+    AUDIT_REPLICAS = 512, /* each time so many more, as long again until the next */
+    MOST_UNACKED = 16,    /* client.h's rule */
 };
-
-/* The class's properties are in the order that the simulation gave them. */
-static struct sighting sight(const struct throng_replica *replica)
-{
-    struct throng_value position = throng_replica_get(replica, POSE_POSITION);
-    struct pose pose = {
-        .x_cm = (int32_t)lrint(position.as.vector[0] * CM_PER_M),
-        .y_cm = (int32_t)lrint(position.as.vector[1] * CM_PER_M),
-        .z_cm = (int32_t)lrint(position.as.vector[2] * CM_PER_M),
-        .yaw = (uint8_t)lrint(throng_replica_get(replica, POSE_YAW).as.real / DEGREES_PER_YAW),
-        .health = (uint8_t)throng_replica_get(replica, POSE_HEALTH).as.natural,
-    };
-    return (struct sighting){throng_replica_guid(replica), throng_replica_frame(replica), pose};
-}
 
 /* A replica's user pointer holds the frame that it was last seen with. */
 static void on_spawned(void *user, struct throng_replica *replica)
 {
     struct full *full = user;
-    struct sighting sighting = sight(replica);
+    struct gear gear;
+    struct sighting sighting = sight_replica(&full->record->scene, replica, &gear);
     checker_sight(full->checker, &full->witness, &sighting,
                   (uintptr_t)throng_replica_user(replica));
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never dereferenced */
@@ -52,21 +38,66 @@ static void on_despawned(void *user, struct throng_replica *replica,
     witness_note_despawn(&full->witness, throng_replica_guid(replica), full->now_us);
 }
 
+static void on_item_changed(void *user, struct throng_replica *replica, int property,
+                            enum throng_item_change change, const struct throng_item *item,
+                            const struct throng_item *old)
+{
+    struct full *full = user;
+    (void)property;
+    if (change == THRONG_ITEM_REMOVED)
+        return;
+    struct item now = item_read(item), before = old ? item_read(old) : now;
+    checker_sight_item(full->checker, &full->witness, throng_replica_guid(replica), &now,
+                       old ? &before : NULL);
+}
+
+static void on_called(void *user, struct throng_replica *replica, int rpc,
+                      const struct throng_value *args, size_t count)
+{
+    struct full *full = user;
+    struct lane *lane = &full->record->lanes[full->witness.player][LANE_OWNER_CALLS];
+    if (throng_replica_guid(replica) == full->record->guids[full->witness.player] &&
+        rpc == LANE_OWNER_CALLS && count == LANE_CALL_ARGS)
+        lane_take_call(lane, args);
+    else
+        lane->wrong++;
+}
+
+static void on_synced(void *user)
+{
+    struct full *full = user;
+    if (full->witness.synced_frame == UINT64_MAX)
+        full->witness.synced_frame = throng_client_stats(full->client).frame;
+}
+
 struct full *full_create(uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES],
-                         const struct record *record, struct checker *checker,
-                         struct random *random)
+                         const struct full_config *config, struct random *random)
 {
     struct full *full = host_allocate(1, sizeof *full);
     full->witness.player = player;
-    full->record = record;
-    full->checker = checker;
+    full->record = config->record;
+    full->checker = config->checker;
+    full->voice = (struct voice){config->record, player, .fault = config->fault};
     struct random own = random_split(random);
     struct throng_client_options options = {
-        .callbacks = {.spawned = on_spawned, .updated = on_updated, .despawned = on_despawned},
+        .callbacks = {.spawned = on_spawned,
+                      .updated = on_updated,
+                      .despawned = on_despawned,
+                      .called = config->record->lanes ? on_called : NULL,
+                      .item_changed = config->record->kits ? on_item_changed : NULL,
+                      .synced = on_synced},
         .user = full,
         .seed = own.seed,
+        .manual_ready = config->level,
     };
     full->client = host_must(throng_client_create(token, THRONG_TOKEN_BYTES, &options, NULL));
+    if (config->level) {
+        /* The simulation has added this level, so it is a valid one. */
+        if (throng_client_load_level(full->client, config->level, NULL) != THRONG_OK)
+            host_must(NULL);
+        throng_client_ready(full->client);
+        full->witness.synced_frame = UINT64_MAX;
+    }
     return full;
 }
 
@@ -75,15 +106,15 @@ void full_destroy(struct full *full)
     if (!full)
         return;
     throng_client_destroy(full->client);
-    free(full->sightings);
     free(full);
 }
 
 static void refresh(struct full *full)
 {
+    bool syncing = full->witness.synced_frame == UINT64_MAX;
     full->standing =
         (struct standing){throng_client_state(full->client), throng_client_reason(full->client),
-                          throng_client_stats(full->client).frame};
+                          syncing ? 0 : throng_client_stats(full->client).frame};
 }
 
 bool full_receive(struct full *full, const uint8_t *data, size_t size, uint64_t now_us)
@@ -103,7 +134,8 @@ bool full_receive(struct full *full, const uint8_t *data, size_t size, uint64_t 
     if (sequence != full->sequence + 1)
         witness_note_loss(&full->witness, now_us);
     full->sequence = sequence;
-    witness_note_frame(&full->witness, full->record, full->standing.frame, now_us);
+    witness_note_frame(&full->witness, full->record, throng_client_stats(full->client).frame,
+                       now_us);
     return true;
 }
 
@@ -114,36 +146,33 @@ bool full_must_send(const struct full *full)
 
 size_t full_send(struct full *full, uint8_t out[THRONG_MAX_DATAGRAM_BYTES], uint64_t now_us)
 {
+    if (full->standing.frame)
+        voice_speak(&full->voice, full->client, now_us);
     size_t size = throng_client_send(full->client, out, now_us);
     full->unacked = 0;
     refresh(full);
     return size;
 }
 
-static size_t sight_all(struct full *full)
+void full_hush(struct full *full)
 {
-    size_t count = throng_client_replica_count(full->client);
-    full->sightings = host_must(array_grow(full->sightings, &full->sighting_capacity,
-                                           (uint32_t)count + 1, sizeof *full->sightings));
-    const struct throng_replica *replica = NULL;
-    for (size_t i = 0; i < count; i++) {
-        replica = throng_client_next(full->client, replica);
-        full->sightings[i] = sight(replica);
-    }
-    return count;
+    full->voice.hushed = true;
+    if (full->record->lanes)
+        full->witness.inputs_at_rest = full->record->lanes[full->witness.player][LANE_INPUTS].sent;
 }
 
-void full_audit(struct full *full)
+void full_audit(struct full *full, struct view *view)
 {
     if (full->standing.frame < full->audit_due || !checker_can_audit(full->checker, &full->witness))
         return;
-    full->audit_due = full->standing.frame + AUDIT_EVERY_FRAMES;
-    size_t count = sight_all(full);
-    checker_audit(full->checker, &full->witness, full->sightings, count);
+    sight_all(view, &full->record->scene, full->client);
+    full->audit_due =
+        full->standing.frame + AUDIT_EVERY_FRAMES * (1 + view->count / AUDIT_REPLICAS);
+    checker_audit(full->checker, &full->witness, view->sightings, view->count);
 }
 
-bool full_is_settled(struct full *full, bool final)
+bool full_is_settled(struct full *full, struct view *view, bool final)
 {
-    size_t count = sight_all(full);
-    return checker_is_settled(full->checker, &full->witness, full->sightings, count, final);
+    sight_all(view, &full->record->scene, full->client);
+    return checker_is_settled(full->checker, &full->witness, view->sightings, view->count, final);
 }

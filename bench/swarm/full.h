@@ -1,14 +1,24 @@
 /* A full client: an instance of libthrong-client, whose replicas are shown to the checker. */
 #pragma once
 
-#include "bench/check/checker.h"
+#include "bench/swarm/sight.h"
 #include "bench/swarm/standing.h"
+#include "bench/swarm/voice.h"
 #include "protocol/base/random.h"
+
+/* All of it is borrowed. */
+struct full_config {
+    const struct record *record;
+    struct checker *checker;
+    const struct throng_level_spec *level; /* or NULL */
+    enum fault fault;
+};
 
 struct full {
     struct throng_client *client;
     struct standing standing;
     struct witness witness;
+    struct voice voice;
 
     const struct record *record;
     struct checker *checker;
@@ -16,13 +26,11 @@ struct full {
     uint32_t sequence;  /* of the last link packet applied */
     uint32_t unacked;   /* datagrams since it last sent one */
     uint64_t audit_due; /* a frame */
-    struct sighting *sightings;
-    uint32_t sighting_capacity;
 };
 
+/* With a level it loads that, and counts as having no state until its first sync is complete. */
 struct full *full_create(uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES],
-                         const struct record *record, struct checker *checker,
-                         struct random *random);
+                         const struct full_config *config, struct random *random);
 void full_destroy(struct full *full);
 
 /* False for a link packet that was late or not authentic. */
@@ -31,11 +39,14 @@ bool full_receive(struct full *full, const uint8_t *data, size_t size, uint64_t 
 /* Whether it must send now, and not wait for its turn, for every packet to be acked. */
 bool full_must_send(const struct full *full);
 
-/* As throng_client_send(). */
+/* As throng_client_send(), after any input and call that is due. */
 size_t full_send(struct full *full, uint8_t out[THRONG_MAX_DATAGRAM_BYTES], uint64_t now_us);
 
-/* Has its whole set of replicas audited, if that is due. */
-void full_audit(struct full *full);
+/* As swarm_hush(). */
+void full_hush(struct full *full);
+
+/* Has its whole set of replicas audited, if that is due. `view` is room to work in. */
+void full_audit(struct full *full, struct view *view);
 
 /* As checker_is_settled(). */
-bool full_is_settled(struct full *full, bool final);
+bool full_is_settled(struct full *full, struct view *view, bool final);

@@ -1,12 +1,14 @@
 /*
  * The swarm: a client for every player, in one thread, behind a network with loss and delay. Most
- * are light; at least 2%, and at least 100, are full. It is given its time and its wire.
+ * are light; at least 2%, and at least 100, are full. All are if the scene has a level or talk.
+ * It is given its time and its wire.
  */
 #pragma once
 
 #include "bench/check/checker.h"
 #include "bench/swarm/meter.h"
 #include "bench/swarm/wire.h"
+#include "bench/workload/fault.h"
 #include "protocol/netcode/token.h"
 
 struct swarm_config {
@@ -18,6 +20,7 @@ struct swarm_config {
     struct random random; /* for tokens and keys */
     uint64_t seed;        /* for loss */
     uint32_t tick_hz;
+    enum fault fault;
     double loss; /* the chance, in each direction */
     uint64_t up_delay_us, down_delay_us;
 };
@@ -32,6 +35,7 @@ struct tally {
     uint64_t wire_bytes; /* from the appliance, Ethernet header included */
     uint64_t unsent;     /* datagrams that the wire had no room for */
     uint64_t refused;    /* packets from the appliance that were late, or no good */
+    uint64_t messages[LANE_KINDS], inputs_lost; /* as their receivers saw them */
     struct service service;
     struct findings findings;
 };
@@ -52,6 +56,9 @@ void swarm_send(struct swarm *swarm, uint64_t now_us);
 
 /* Delivers, in both directions, what has been delayed for long enough. Call it after those two. */
 void swarm_deliver(struct swarm *swarm, uint64_t now_us);
+
+/* The world has come to rest, so clients make no more calls. It comes before the next. */
+void swarm_hush(struct swarm *swarm);
 
 /* Whether every full client holds exactly the last step. As checker_is_settled(). */
 bool swarm_is_settled(struct swarm *swarm, bool final);

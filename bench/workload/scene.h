@@ -1,52 +1,69 @@
-/* What a workload's world holds, as the simulation and the checker both know it. */
+/* What a workload's world holds and does, as all parts of a run know it. */
 #pragma once
 
-#include "protocol/base/common.h"
+#include "bench/workload/pose.h"
 
 enum {
-    CM_PER_M = 100,
-    YAW_BITS = 8,
+    MAX_HERDS = 3
 };
 
-#define DEGREES_PER_YAW (360.0 / (1 << YAW_BITS))
-
-/* An actor's whole state, in the steps that it is quantised to. */
-struct pose {
-    int32_t x_cm, y_cm, z_cm;
-    uint8_t yaw, health;
-};
-
-/* The properties of every class, which hold a pose. */
-enum pose_property {
-    POSE_POSITION,
-    POSE_YAW,
-    POSE_HEALTH,
+/* Rovers of one class, which move and are sent at its rate. */
+struct herd {
+    const char *path;
+    uint32_t count, update_hz;
 };
 
 /*
- * Actors are numbered from 0: first the players, then the props, which never change. Client n owns
- * player n and views from it.
+ * Actors are numbered from 0: first the players, then each herd, then the props, which never move.
+ * Players and rovers are the *movers*. Client n owns player n and views from it.
+ *
+ * The simulation, the swarm, the checker and the appliance's settings all follow from this. What
+ * a workload leaves zero, it does not have.
  */
 struct scene {
     uint32_t players, props;
     double side_m; /* of the square that they are spread over */
-    double player_cull_m, prop_cull_m;
+    double mover_cull_m, prop_cull_m;
     double relevant_timeout_s;
+    struct herd herds[MAX_HERDS];
+
+    bool equipped; /* each player has a kit */
+    bool placed;   /* the props are dormant, in a level that every client loads */
+    double prop_changes_per_s;
+
+    uint32_t input_bytes; /* from each client, in each frame */
+    uint32_t calls_per_s; /* reliable, from each client and to each */
+
+    uint32_t channels_per_connection; /* if the appliance's default will not do */
 };
+
+static inline uint32_t scene_movers(const struct scene *scene)
+{
+    uint32_t movers = scene->players;
+    for (size_t herd = 0; herd < MAX_HERDS; herd++)
+        movers += scene->herds[herd].count;
+    return movers;
+}
 
 static inline uint32_t scene_actors(const struct scene *scene)
 {
-    return scene->players + scene->props;
+    return scene_movers(scene) + scene->props;
 }
 
-static inline bool pose_equal(const struct pose *a, const struct pose *b)
+/* NULL for a player or a prop. */
+static inline const struct herd *scene_herd_of(const struct scene *scene, uint32_t actor)
 {
-    return a->x_cm == b->x_cm && a->y_cm == b->y_cm && a->z_cm == b->z_cm && a->yaw == b->yaw &&
-           a->health == b->health;
+    uint32_t place = actor - scene->players;
+    for (const struct herd *herd = scene->herds; herd < scene->herds + MAX_HERDS; herd++) {
+        if (place < herd->count)
+            return herd;
+        place -= herd->count;
+    }
+    return NULL;
 }
 
-static inline bool pose_is_within(const struct pose *a, const struct pose *b, double range_cm)
+/* Whether clients have more to say than acks, which light ones cannot. */
+static inline bool scene_has_talk(const struct scene *scene)
 {
-    int64_t x = a->x_cm - b->x_cm, y = a->y_cm - b->y_cm, z = a->z_cm - b->z_cm;
-    return (double)(x * x + y * y + z * z) <= range_cm * range_cm;
+    return scene->input_bytes || scene->calls_per_s;
 }

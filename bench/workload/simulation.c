@@ -3,28 +3,23 @@
 #include <stdlib.h>
 
 #include "bench/host.h"
+#include "bench/workload/level.h"
+#include "bench/workload/talk.h"
 #include "protocol/base/error.h"
 
 enum {
-    FEED_TIMEOUT_MS = 30000,
-    STALE_AFTER_S = 2, /* a client that gets the victim later finds it torn */
-    VICTIM = 0,        /* the player of a fault: its client is a full one */
+    FEED_TIMEOUT_MS = 30000
 };
 
-static bool has_failed(const struct simulation *simulation)
+void simulation_fail(struct simulation *simulation, enum throng_status status)
 {
-    return simulation->failure.status != THRONG_OK;
-}
-
-static void expect(struct simulation *simulation, enum throng_status status)
-{
-    if (UNLIKELY(status != THRONG_OK) && !has_failed(simulation))
+    if (!simulation_has_failed(simulation))
         error_set(&simulation->failure, status, "%s", throng_server_error(simulation->server));
 }
 
 static bool verdict(const struct simulation *simulation, struct throng_error *error)
 {
-    return !has_failed(simulation) ||
+    return !simulation_has_failed(simulation) ||
            FAIL(error, simulation->failure.status, "the feed: %s", simulation->failure.message);
 }
 
@@ -33,99 +28,13 @@ static uint64_t now_us(const struct simulation *simulation)
     return simulation->config.clock_us(simulation->config.clock_context);
 }
 
-/* Writing ------------------------------------------------------------------------------------- */
-
-static bool suffers(const struct simulation *simulation, uint32_t actor, enum fault fault)
+uint32_t simulation_beats(const struct simulation *simulation, double per_s, uint32_t phase)
 {
-    return simulation->config.fault == fault && actor == VICTIM;
+    double step = (double)(record_committed(simulation->record) + phase);
+    uint32_t tick_hz = simulation->config.tick_hz;
+    return (uint32_t)((uint64_t)((step + 1) * per_s / tick_hz) -
+                      (uint64_t)(step * per_s / tick_hz));
 }
-
-static struct throng_value position_of(const struct pose *pose)
-{
-    return throng_vec3((double)pose->x_cm / CM_PER_M, (double)pose->y_cm / CM_PER_M,
-                       (double)pose->z_cm / CM_PER_M);
-}
-
-static void write_pose(struct simulation *simulation, uint32_t actor, const struct pose *pose,
-                       bool with_health)
-{
-    struct throng_server *server = simulation->server;
-    throng_actor handle = simulation->handles[actor];
-    expect(simulation, throng_server_set(server, handle, POSE_POSITION, position_of(pose)));
-    expect(simulation,
-           throng_server_set(server, handle, POSE_YAW, throng_real(pose->yaw * DEGREES_PER_YAW)));
-    if (with_health)
-        expect(simulation,
-               throng_server_set(server, handle, POSE_HEALTH, throng_uint(pose->health)));
-}
-
-/* The victim's client still views from where the record says, so that all else is right. */
-static void view_from(struct simulation *simulation, uint32_t player, const struct pose *pose)
-{
-    struct throng_value position = position_of(pose);
-    const double *at = position.as.vector;
-    expect(simulation,
-           throng_server_view_point(simulation->server, player, at[0], at[1], at[2], 0));
-}
-
-const struct throng_class *simulation_add_class(struct simulation *simulation, const char *path,
-                                                double cull_m)
-{
-    static const struct throng_property_spec properties[] = {
-        [POSE_POSITION] = {"position", THRONG_TYPE_VEC3, .role = THRONG_ROLE_LOCATION,
-                           .precision = 1.0 / CM_PER_M},
-        [POSE_YAW] = {"yaw", THRONG_TYPE_ANGLE, .role = THRONG_ROLE_FACING, .bits = YAW_BITS},
-        [POSE_HEALTH] = {.name = "health", .type = THRONG_TYPE_UINT8},
-    };
-    /* Without an update_hz, an actor is due in every frame at any tick rate. */
-    struct throng_class_spec spec = {
-        .path = path,
-        .cull_distance = cull_m,
-        .relevant_timeout_s = simulation->record->scene.relevant_timeout_s,
-        .properties = properties,
-        .property_count = COUNT_OF(properties),
-    };
-    const struct throng_class *cls = throng_server_add_class(simulation->server, &spec);
-    expect(simulation, cls ? THRONG_OK : THRONG_INVALID);
-    return cls;
-}
-
-void simulation_spawn(struct simulation *simulation, uint32_t actor, const struct throng_class *cls,
-                      struct pose pose)
-{
-    if (has_failed(simulation))
-        return;
-    record_write(simulation->record, actor, pose);
-    if (suffers(simulation, actor, FAULT_MISSING))
-        return;
-    bool is_player = actor < simulation->record->scene.players;
-    uint64_t owner = is_player ? actor : THRONG_NO_CLIENT;
-    throng_actor handle = throng_server_spawn(simulation->server, cls, owner);
-    expect(simulation, handle ? THRONG_OK : THRONG_LIMIT);
-    simulation->handles[actor] = handle;
-    write_pose(simulation, actor, &pose, true);
-    if (is_player)
-        expect(simulation, throng_server_view_actor(simulation->server, owner, handle));
-    if (suffers(simulation, actor, FAULT_EXTRA))
-        throng_server_spawn(simulation->server, cls, owner);
-}
-
-void simulation_move(struct simulation *simulation, uint32_t player, struct pose pose)
-{
-    struct record *record = simulation->record;
-    const struct pose *before = record_pose(record, record_committed(record), player);
-    record_write(record, player, pose);
-    if (suffers(simulation, player, FAULT_TORN))
-        pose.yaw = before->yaw;
-    if (suffers(simulation, player, FAULT_MISSING) ||
-        (suffers(simulation, player, FAULT_STALE) &&
-         record_committed(record) > STALE_AFTER_S * simulation->config.tick_hz))
-        view_from(simulation, player, &pose);
-    else
-        write_pose(simulation, player, &pose, pose.health != before->health);
-}
-
-/* Commits ------------------------------------------------------------------------------------- */
 
 /* The SDK may send a merged commit in any call. It then carries every step so far. */
 static void note_commits_sent(struct simulation *simulation)
@@ -166,7 +75,7 @@ static bool commit(struct simulation *simulation, struct throng_error *error)
                     SIMULATION_MAX_IN_FLIGHT);
     note_commits_sent(simulation);
     record_commit(simulation->record, now_us(simulation));
-    expect(simulation, throng_server_commit(simulation->server));
+    simulation_expect(simulation, throng_server_commit(simulation->server));
     note_commits_sent(simulation);
     return verdict(simulation, error);
 }
@@ -174,6 +83,7 @@ static bool commit(struct simulation *simulation, struct throng_error *error)
 bool simulation_step(struct simulation *simulation, struct throng_error *error)
 {
     simulation->config.workload->step(simulation);
+    talk_step(simulation);
     return commit(simulation, error);
 }
 
@@ -181,18 +91,23 @@ bool simulation_wait(struct simulation *simulation, int timeout_ms, struct thron
 {
     /* Running out of time is no failure here. A poll tells that from a feed that has ended. */
     if (throng_server_sync(simulation->server, timeout_ms) != THRONG_OK)
-        expect(simulation, throng_server_poll(simulation->server));
+        simulation_expect(simulation, throng_server_poll(simulation->server));
     return verdict(simulation, error);
 }
 
 bool simulation_clear(struct simulation *simulation, struct throng_error *error)
 {
-    for (uint32_t actor = 0; actor < scene_actors(&simulation->record->scene); actor++)
+    const struct scene *scene = &simulation->record->scene;
+    if (scene->placed)
+        simulation_expect(simulation,
+                          throng_server_remove_level(simulation->server, LEVEL_NAME, 0));
+    uint32_t spawned = scene->placed ? scene_movers(scene) : scene_actors(scene);
+    for (uint32_t actor = 0; actor < spawned; actor++)
         if (simulation->handles[actor])
-            expect(simulation,
-                   throng_server_destroy_actor(simulation->server, simulation->handles[actor]));
-    expect(simulation, throng_server_commit(simulation->server));
-    expect(simulation, throng_server_sync(simulation->server, FEED_TIMEOUT_MS));
+            simulation_expect(simulation, throng_server_destroy_actor(simulation->server,
+                                                                      simulation->handles[actor]));
+    simulation_expect(simulation, throng_server_commit(simulation->server));
+    simulation_expect(simulation, throng_server_sync(simulation->server, FEED_TIMEOUT_MS));
     return verdict(simulation, error);
 }
 
@@ -203,11 +118,16 @@ struct simulation *simulation_create(const struct simulation_config *config, str
     simulation->config = *config;
     simulation->record = record;
     simulation->dice = dice_from_seed(config->seed, DICE_PLAYERS);
-    simulation->walkers = host_allocate(record->scene.players, sizeof(struct walker));
+    simulation->walkers = host_allocate(record->movers, sizeof(struct walker));
     simulation->handles = host_allocate(scene_actors(&record->scene), sizeof(throng_actor));
 
-    struct throng_server_options options = {{.lost = on_lost, .committed = on_committed},
-                                            simulation};
+    struct throng_server_options options = {
+        {.lost = on_lost,
+         .committed = on_committed,
+         .called = talk_on_called,
+         .input = talk_on_input},
+        simulation,
+    };
     simulation->server = config->feed_path ? throng_server_connect(config->feed_path,
                                                                    FEED_TIMEOUT_MS, &options, error)
                                            : throng_server_create(&options, error);

@@ -4,18 +4,9 @@
 #include <throng/server.h>
 
 #include "bench/check/record.h"
+#include "bench/workload/fault.h"
 #include "bench/workload/walker.h"
 #include "bench/workload/workload.h"
-
-/* Ways to tell the appliance something other than the record, to show that the check sees it. */
-enum fault {
-    FAULT_NONE,
-    FAULT_MISSING, /* one player is withheld */
-    FAULT_EXTRA,   /* one client gets an actor that is not in the record */
-    FAULT_TORN,    /* one player's yaw is a frame behind its position */
-    FAULT_STALE,   /* one player is soon no longer written */
-    FAULT_COUNT,
-};
 
 struct simulation_config {
     const struct workload *workload;
@@ -39,7 +30,8 @@ struct simulation {
 
     /* The workload's. */
     struct dice dice;
-    struct walker *walkers; /* one for each player */
+    struct walker *walkers; /* one for each mover */
+    uint64_t props_changed;
 
     throng_actor *handles; /* by actor */
     uint64_t commits_sent, commits_applied;
@@ -60,9 +52,24 @@ bool simulation_wait(struct simulation *simulation, int timeout_ms, struct thron
 /* Destroys the workload's actors, for an appliance that outlives the run. */
 bool simulation_clear(struct simulation *simulation, struct throng_error *error);
 
-/* For workloads. After a failure they do nothing. */
-const struct throng_class *simulation_add_class(struct simulation *simulation, const char *path,
-                                                double cull_m);
-void simulation_spawn(struct simulation *simulation, uint32_t actor, const struct throng_class *cls,
-                      struct pose pose);
-void simulation_move(struct simulation *simulation, uint32_t player, struct pose pose);
+/* For workloads ------------------------------------------------------------------------------- */
+
+/*
+ * How often a thing that happens `per_s` times a second does so in the step that is being played.
+ * `phase` shifts it by so many steps.
+ */
+uint32_t simulation_beats(const struct simulation *simulation, double per_s, uint32_t phase);
+
+/* The first call of libthrong-server that fails is reported by the step's commit. */
+void simulation_fail(struct simulation *simulation, enum throng_status status);
+
+static inline void simulation_expect(struct simulation *simulation, enum throng_status status)
+{
+    if (UNLIKELY(status != THRONG_OK))
+        simulation_fail(simulation, status);
+}
+
+static inline bool simulation_has_failed(const struct simulation *simulation)
+{
+    return simulation->failure.status != THRONG_OK;
+}

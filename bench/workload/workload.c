@@ -1,10 +1,19 @@
 #include "bench/workload/workload.h"
 
+#include "protocol/bounds.h"
+
+enum {
+    /* Each keeps a copy of a level that grows with their number. */
+    MOST_ISLAND_CLIENTS = 200
+};
+
 static const struct workload workloads[] = {
-    {"arena", "every player moves every frame, and sees about 100 others", 10000, 30, arena_scene,
-     arena_populate, arena_step},
-    {"idle", "arena, and for each client 100 more actors that never change", 10000, 30, idle_scene,
-     idle_populate, arena_step},
+    {"arena", "every player moves every frame, and sees about 100 others", 10000, 30,
+     MAX_CONNECTIONS, arena_scene, arena_populate, arena_step},
+    {"idle", "arena, and for each client 100 more actors that never change", 10000, 30,
+     MAX_CONNECTIONS, idle_scene, idle_populate, arena_step},
+    {"island", "a battle royale: a level, three update rates, inventories, RPCs and inputs", 100,
+     30, MOST_ISLAND_CLIENTS, island_scene, island_populate, island_step},
 };
 
 const struct workload *workload_at(size_t index)

@@ -8,8 +8,9 @@ struct simulation;
 struct workload {
     const char *name, *summary;
     uint32_t clients, tick_hz; /* the defaults */
+    uint32_t most_clients;
     struct scene (*scene)(uint32_t clients);
-    /* These two write through simulation.h, which keeps the first failure. */
+    /* These two go through writer.h. The simulation itself makes the scene's calls. */
     void (*populate)(struct simulation *simulation);
     void (*step)(struct simulation *simulation);
 };
@@ -23,3 +24,7 @@ void arena_step(struct simulation *simulation);
 
 struct scene idle_scene(uint32_t clients);
 void idle_populate(struct simulation *simulation);
+
+struct scene island_scene(uint32_t clients);
+void island_populate(struct simulation *simulation);
+void island_step(struct simulation *simulation);

@@ -17,6 +17,13 @@ test_idle_holds_on_two_shards_with_light_clients() {
     report_has '.clients == 200' '.actors == 20200' '.verified_clients == 100' '.mismatches == 0'
 }
 
+test_island_holds_and_loses_no_input() {
+    bench cost island --clients 6
+    report_has '.actors == 3000' '.verified_clients == 6' '.mismatches == 0' '.audits > 0' \
+        '.items_checked > 120' '.inputs_lost == 0' \
+        '.messages_checked | .server_calls > 100 and .owner_calls > 100 and .inputs > 2000'
+}
+
 test_a_seed_repeats_its_run() {
     local work='[.updates_checked, .payload_bytes_per_update]' first
     bench cost arena --clients 10 --seed 5
@@ -47,10 +54,34 @@ test_a_stale_actor_fails_the_run() {
     catches stale cost arena --clients 10
 }
 
+test_a_placed_actor_that_is_not_updated_fails_the_run() {
+    catches stale cost island --clients 4
+}
+
+test_a_leaked_property_fails_the_run() {
+    catches leaked cost island --clients 4
+}
+
+test_a_withheld_item_fails_the_run() {
+    catches item cost island --clients 4
+}
+
+test_a_repeated_call_to_the_server_fails_the_run() {
+    catches server_call cost island --clients 2
+}
+
+test_a_withheld_call_to_the_owner_fails_the_run() {
+    catches owner_call cost island --clients 2
+}
+
+test_a_wrong_input_fails_the_run() {
+    catches input cost island --clients 2
+}
+
 test_what_is_not_there_is_refused_by_name() {
     fails 2 "name a command: live, cost, demo" throng-bench
-    fails 2 "name a workload: arena, idle" throng-bench live
-    fails 2 "no workload 'circus'; there are: arena, idle" throng-bench cost circus
+    fails 2 "name a workload: arena, idle, island" throng-bench live
+    fails 2 "no workload 'circus'; there are: arena, idle, island" throng-bench cost circus
     fails 2 "no port 'pigeon'; there are: memif, socket" throng-bench live arena --port pigeon
     fails 2 "did you mean '--clients'" throng-bench live arena --client 5
     fails 2 "'idle' is one word too many" throng-bench demo idle
@@ -61,6 +92,8 @@ test_bad_values_are_refused_with_the_limit() {
     fails 2 "--loss: '100' is not from 0 to 50" throng-bench live arena --loss 100
     fails 2 "--seconds needs a value" throng-bench live arena --seconds
     fails 2 "the limit is 2000000" throng-bench cost idle --clients 20000
+    fails 2 "island takes at most" throng-bench live island --clients 10000
+    fails 2 "arena has nothing for the fault 'item'" throng-bench cost arena --fault item
     fails 2 "--rtt-ms is for \`live\`" throng-bench cost arena --rtt-ms 50
     fails 2 "--key-file is needed with --appliance" throng-bench live arena --appliance run
 }

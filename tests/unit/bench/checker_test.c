@@ -73,7 +73,7 @@ TestSuite(checker, .fini = finish);
 static struct sighting replica(enum actor actor, uint64_t of_step)
 {
     return (struct sighting){record->guids[actor], FIRST_FRAME + of_step,
-                             *record_pose(record, of_step, actor)};
+                             .pose = *record_pose(record, of_step, actor)};
 }
 
 /* `other` is what the client holds of the other player, or NULL. The rest it holds as it should. */
@@ -221,6 +221,17 @@ Test(checker, a_loss_excuses_a_client_only_until_it_can_have_been_repaired)
     play(1);
     audit(NULL);
     expect_one(MISMATCH_MISSING);
+}
+
+Test(checker, an_ack_of_the_same_instant_as_a_loss_does_not_show_it)
+{
+    start(FAR_CM);
+    other_x_cm = NEAR_CM;
+    witness_note_loss(&witness, now_us());
+    witness_note_ack(&witness, now_us(), now_us());
+    play(TICK_HZ);
+    audit(NULL);
+    expect_none();
 }
 
 Test(checker, a_despawn_is_no_excuse_for_an_actor_that_never_left)

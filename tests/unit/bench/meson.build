@@ -1,6 +1,8 @@
 test('bench',
   executable('bench_test',
     'checker_test.c',
+    'island_check_test.c',
+    'island_test.c',
     'record_test.c',
     'workload_test.c',
     dependencies: [criterion, bench_check],

@@ -3,33 +3,16 @@
 #include <math.h>
 
 #include "bench/check/strip.h"
-#include "bench/workload/simulation.h"
+#include "tests/unit/bench/play.h"
 
 enum {
     CLIENTS = 1000,
     STEPS = 20,
 };
 
-static uint64_t no_time(void *context)
-{
-    (void)context;
-    return 0;
-}
-
-/* Nothing carries the feed: the record is all that these tests read. */
 static struct record *play(size_t index, uint64_t seed, uint32_t tick_hz)
 {
-    const struct workload *workload = workload_at(index);
-    struct scene scene = workload->scene(CLIENTS);
-    struct record *record = record_create(&scene, tick_hz);
-    struct simulation_config config = {workload, seed, tick_hz, .clock_us = no_time};
-    struct throng_error error;
-    struct simulation *simulation = simulation_create(&config, record, &error);
-    cr_assert_not_null(simulation, "%s", error.message);
-    while (record_committed(record) < STEPS)
-        cr_assert(simulation_step(simulation, &error), "%s", error.message);
-    simulation_destroy(simulation);
-    return record;
+    return play_workload(workload_at(index), CLIENTS, seed, tick_hz, STEPS);
 }
 
 static double mean_in_range(const struct record *record, uint32_t first, uint32_t count,

@@ -1,0 +1,175 @@
+/* Audits: all that a client holds, against all that it should. */
+#include "bench/check/judge.h"
+
+enum {
+    /* Items wait for the ack of their actor's open, and a loss holds up all that follow it. */
+    INVENTORY_SLACK_US = US_PER_S
+};
+
+/* One look at all that a client holds.  */
+struct audit {
+    struct witness *witness;
+    uint64_t lingering; /* what has been out of range since this step must be gone */
+    uint64_t stocked;   /* as the next, for inventories; 0 if they cannot be judged yet */
+    uint64_t noticed;   /* what has been in range since this step must be there, and as new */
+    uint64_t newest;
+    bool settled, counts;
+    uint32_t differences;
+    bool widened;
+};
+
+static void differ(struct checker *checker, struct audit *audit, enum mismatch mismatch,
+                   uint64_t guid)
+{
+    audit->differences++;
+    if (audit->counts)
+        judge_blame(checker, audit->witness, mismatch, guid, audit->witness->frame);
+}
+
+/* The oldest step that may be what the appliance has of the actor in `step`. 0 is unknown. */
+static uint64_t oldest_shown(const struct checker *checker, const struct audit *audit,
+                             uint32_t actor, uint64_t step)
+{
+    uint64_t lag_us = audit->settled ? 0 : judge_lag_us(checker->record, actor);
+    return lag_us ? record_step_before(checker->record, step, lag_us) : step;
+}
+
+/* Whether the actor was surely in range, or surely out of it, in every step from `step` on. */
+static bool stayed(const struct checker *checker, const struct audit *audit, uint32_t actor,
+                   uint64_t step, bool in_range)
+{
+    const struct record *record = checker->record;
+    const struct scene *scene = &record->scene;
+    double range_cm =
+        (actor < record->movers ? scene->mover_cull_m : scene->prop_cull_m) * CM_PER_M;
+    range_cm += in_range ? -checker->rounding_cm : checker->rounding_cm;
+    for (uint64_t at = audit->newest; at >= step; at--) {
+        const struct pose *eye = record_pose(record, at, audit->witness->player);
+        if (pose_is_within(record_pose(record, at, actor), eye, range_cm) != in_range)
+            return false;
+        for (uint64_t shown = oldest_shown(checker, audit, actor, at); shown < at; shown++)
+            if (!shown ||
+                pose_is_within(record_pose(record, shown, actor), eye, range_cm) != in_range)
+                return false;
+    }
+    return true;
+}
+
+static void audit_held(struct checker *checker, struct audit *audit, const struct sighting *replica)
+{
+    const struct record *record = checker->record;
+    uint32_t actor = map_get(&checker->actors, replica->guid);
+    if (actor == MAP_NONE || stayed(checker, audit, actor, audit->lingering, false)) {
+        differ(checker, audit, MISMATCH_EXTRA, replica->guid);
+        return;
+    }
+    checker->held_in[actor] = checker->audit_number;
+    uint64_t step = record_step_of(record, replica->frame);
+    uint64_t fresh = oldest_shown(checker, audit, actor, audit->noticed);
+    if (step && !judge_is_whole(record, audit->witness, replica, actor, step))
+        differ(checker, audit, MISMATCH_TORN, replica->guid);
+    else if (fresh && !judge_matches(record, audit->witness, replica, actor, fresh,
+                                     max_u64(step, audit->noticed)))
+        differ(checker, audit, MISMATCH_STALE, replica->guid);
+    else if (replica->gear && audit->stocked &&
+             !judge_inventory(record, actor, replica->gear, audit->stocked,
+                              stayed(checker, audit, actor, audit->stocked, true)))
+        differ(checker, audit, MISMATCH_ITEM, replica->guid);
+}
+
+static void audit_near(struct checker *checker, struct audit *audit, uint32_t actor)
+{
+    if (checker->held_in[actor] == checker->audit_number ||
+        !stayed(checker, audit, actor, audit->noticed, true))
+        return;
+    uint64_t guid = checker->record->guids[actor];
+    uint64_t noticed_us = record_step(checker->record, audit->noticed)->committed_us;
+    bool returning = !audit->settled && witness_saw_despawn(audit->witness, guid, noticed_us) &&
+                     !stayed(checker, audit, actor, audit->lingering, true);
+    if (!returning)
+        differ(checker, audit, MISMATCH_MISSING, guid);
+}
+
+static void run_audit(struct checker *checker, struct audit *audit, const struct sighting *replicas,
+                      size_t count)
+{
+    const struct scene *scene = &checker->record->scene;
+    checker->audit_number++;
+    for (size_t i = 0; i < count; i++)
+        audit_held(checker, audit, &replicas[i]);
+
+    /* Every mover is looked at, so the first test is the cheapest: a square around the eye. */
+    int32_t reach_cm = (int32_t)(scene->mover_cull_m * CM_PER_M) + 1;
+    const struct pose *poses = record_pose(checker->record, audit->newest, 0);
+    const struct pose *eye = &poses[audit->witness->player];
+    struct pose corner = {.x_cm = eye->x_cm - reach_cm, .y_cm = eye->y_cm - reach_cm};
+    uint32_t movers = checker->record->movers;
+    for (uint32_t mover = 0; mover < movers; mover++)
+        if (max_u64((uint32_t)(poses[mover].x_cm - corner.x_cm),
+                    (uint32_t)(poses[mover].y_cm - corner.y_cm)) <= 2U * reach_cm)
+            audit_near(checker, audit, mover);
+
+    double prop_cull_cm = scene->prop_cull_m * CM_PER_M;
+    for (struct strip_run run = strip_near(&checker->props, eye, prop_cull_cm); run.at < run.end;
+         run.at++)
+        if (pose_is_within(&run.at->pose, eye, prop_cull_cm))
+            audit_near(checker, audit, movers + run.at->index);
+    judge_lanes(checker, audit->witness);
+}
+
+/* Whether the client had joined by this step, which may be 0. */
+static bool is_due(const struct record *record, const struct witness *witness, uint64_t step)
+{
+    return step &&
+           record_step(record, step)->frame > max_u64(witness->first_frame, witness->synced_frame);
+}
+
+/* False while the client is new, or the record does not have the steps. */
+static bool plan_audit(const struct checker *checker, const struct witness *witness,
+                       struct audit *audit)
+{
+    const struct record *record = checker->record;
+    if (witness->horizon < record_oldest(record) || !record_knows(record, witness->frame))
+        return false;
+    /* Backwards from the horizon: the scan that closes, the timeout, and the scan that noticed. */
+    uint64_t horizon_us = record_step(record, witness->horizon)->committed_us;
+    uint64_t timeout_us = (uint64_t)(record->scene.relevant_timeout_s * US_PER_S) + NOTICE_US;
+    uint64_t began = record_step_of(
+        record, witness_frame_at(witness, horizon_us - min_u64(timeout_us, horizon_us)));
+    audit->lingering = began ? record_step_before(record, began, NOTICE_US) : 0;
+    /* A swarm that is behind is a slower link than the one that was asked for. */
+    bool queued = witness->delay_us > NOTICE_US + checker->rtt_us;
+    audit->widened = queued;
+    uint64_t link_us = checker->rtt_us + (queued ? witness->delay_us : 0);
+    audit->noticed = record_step_before(record, witness->horizon, NOTICE_US + link_us);
+    audit->newest = record_step_of(record, witness->frame);
+    uint64_t stocked =
+        record_step_before(record, witness->horizon, NOTICE_US + INVENTORY_SLACK_US + 2 * link_us);
+    audit->stocked = is_due(record, witness, stocked) ? stocked : 0;
+    return audit->lingering && is_due(record, witness, audit->noticed);
+}
+
+bool checker_can_audit(const struct checker *checker, const struct witness *witness)
+{
+    return plan_audit(checker, witness, &(struct audit){0});
+}
+
+void checker_audit(struct checker *checker, struct witness *witness,
+                   const struct sighting *replicas, size_t count)
+{
+    struct audit audit = {witness, .counts = true};
+    if (!plan_audit(checker, witness, &audit))
+        return;
+    run_audit(checker, &audit, replicas, count);
+    checker->findings.audits++;
+    checker->findings.audits_widened += audit.widened;
+}
+
+bool checker_is_settled(struct checker *checker, struct witness *witness,
+                        const struct sighting *replicas, size_t count, bool final)
+{
+    uint64_t last = record_applied(checker->record);
+    struct audit audit = {witness, last, last, last, last, .settled = true, .counts = final};
+    run_audit(checker, &audit, replicas, count);
+    return judge_lanes_are_drained(checker, witness, final) && audit.differences == 0;
+}

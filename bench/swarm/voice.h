@@ -1,0 +1,18 @@
+/* What a full client says to the simulation: the scene's inputs and calls, on its own clock. */
+#pragma once
+
+#include <throng/client.h>
+
+#include "bench/check/record.h"
+#include "bench/workload/fault.h"
+
+struct voice {
+    const struct record *record;
+    uint32_t player;
+    enum fault fault;
+    bool hushed; /* it makes no more calls */
+    uint64_t input_due_us, call_due_us;
+};
+
+/* Hands the client what is due. Whatever that refuses is then missing from its lane. */
+void voice_speak(struct voice *voice, struct throng_client *client, uint64_t now_us);

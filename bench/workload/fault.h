@@ -1,0 +1,46 @@
+/* Ways to send something other than what the record says, to show that the check sees it. */
+#pragma once
+
+#include "bench/workload/scene.h"
+
+/* X(NAME, name, whether a scene has what it takes) */
+#define FAULTS(X)                                                                                 \
+    X(NONE, "none", true)                                                                         \
+    X(MISSING, "missing", true)          /* one player is withheld */                             \
+    X(EXTRA, "extra", true)              /* one client gets an actor that is not in the record */ \
+    X(TORN, "torn", true)                /* one player's yaw is a frame behind its position */    \
+    X(STALE, "stale", true)              /* props that change, or else one player, soon do not */ \
+    X(LEAKED, "leaked", scene->equipped) /* one owner-only property goes to all */                \
+    X(ITEM, "item", scene->equipped)     /* one player's inventory is never edited */             \
+    X(SERVER_CALL, "server_call", scene->calls_per_s) /* one client makes a call twice */         \
+    X(OWNER_CALL, "owner_call", scene->calls_per_s)   /* one call to a client is left out */      \
+    X(INPUT, "input", scene->input_bytes)             /* one input has a wrong byte */
+
+enum fault {
+#define X(NAME, ...) FAULT_##NAME,
+    FAULTS(X)
+#undef X
+    FAULT_COUNT
+};
+
+enum {
+    FAULT_VICTIM = 0,  /* the player: its client is a full one */
+    FAULT_MESSAGE = 2, /* the number of the call or the input */
+};
+
+/* NULL after the last. */
+static inline const char *fault_name(unsigned fault)
+{
+#define X(NAME, name, ...) name,
+    static const char *const names[FAULT_COUNT + 1] = {FAULTS(X)};
+#undef X
+    return names[fault];
+}
+
+static inline bool fault_suits(enum fault fault, const struct scene *scene)
+{
+#define X(NAME, name, suits) (suits),
+    const bool suited[] = {FAULTS(X)};
+#undef X
+    return suited[fault];
+}
