@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "control/admin/json.h"
 #include "control/admin/protocol.h"
 
 static answer_function *const answers[COMMAND_COUNT] = {
@@ -12,64 +13,90 @@ static answer_function *const answers[COMMAND_COUNT] = {
     [COMMAND_ACTOR_HIDE] = answer_actor_hide,
     [COMMAND_ACTOR_UNHIDE] = answer_actor_hide,
     [COMMAND_ACTOR_DESTROY] = answer_actor_destroy,
+    [COMMAND_ACTOR_TEAR_OFF] = answer_actor_destroy,
+    [COMMAND_LEVEL_ADD] = answer_level_add,
+    [COMMAND_LEVEL_REMOVE] = answer_level_remove,
     [COMMAND_CLIENT_SET] = answer_client_set,
     [COMMAND_CLIENT_VIEW] = answer_client_view,
     [COMMAND_CLIENT_WHY] = answer_client_why,
+    [COMMAND_CLIENT_ADMIT] = answer_client_admit,
+    [COMMAND_CLIENT_REFUSE] = answer_client_refuse,
     [COMMAND_CLIENT_KICK] = answer_client_kick,
     [COMMAND_TOKEN_CREATE] = answer_token_create,
 };
 
+static bool is_level_class(const struct throng_class *cls)
+{
+    return !class_check_unreserved(cls, NULL);
+}
+
 bool answer_find_actor(const struct world *world, uint64_t guid, struct actor_info *actor,
                        struct throng_error *error)
 {
-    return world_find_actor(world, guid, actor) ||
+    return (world_find_actor(world, guid, actor) && !is_level_class(actor->cls)) ||
            FAIL(error, THRONG_NOT_FOUND, "there is no actor %" PRIu64, guid);
 }
 
-/* Makes the member at `iterator` a string, if it is a number or a bool. */
-static bool make_text(json_t *object, void *iterator, struct throng_error *error)
+bool answer_find_client(const struct world *world, uint64_t client_id, struct throng_error *error)
 {
-    json_t *value = json_object_iter_value(iterator), *text = NULL;
-    char word[NUMBER_WORD_BYTES];
-    if (json_is_string(value))
-        return true;
-    if (json_is_integer(value))
-        text = json_sprintf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else if (json_is_real(value))
-        text = json_string(word_of_real(json_real_value(value), word));
-    else if (json_is_boolean(value))
-        text = json_string(json_is_true(value) ? "true" : "false");
-    return json_object_iter_set_new(object, iterator, text) == 0 ||
-           FAIL(error, THRONG_INVALID, "'%.80s' must be a string, a number or a bool",
-                json_object_iter_key(iterator));
+    return world_is_connected(world, client_id) ||
+           FAIL(error, THRONG_NOT_FOUND, "client %" PRIu64 " is not connected", client_id);
 }
 
-static bool read_properties(json_t *properties, struct throng_error *error)
+const struct throng_class *answer_find_class(const void *world, const char *path,
+                                             struct throng_error *error)
 {
-    if (!json_is_object(properties))
-        return FAIL(error, THRONG_INVALID, "'properties' must be an object");
-    for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at))
-        if (!make_text(properties, at, error))
-            return false;
-    return true;
+    const struct throng_class *cls = world_find_class(world, path);
+    if (cls && !is_level_class(cls))
+        return cls;
+    struct guess guess = {.word = path};
+    for (uint32_t i = 0; (cls = world_class_at(world, i)); i++)
+        if (!is_level_class(cls))
+            guess_offer(&guess, cls->spec.path);
+    guess_fail(&guess, "class", error);
+    return NULL;
+}
+
+/* A number or a bool is replaced by its text, since a field may borrow that. */
+static bool read_single(struct request *request, const struct field *field, void *iterator,
+                        struct throng_error *error)
+{
+    char word[NUMBER_WORD_BYTES];
+    json_t *text = json_string(text_of_json(json_object_iter_value(iterator), word));
+    if (json_object_iter_set_new(request->given, iterator, text) != 0)
+        return FAIL(error, THRONG_INVALID, "'%s' must be a string, a number or a bool",
+                    field->name);
+    return field_set(field, json_string_value(text), request, error) ||
+           FAIL_WITHIN(error, "%s", field->name);
+}
+
+static bool read_repeated(struct request *request, const struct field *field, json_t *list,
+                          struct throng_error *error)
+{
+    size_t count = 0;
+    for (const char *text; (text = json_string_value(json_array_get(list, count))); count++)
+        if (!field_set(field, text, request, error))
+            return FAIL_WITHIN(error, "%s", field->name);
+    return (json_is_array(list) && count == json_array_size(list)) ||
+           FAIL(error, THRONG_INVALID, "'%s' must be a list of strings", field->name);
 }
 
 static bool read_argument(struct request *request, void *iterator, struct throng_error *error)
 {
     const struct command *command = &commands[request->id];
     const char *key = json_object_iter_key(iterator);
+    json_t *value = json_object_iter_value(iterator);
     if (strcmp(key, "version") == 0 || strcmp(key, "command") == 0)
         return true;
-    if (command->takes_properties && strcmp(key, "properties") == 0)
-        return read_properties(json_object_iter_value(iterator), error);
+    if ((command->takes_properties && strcmp(key, "properties") == 0) ||
+        (command->attachment && strcmp(key, command->attachment) == 0))
+        return json_is_object(value) || FAIL(error, THRONG_INVALID, "'%s' must be an object", key);
 
     struct field fields[MAX_ARGUMENTS];
     const struct field *field =
         field_find(command_arguments(request->id, fields), key, "argument", error);
-    if (!field || !make_text(request->given, iterator, error))
-        return false;
-    return field_set(field, json_string_value(json_object_iter_value(iterator)), request, error) ||
-           FAIL_WITHIN(error, "%s", key);
+    return field && (field->use & FIELD_REPEATS ? read_repeated(request, field, value, error)
+                                                : read_single(request, field, iterator, error));
 }
 
 static bool read_request(json_t *json, struct request *request, struct throng_error *error)

@@ -15,8 +15,13 @@ answer_function answer_status;
 answer_function answer_actor_spawn, answer_actor_set, answer_actor_hide, answer_actor_destroy;
 answer_function answer_actor_call;
 answer_function answer_client_set, answer_client_view, answer_client_why, answer_client_kick;
+answer_function answer_client_admit, answer_client_refuse;
+answer_function answer_level_add, answer_level_remove;
 answer_function answer_token_create;
 
-/* world_find_actor() with a message. */
+/* The world's look-ups with a message. What stands for a level is neither actor nor class here. */
+const struct throng_class *answer_find_class(const void *world, const char *path,
+                                             struct throng_error *error);
+bool answer_find_client(const struct world *world, uint64_t client_id, struct throng_error *error);
 bool answer_find_actor(const struct world *world, uint64_t guid, struct actor_info *actor,
                        struct throng_error *error);

@@ -1,13 +1,7 @@
 /* Calling an RPC as a simulation would. */
 #include "control/admin/answer.h"
 #include "control/admin/edit.h"
-#include "protocol/feed.h"
 #include "protocol/schema/call.h"
-#include "protocol/schema/value.h"
-
-enum {
-    HEAD_BYTES = 1 + 8 + 2 + 1 + 4 /* of the operation, before its arguments */
-};
 
 static int find_rpc(const struct throng_class *cls, const char *name, struct throng_error *error)
 {
@@ -22,70 +16,40 @@ static int find_rpc(const struct throng_class *cls, const char *name, struct thr
     return -1;
 }
 
-static bool check_name(const struct throng_rpc_spec *spec, const char *name,
+static bool store_args(struct edit *edit, const struct throng_class *cls, int rpc,
+                       const struct request *request, struct buffer *out,
                        struct throng_error *error)
 {
-    struct guess guess = {.word = name};
-    for (uint32_t i = 0; i < spec->arg_count; i++) {
-        if (strcmp(name, spec->args[i].name) == 0)
-            return true;
-        guess_offer(&guess, spec->args[i].name);
-    }
-    guess_fail(&guess, "argument", error);
-    return FAIL_WITHIN(error, "RPC %s", spec->name);
-}
-
-static bool append_args(const struct world *world, const struct throng_class *cls, int rpc,
-                        json_t *given, struct buffer *out, struct throng_error *error)
-{
-    const struct throng_rpc_spec *spec = &cls->spec.rpcs[rpc];
-    for (void *at = json_object_iter(given); at; at = json_object_iter_next(given, at))
-        if (!check_name(spec, json_object_iter_key(at), error))
+    const struct property *args = cls->rpc_args[rpc];
+    uint32_t count = cls->spec.rpcs[rpc].arg_count;
+    struct throng_value values[MAX_RPC_ARGS];
+    if (!edit_unpack_files(edit, args, count, "argument", request, error) ||
+        !values_read(args, count, "argument", json_object_get(request->given, "properties"),
+                     &edit->arena, values, error))
+        return FAIL_WITHIN(error, "RPC %s", request->rpc_name);
+    for (uint32_t i = 0; i < count; i++)
+        if (!edit_store(edit, &args[i], &values[i], out, error))
             return false;
-
-    for (uint32_t i = 0; i < spec->arg_count; i++) {
-        const struct property *arg = &cls->rpc_args[rpc][i];
-        const char *text = json_string_value(json_object_get(given, spec->args[i].name));
-        uint8_t *stored = buffer_reserve(out, arg->size);
-        if (!stored)
-            return FAIL(error, THRONG_NO_MEMORY, "out of memory");
-        if (!text)
-            value_store_default(arg, stored);
-        else if (!edit_store_text(world, arg, text, stored, error))
-            return false;
-        buffer_advance(out, stored + property_size(arg, stored));
-    }
-    return true;
-}
-
-static bool encode_call(const struct world *world, const struct throng_class *cls,
-                        const struct request *request, struct buffer *out,
-                        struct throng_error *error)
-{
-    int rpc = find_rpc(cls, request->rpc_name, error);
-    if (rpc < 0)
-        return false;
-    if (!buffer_append(out, (uint8_t[HEAD_BYTES]){0}, HEAD_BYTES))
-        return FAIL(error, THRONG_NO_MEMORY, "out of memory");
-    if (!append_args(world, cls, rpc, json_object_get(request->given, "properties"), out, error))
-        return false;
-
-    size_t size = out->size - HEAD_BYTES;
-    uint8_t *at = put_u64(put_u8(out->data, OPERATION_CALL), request->guid);
-    at = put_u32(put_u8(put_u16(at, CLASS_NUMBER), (uint8_t)rpc), (uint32_t)size);
-    return call_check(cls, rpc, false, at, size, error);
+    return call_check(cls, rpc, false, out->data, out->size, error);
 }
 
 json_t *answer_actor_call(struct appliance *appliance, const struct request *request,
                           struct throng_error *error)
 {
     struct actor_info actor;
-    struct buffer call = {0};
-    json_t *result = NULL;
-    if (answer_find_actor(appliance->world, request->guid, &actor, error) &&
-        encode_call(appliance->world, actor.cls, request, &call, error))
-        result = edit_commit(appliance, actor.cls, reader_of(call.data, call.size), "guid",
-                             request->guid, error);
-    buffer_free(&call);
-    return result;
+    if (!answer_find_actor(appliance->world, request->guid, &actor, error))
+        return NULL;
+    struct edit edit = {.appliance = appliance};
+    struct buffer args = {0};
+    int rpc = find_rpc(actor.cls, request->rpc_name, error);
+    bool good = rpc >= 0 && store_args(&edit, actor.cls, rpc, request, &args, error);
+    if (good) {
+        edit_begin(&edit, OPERATION_CALL, request->guid);
+        edit_put_class(&edit, actor.cls);
+        edit_put_u8(&edit, (uint8_t)rpc);
+        edit_put_u32(&edit, (uint32_t)args.size);
+        edit_put(&edit, args.data, args.size);
+    }
+    buffer_free(&args);
+    return good ? edit_finish(&edit, "guid", request->guid, error) : edit_abandon(&edit);
 }

@@ -1,10 +1,13 @@
 /* The commands about connections: letting one in, explaining it, and ending it. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "control/admin/answer.h"
+#include "control/admin/edit.h"
 #include "control/admin/json.h"
-#include "control/admin/values.h"
+
+enum {
+    ANY_CONNECTION = 0
+};
 
 /* Shards measure in floats, whose last digits would only distract. */
 static json_t *length_to_json(double length)
@@ -37,13 +40,39 @@ json_t *answer_client_why(struct appliance *appliance, const struct request *req
     return result;
 }
 
+json_t *answer_client_admit(struct appliance *appliance, const struct request *request,
+                            struct throng_error *error)
+{
+    if (!answer_find_client(appliance->world, request->client_id, error))
+        return NULL;
+    struct edit edit = {.appliance = appliance};
+    edit_begin(&edit, OPERATION_ADMIT, request->client_id);
+    edit_put_u64(&edit, ANY_CONNECTION);
+    edit_put_u32(&edit, request->space);
+    return edit_finish(&edit, "client_id", request->client_id, error);
+}
+
+json_t *answer_client_refuse(struct appliance *appliance, const struct request *request,
+                             struct throng_error *error)
+{
+    if (!answer_find_client(appliance->world, request->client_id, error))
+        return NULL;
+    const char *reason = request->reason ?: "";
+    struct edit edit = {.appliance = appliance};
+    edit_begin(&edit, OPERATION_REFUSE, request->client_id);
+    edit_put_u64(&edit, ANY_CONNECTION);
+    edit_put_u8(&edit, (uint8_t)strlen(reason));
+    edit_put(&edit, reason, strlen(reason));
+    return edit_finish(&edit, "client_id", request->client_id, error);
+}
+
 json_t *answer_client_kick(struct appliance *appliance, const struct request *request,
                            struct throng_error *error)
 {
-    if (world_kick(appliance->world, request->client_id))
-        return json_pack("{so}", "client_id", exact_uint(request->client_id));
-    error_set(error, THRONG_NOT_FOUND, "client %" PRIu64 " is not connected", request->client_id);
-    return NULL;
+    if (!answer_find_client(appliance->world, request->client_id, error))
+        return NULL;
+    world_kick(appliance->world, request->client_id);
+    return json_pack("{so}", "client_id", exact_uint(request->client_id));
 }
 
 json_t *answer_token_create(struct appliance *appliance, const struct request *request,

@@ -1,79 +1,23 @@
 /* The commands that change actors and clients. */
+#include <inttypes.h>
+
 #include "control/admin/answer.h"
 #include "control/admin/edit.h"
 #include "control/admin/links.h"
-#include "protocol/feed.h"
 
-enum {
-    /* Every property and every trait, and room to spare for the operations around them. */
-    MAX_EDIT_BYTES = MAX_CORE_BYTES + MAX_PROPERTIES + TRAIT_COUNT * (1 + 8 + 1 + 8) + 64,
-};
-
-struct edit {
-    const struct throng_class *cls; /* NULL if no operation names one */
-    uint8_t *end;
-    uint8_t operations[MAX_EDIT_BYTES];
-};
-
-static json_t *commit(struct appliance *appliance, const struct edit *edit, const char *id_name,
-                      uint64_t id, struct throng_error *error)
+/* An actor that is no subobject, and so can `what`. */
+static bool find_outermost(const struct world *world, uint64_t guid, const char *what,
+                           struct actor_info *actor, struct throng_error *error)
 {
-    struct reader operations = reader_of(edit->operations, edit->end - edit->operations);
-    return edit_commit(appliance, edit->cls, operations, id_name, id, error);
-}
-
-static const struct throng_class *find_class(const struct world *world, const char *path,
-                                             struct throng_error *error)
-{
-    const struct throng_class *cls = world_find_class(world, path);
-    if (cls)
-        return cls;
-    struct guess guess = {.word = path};
-    for (uint32_t i = 0; (cls = world_class_at(world, i)); i++)
-        guess_offer(&guess, cls->spec.path);
-    guess_fail(&guess, "class", error);
-    return NULL;
-}
-
-static bool put_property(const struct world *world, struct edit *edit, const char *name,
-                         const char *text, struct throng_error *error)
-{
-    const struct throng_class *cls = edit->cls;
-    int number = throng_class_find_property(cls, name);
-    if (number < 0) {
-        struct guess guess = {.word = name};
-        for (uint32_t i = 0; i < cls->property_count; i++)
-            guess_offer(&guess, cls->spec.properties[i].name);
-        guess_fail(&guess, "property", error);
-        return FAIL_WITHIN(error, "class %s", cls->spec.path);
-    }
-
-    const struct property *property = &cls->properties[number];
-    uint8_t *stored = put_u8(edit->end, (uint8_t)number);
-    if (!edit_store_text(world, property, text, stored, error))
-        return false;
-    edit->end = stored + property_size(property, stored);
-    return true;
-}
-
-static bool put_write(const struct world *world, struct edit *edit, uint64_t actor,
-                      const struct request *request, struct throng_error *error)
-{
-    json_t *properties = json_object_get(request->given, "properties"), *text;
-    const char *name;
-    if (!json_object_size(properties))
-        return true;
-    edit->end = put_u64(put_u8(edit->end, OPERATION_WRITE), actor);
-    edit->end = put_u16(put_u16(edit->end, CLASS_NUMBER), (uint16_t)json_object_size(properties));
-    json_object_foreach (properties, name, text)
-        if (!put_property(world, edit, name, json_string_value(text), error))
-            return false;
-    return true;
+    return answer_find_actor(world, guid, actor, error) &&
+           (!actor->outer || FAIL(error, THRONG_INVALID,
+                                  "actor %" PRIu64 " is a subobject of %" PRIu64 ", and cannot %s",
+                                  guid, actor->outer, what));
 }
 
 /* `subject` is an actor or a client id, as `operation` takes. */
-static bool put_traits(const struct world *world, struct edit *edit, enum feed_operation operation,
-                       uint64_t subject, const struct request *request, struct throng_error *error)
+static bool put_traits(struct edit *edit, enum feed_operation operation, uint64_t subject,
+                       const struct request *request, struct throng_error *error)
 {
     const struct command *command = &commands[request->id];
     for (unsigned trait = 0; trait < command->trait_count; trait++) {
@@ -81,59 +25,90 @@ static bool put_traits(const struct world *world, struct edit *edit, enum feed_o
             continue;
         uint64_t bits = request->traits[trait];
         if (bits && command->traits[trait].kind == THRONG_KIND_ACTOR &&
-            !link_check(world, subject, trait, bits, error))
+            !link_check(edit->appliance->world, subject, trait, bits, error))
             return false;
-        edit->end = put_u64(put_u8(edit->end, operation), subject);
-        edit->end = put_u64(put_u8(edit->end, (uint8_t)trait), bits);
+        edit_begin(edit, operation, subject);
+        edit_put_u8(edit, (uint8_t)trait);
+        edit_put_u64(edit, bits);
     }
     return true;
+}
+
+static bool check_subobject(const struct world *world, const struct throng_class *cls,
+                            uint64_t outer, struct throng_error *error)
+{
+    struct actor_info actor;
+    if (cls->spec.always_relevant || cls->spec.temporary)
+        return FAIL(error, THRONG_INVALID, "class %s is %s, which a subobject cannot be",
+                    cls->spec.path, cls->spec.temporary ? "temporary" : "always_relevant");
+    return find_outermost(world, outer, "have subobjects", &actor, error) &&
+           (!actor.cls->spec.temporary ||
+            FAIL(error, THRONG_INVALID,
+                 "actor %" PRIu64 " is temporary, and cannot have subobjects", outer));
 }
 
 json_t *answer_actor_spawn(struct appliance *appliance, const struct request *request,
                            struct throng_error *error)
 {
-    struct edit edit = {.cls = find_class(appliance->world, request->class_path, error)};
-    if (!edit.cls)
+    const struct world *world = appliance->world;
+    struct subject subject = {.cls = answer_find_class(world, request->class_path, error)};
+    if (!subject.cls ||
+        (request->outer && !check_subobject(world, subject.cls, request->outer, error)))
         return NULL;
-    uint64_t handle = handle_make(0, 1);
-    edit.end = put_u64(put_u8(edit.operations, OPERATION_SPAWN), handle);
-    edit.end = put_u64(put_u16(edit.end, CLASS_NUMBER), request->owner);
-    if (!put_write(appliance->world, &edit, handle, request, error) ||
-        !put_traits(appliance->world, &edit, OPERATION_SET_TRAIT, handle, request, error))
-        return NULL;
-    return commit(appliance, &edit, "guid", 0, error);
+    struct edit edit = {.appliance = appliance};
+    subject.actor = edit_begin_spawn(&edit, request->outer ? OPERATION_SUBOBJECT : OPERATION_SPAWN);
+    edit_put_class(&edit, subject.cls);
+    edit_put_u64(&edit, request->outer ?: request->owner);
+    if (!edit_values(&edit, &subject, request, error) ||
+        !put_traits(&edit, OPERATION_SET_TRAIT, subject.actor, request, error))
+        return edit_abandon(&edit);
+    return edit_finish(&edit, "guid", 0, error);
+}
+
+/* The world passes over these in silence, which would leave a person guessing. */
+static bool check_settable(const struct actor_info *actor, const struct request *request,
+                           struct throng_error *error)
+{
+    if (actor->cls->spec.temporary && request_has_values(request))
+        return FAIL(error, THRONG_INVALID, "class %s is temporary: its values stay as spawned",
+                    actor->cls->spec.path);
+    if (actor->placed && request_has_trait(request, THRONG_TRAIT_SPACE))
+        return FAIL(error, THRONG_INVALID, "a map-placed actor stays in its level's space");
+    return !actor->outer || request_suits_subobject(request, error);
 }
 
 json_t *answer_actor_set(struct appliance *appliance, const struct request *request,
                          struct throng_error *error)
 {
     struct actor_info actor;
-    if (!answer_find_actor(appliance->world, request->guid, &actor, error))
+    if (!answer_find_actor(appliance->world, request->guid, &actor, error) ||
+        !check_settable(&actor, request, error))
         return NULL;
-    struct edit edit = {.cls = actor.cls, .end = edit.operations};
+    struct edit edit = {.appliance = appliance};
     if (request_has(request, "owner")) {
-        edit.end = put_u64(put_u8(edit.end, OPERATION_SET_OWNER), request->guid);
-        edit.end = put_u64(edit.end, request->owner);
+        edit_begin(&edit, OPERATION_SET_OWNER, request->guid);
+        edit_put_u64(&edit, request->owner);
     }
-    if (!put_write(appliance->world, &edit, request->guid, request, error) ||
-        !put_traits(appliance->world, &edit, OPERATION_SET_TRAIT, request->guid, request, error))
-        return NULL;
-    if (request->force || request->sleep) {
-        edit.end = put_u8(edit.end, request->sleep ? OPERATION_SLEEP : OPERATION_FORCE_UPDATE);
-        edit.end = put_u64(edit.end, request->guid);
-    }
-    return commit(appliance, &edit, "guid", request->guid, error);
+    struct subject subject = {request->guid, actor.cls, actor.bulk};
+    if (!edit_values(&edit, &subject, request, error) ||
+        !put_traits(&edit, OPERATION_SET_TRAIT, request->guid, request, error))
+        return edit_abandon(&edit);
+    if (request->force || request->sleep)
+        edit_begin(&edit, request->sleep ? OPERATION_SLEEP : OPERATION_FORCE_UPDATE, request->guid);
+    return edit_finish(&edit, "guid", request->guid, error);
 }
 
 json_t *answer_actor_hide(struct appliance *appliance, const struct request *request,
                           struct throng_error *error)
 {
-    if (!answer_find_actor(appliance->world, request->guid, &(struct actor_info){0}, error))
+    if (!find_outermost(appliance->world, request->guid, "be hidden alone", &(struct actor_info){0},
+                        error))
         return NULL;
-    struct edit edit = {0};
-    edit.end = put_u64(put_u8(edit.operations, OPERATION_HIDE), request->guid);
-    edit.end = put_u8(put_u64(edit.end, request->client_id), request->id == COMMAND_ACTOR_HIDE);
-    return commit(appliance, &edit, "guid", request->guid, error);
+    struct edit edit = {.appliance = appliance};
+    edit_begin(&edit, OPERATION_HIDE, request->guid);
+    edit_put_u64(&edit, request->client_id);
+    edit_put_u8(&edit, request->id == COMMAND_ACTOR_HIDE);
+    return edit_finish(&edit, "guid", request->guid, error);
 }
 
 json_t *answer_actor_destroy(struct appliance *appliance, const struct request *request,
@@ -141,36 +116,36 @@ json_t *answer_actor_destroy(struct appliance *appliance, const struct request *
 {
     if (!answer_find_actor(appliance->world, request->guid, &(struct actor_info){0}, error))
         return NULL;
-    struct edit edit = {0};
-    edit.end = put_u64(put_u8(edit.operations, OPERATION_DESTROY), request->guid);
-    return commit(appliance, &edit, "guid", request->guid, error);
+    struct edit edit = {.appliance = appliance};
+    bool tears = request->id == COMMAND_ACTOR_TEAR_OFF;
+    edit_begin(&edit, tears ? OPERATION_TEAR_OFF : OPERATION_DESTROY, request->guid);
+    return edit_finish(&edit, "guid", request->guid, error);
 }
 
 json_t *answer_client_set(struct appliance *appliance, const struct request *request,
                           struct throng_error *error)
 {
-    struct edit edit = {.end = edit.operations};
-    if (!put_traits(appliance->world, &edit, OPERATION_SET_CLIENT_TRAIT, request->client_id,
-                    request, error))
-        return NULL;
-    return commit(appliance, &edit, "client_id", request->client_id, error);
+    struct edit edit = {.appliance = appliance};
+    if (!put_traits(&edit, OPERATION_SET_CLIENT_TRAIT, request->client_id, request, error))
+        return edit_abandon(&edit);
+    return edit_finish(&edit, "client_id", request->client_id, error);
 }
 
 json_t *answer_client_view(struct appliance *appliance, const struct request *request,
                            struct throng_error *error)
 {
-    if (request->guid &&
-        !answer_find_actor(appliance->world, request->guid, &(struct actor_info){0}, error))
+    if (request->guid && !find_outermost(appliance->world, request->guid, "be viewed from",
+                                         &(struct actor_info){0}, error))
         return NULL;
-    struct edit edit = {0};
+    struct edit edit = {.appliance = appliance};
     bool from_actor = request_has(request, "actor");
-    edit.end = put_u8(edit.operations, from_actor ? OPERATION_VIEW_ACTOR : OPERATION_VIEW_POINT);
-    edit.end = put_u8(put_u64(edit.end, request->client_id), (uint8_t)request->viewer);
+    edit_begin(&edit, from_actor ? OPERATION_VIEW_ACTOR : OPERATION_VIEW_POINT, request->client_id);
+    edit_put_u8(&edit, (uint8_t)request->viewer);
     if (from_actor) {
-        edit.end = put_u64(edit.end, request->guid);
+        edit_put_u64(&edit, request->guid);
     } else {
-        edit.end = put_bytes(edit.end, request->at, sizeof request->at);
-        edit.end = put_f64(edit.end, request->yaw_degrees);
+        edit_put(&edit, request->at, sizeof request->at);
+        edit_put(&edit, &request->yaw_degrees, sizeof request->yaw_degrees);
     }
-    return commit(appliance, &edit, "client_id", request->client_id, error);
+    return edit_finish(&edit, "client_id", request->client_id, error);
 }

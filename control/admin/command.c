@@ -2,50 +2,7 @@
 
 #include <float.h>
 
-static bool parse_client(const struct field *field, const char *text, void *to,
-                         struct throng_error *error)
-{
-    return field_u64.parse(field, text, to, error) &&
-           (*(uint64_t *)to != THRONG_NO_CLIENT ||
-            FAIL(error, THRONG_INVALID, "client id %s is reserved: it means nobody", text));
-}
-
-static bool parse_owner(const struct field *field, const char *text, void *to,
-                        struct throng_error *error)
-{
-    *(uint64_t *)to = THRONG_NO_CLIENT;
-    return strcmp(text, "none") == 0 || parse_client(field, text, to, error);
-}
-
-static bool parse_target(const struct field *field, const char *text, void *to,
-                         struct throng_error *error)
-{
-    *(uint64_t *)to = 0;
-    return strcmp(text, "none") == 0 || field_u64.parse(field, text, to, error);
-}
-
-static bool parse_point(const struct field *field, const char *text, void *to,
-                        struct throng_error *error)
-{
-    (void)field;
-    return word_to_reals(text, to, 3, error);
-}
-
-static bool parse_trait(const struct field *field, const char *text, void *to,
-                        struct throng_error *error)
-{
-    struct throng_value value = throng_value_of_kind(field->trait->kind);
-    bool parsed = value.kind == THRONG_KIND_BOOL   ? word_to_bool(text, &value.as.boolean, error)
-                  : value.kind == THRONG_KIND_REAL ? word_to_real(text, &value.as.real, error)
-                  : value.kind == THRONG_KIND_UINT
-                      ? word_to_uint(text, &value.as.natural, error)
-                      : parse_target(field, text, &value.as.actor, error);
-    return parsed && trait_store(field->trait, &value, to, error);
-}
-
-static const struct field_type client = {parse_client, NULL}, owner = {parse_owner, NULL},
-                               target = {parse_target, NULL}, point = {parse_point, NULL},
-                               trait_value = {parse_trait, NULL};
+#include "control/admin/argument.h"
 
 static bool has_any_trait(const struct request *request)
 {
@@ -55,12 +12,18 @@ static bool has_any_trait(const struct request *request)
     return false;
 }
 
+static bool check_actor_spawn(const struct request *request, struct throng_error *error)
+{
+    return !request->outer || request_suits_subobject(request, error);
+}
+
 static bool check_actor_set(const struct request *request, struct throng_error *error)
 {
     return request_has(request, "owner") || has_any_trait(request) || request->force ||
-           request->sleep || json_object_size(json_object_get(request->given, "properties")) ||
+           request->sleep || request_has_values(request) ||
            FAIL(error, THRONG_INVALID,
-                "nothing to set: give NAME=VALUE, --owner, a trait, --force or --sleep");
+                "nothing to set: give NAME=VALUE, --file, --remove, --owner, a trait, --force or "
+                "--sleep");
 }
 
 static bool check_client_set(const struct request *request, struct throng_error *error)
@@ -82,8 +45,12 @@ static bool check_view(const struct request *request, struct throng_error *error
 #define IN_ORDER .use = (FIELD_REQUIRED | FIELD_NO_FLAG)
 #define LOCAL .use = FIELD_NO_KEY
 #define GUID {"guid", &field_u64, AT(guid), "GUID", IN_ORDER}
-#define CLIENT {"client_id", &client, AT(client_id), "CLIENT", IN_ORDER}
-#define OWNER {"owner", &owner, AT(owner), "CLIENT", "the client id that owns it, or none"}
+#define CLIENT {"client_id", &argument_client, AT(client_id), "CLIENT", IN_ORDER}
+#define OWNER {"owner", &argument_owner, AT(owner), "CLIENT", "the client id that owns it, or none"}
+#define SPACE(meaning) {"space", &field_u32, AT(space), "N", meaning, .max = UINT32_MAX}
+#define FILES {"file", &argument_named_path, 0, "NAME=FILE", "take that value from a file", \
+               .use = (FIELD_NO_KEY | FIELD_REPEATS)}
+#define VALUES .takes_properties = true, .attachment = "files"
 #define ARGUMENTS(...) .own_arguments = (const struct field[]){__VA_ARGS__, {0}}
 #define TRAITS(table) .traits = (table), .trait_count = COUNT_OF(table)
 
@@ -100,48 +67,73 @@ const struct command commands[COMMAND_COUNT] = {
                    "how long to wait for the daemon to start", LOCAL, 0, 86400})},
     [COMMAND_ACTOR_SPAWN] = {
         "actor spawn", "make an actor, and print its NetGUID",
-        ARGUMENTS({"class", &field_text, AT(class_path), "CLASS", IN_ORDER}, OWNER),
-        TRAITS(actor_traits), .takes_properties = true},
+        ARGUMENTS({"class", &field_text, AT(class_path), "CLASS", IN_ORDER}, FILES, OWNER,
+                  {"outer", &argument_target, AT(outer), "GUID",
+                   "make it a subobject of this actor"}),
+        TRAITS(actor_traits), VALUES, .check = check_actor_spawn},
     [COMMAND_ACTOR_SET] = {
         "actor set", "change an actor's properties, owner or traits, in one frame",
-        ARGUMENTS(GUID, OWNER,
+        ARGUMENTS(GUID, FILES,
+                  {"remove", &argument_item, 0, "NAME.KEY", "take an item out of a collection",
+                   .use = FIELD_REPEATS},
+                  OWNER,
                   {"force", &field_bool, AT(force), NULL,
                    "send it now, whatever its class's update rate"},
                   {"sleep", &field_bool, AT(sleep), NULL,
                    "the same, and let it rest until it changes"}),
-        TRAITS(actor_traits), .takes_properties = true, .check = check_actor_set},
+        TRAITS(actor_traits), VALUES, .check = check_actor_set},
     [COMMAND_ACTOR_CALL] = {
         "actor call", "call an RPC on an actor's owner, or on all who hold it",
-        ARGUMENTS(GUID, {"rpc", &field_text, AT(rpc_name), "RPC", IN_ORDER}),
-        .takes_properties = true},
+        ARGUMENTS(GUID, {"rpc", &field_text, AT(rpc_name), "RPC", IN_ORDER}, FILES), VALUES},
     [COMMAND_ACTOR_HIDE] = {
         "actor hide", "hide an actor from one client, even its owner", ARGUMENTS(GUID, CLIENT)},
     [COMMAND_ACTOR_UNHIDE] = {
         "actor unhide", "stop hiding an actor from a client", ARGUMENTS(GUID, CLIENT)},
     [COMMAND_ACTOR_DESTROY] = {
         "actor destroy", "remove an actor from the world", ARGUMENTS(GUID)},
+    [COMMAND_ACTOR_TEAR_OFF] = {
+        "actor tear-off", "end an actor's replication, and let clients keep their copy",
+        ARGUMENTS(GUID)},
+    [COMMAND_LEVEL_ADD] = {
+        "level add", "spawn the actors of a level file, and print their NetGUIDs",
+        ARGUMENTS({"file", &field_text, AT(level_path), "FILE",
+                   .use = FIELD_REQUIRED | FIELD_NO_FLAG | FIELD_NO_KEY},
+                  SPACE("the space to put it in")),
+        .attachment = "level"},
+    [COMMAND_LEVEL_REMOVE] = {
+        "level remove", "destroy what is left of a level's actors",
+        ARGUMENTS({"name", &field_text, AT(level_name), "NAME", IN_ORDER},
+                  SPACE("the space that it is in"))},
     [COMMAND_CLIENT_SET] = {
         "client set", "change a client's traits, connected or not",
         ARGUMENTS(CLIENT), TRAITS(client_traits), .check = check_client_set},
     [COMMAND_CLIENT_VIEW] = {
         "client view", "set where a client looks from, connected or not",
         ARGUMENTS(CLIENT,
-                  {"at", &point, AT(at), "X,Y,Z", "from a point"},
+                  {"at", &argument_point, AT(at), "X,Y,Z", "from a point"},
                   {"yaw", &field_real, AT(yaw_degrees), "DEGREES",
                    "with --at: the direction, from +X toward +Y", .min = -DBL_MAX, DBL_MAX},
-                  {"actor", &target, AT(guid), "GUID", "from an actor, or none for no view"},
+                  {"actor", &argument_target, AT(guid), "GUID",
+                   "from an actor, or none for no view"},
                   {"viewer", &field_u32, AT(viewer), "N", "which viewer of a split screen",
                    .max = THRONG_MAX_VIEWERS - 1}),
         .check = check_view},
     [COMMAND_CLIENT_WHY] = {
         "client why", "say why an actor is relevant to a client, or is not",
         ARGUMENTS(CLIENT, GUID)},
+    [COMMAND_CLIENT_ADMIT] = {
+        "client admit", "let a connected client into a space",
+        ARGUMENTS(CLIENT, SPACE("which one"))},
+    [COMMAND_CLIENT_REFUSE] = {
+        "client refuse", "end a client's connection, and tell it why",
+        ARGUMENTS(CLIENT,
+                  {"reason", &argument_reason, AT(reason), "TEXT", "words for the player"})},
     [COMMAND_CLIENT_KICK] = {
         "client kick", "end a client's connection", ARGUMENTS(CLIENT)},
     [COMMAND_TOKEN_CREATE] = {
         "token create", "issue a token that is good for one connection",
-        ARGUMENTS({"client_id", &client, AT(client_id), "CLIENT", "the client id that it admits",
-                   FIELD_REQUIRED},
+        ARGUMENTS({"client_id", &argument_client, AT(client_id), "CLIENT",
+                   "the client id that it admits", FIELD_REQUIRED},
                   {"out", &field_text, AT(token_path), "FILE", "where to write it, with mode 0600",
                    FIELD_REQUIRED | FIELD_NO_KEY},
                   {"expire", &field_u32, AT(expire_s), "SECONDS",
@@ -151,7 +143,11 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_WATCH] = {
         "watch", "connect as a client over UDP, and print each event",
         ARGUMENTS({"token", &field_text, AT(token_path), "FILE", "a connect token",
-                   FIELD_REQUIRED | FIELD_NO_KEY})},
+                   FIELD_REQUIRED | FIELD_NO_KEY},
+                  {"level", &argument_path, 0, "FILE", "load this level file",
+                   .use = FIELD_NO_KEY | FIELD_REPEATS},
+                  {"manual_ready", &field_bool, AT(manual_ready), NULL,
+                   "in each space, be ready only at SIGUSR1", LOCAL})},
 };
 /* clang-format on */
 
@@ -173,7 +169,7 @@ static struct field field_of_trait(const struct trait *trait, unsigned number)
         [THRONG_KIND_UINT] = "N", [THRONG_KIND_REAL] = "NUMBER", [THRONG_KIND_ACTOR] = "GUID"};
     return (struct field){
         .name = trait->name,
-        .type = &trait_value,
+        .type = &argument_trait,
         .offset = offsetof(struct request, traits) + number * sizeof(uint64_t),
         .placeholder = placeholders[trait->kind],
         .meaning = trait->meaning,
@@ -208,6 +204,23 @@ bool request_has(const struct request *request, const char *name)
 bool request_has_trait(const struct request *request, unsigned trait)
 {
     return request_has(request, commands[request->id].traits[trait].name);
+}
+
+bool request_has_values(const struct request *request)
+{
+    return json_object_size(json_object_get(request->given, "properties")) ||
+           json_object_size(json_object_get(request->given, "files")) ||
+           json_array_size(json_object_get(request->given, "remove")) ||
+           request_has(request, "file");
+}
+
+bool request_suits_subobject(const struct request *request, struct throng_error *error)
+{
+    const char *given = request_has(request, "owner") ? "owner" : NULL;
+    for (unsigned trait = 0; trait < TRAIT_COUNT; trait++)
+        if (trait != THRONG_TRAIT_CUSTOM && request_has_trait(request, trait))
+            given = actor_traits[trait].name;
+    return !given || FAIL(error, THRONG_INVALID, "a subobject takes '%s' from its actor", given);
 }
 
 bool request_check(const struct request *request, struct throng_error *error)

@@ -16,9 +16,14 @@ enum command_id {
     COMMAND_ACTOR_HIDE,
     COMMAND_ACTOR_UNHIDE,
     COMMAND_ACTOR_DESTROY,
+    COMMAND_ACTOR_TEAR_OFF,
+    COMMAND_LEVEL_ADD,
+    COMMAND_LEVEL_REMOVE,
     COMMAND_CLIENT_SET,
     COMMAND_CLIENT_VIEW,
     COMMAND_CLIENT_WHY,
+    COMMAND_CLIENT_ADMIT,
+    COMMAND_CLIENT_REFUSE,
     COMMAND_CLIENT_KICK,
     COMMAND_TOKEN_CREATE,
     COMMAND_WATCH,
@@ -38,7 +43,8 @@ struct command {
     const struct field *own_arguments;
     const struct trait *traits; /* each is a flag too */
     unsigned trait_count;
-    bool takes_properties; /* NAME=VALUE words */
+    bool takes_properties;  /* NAME=VALUE words */
+    const char *attachment; /* the key of an object that throngctl makes from files, or NULL */
     /* Optional: see request_check(). */
     bool (*check)(const struct request *request, struct throng_error *error);
 };
@@ -50,16 +56,16 @@ struct request {
     enum command_id id;
     json_t *given; /* borrowed: each argument's text by name, and an object of "properties" */
 
-    const char *class_path, *rpc_name;
-    uint64_t guid, client_id, owner;
+    const char *class_path, *rpc_name, *level_name, *reason;
+    uint64_t guid, client_id, owner, outer;
     double at[3], yaw_degrees;
-    uint32_t viewer, expire_s, timeout_s;
+    uint32_t space, viewer, expire_s, timeout_s;
     uint64_t traits[TRAIT_COUNT]; /* by the command's table; see request_has_trait() */
     bool force, sleep;
 
-    const char *token_path;
+    const char *token_path, *level_path;
     double wait_s;
-    bool json, help;
+    bool manual_ready, json, help;
 };
 
 /* COMMAND_COUNT if there is none of that name, and the error then names the nearest. */
@@ -73,6 +79,12 @@ struct request request_of(enum command_id id, json_t *given);
 
 bool request_has(const struct request *request, const char *name);
 bool request_has_trait(const struct request *request, unsigned trait);
+
+/* Whether it gives a value, in any way, or removes an item. */
+bool request_has_values(const struct request *request);
+
+/* Fails if it gives an owner, or a trait that a subobject takes from its actor. */
+bool request_suits_subobject(const struct request *request, struct throng_error *error);
 
 /* Whether the arguments that were given go together. */
 bool request_check(const struct request *request, struct throng_error *error);

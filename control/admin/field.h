@@ -27,9 +27,10 @@ extern const struct field_type field_choice;  /* an enum */
 enum field_use {
     FIELD_REQUIRED = 1,
     FIELD_NO_FLAG = 2,
-    FIELD_NO_KEY = 4, /* not in a file or a request */
-    FIELD_PATH = 8,   /* in a file, it is relative to that file */
-    FIELD_LIST = 16,  /* words between commas; in a file, also a list */
+    FIELD_NO_KEY = 4,   /* not in a file or a request */
+    FIELD_PATH = 8,     /* in a file, it is relative to that file */
+    FIELD_LIST = 16,    /* words between commas; in a file, also a list */
+    FIELD_REPEATS = 32, /* a flag that may come again; a request has a list of its texts */
 };
 
 struct field {

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "control/admin/words.h"
 #include "protocol/base/text.h"
 
 json_t *exact_uint(uint64_t number)
@@ -27,6 +27,43 @@ json_t *exact_real(double number)
     if (isfinite(number))
         return json_real(number);
     return json_string(isnan(number) ? "nan" : number > 0 ? "inf" : "-inf");
+}
+
+json_t *hex_of_bytes(const void *data, size_t size)
+{
+    char *hex = malloc(2 * size + 1);
+    json_t *json = hex ? json_string(sodium_bin2hex(hex, 2 * size + 1, data, size)) : NULL;
+    free(hex);
+    return json;
+}
+
+bool hex_to_bytes(const char *hex, uint8_t *data, size_t *size)
+{
+    return sodium_hex2bin(data, *size, hex, strlen(hex), NULL, size, NULL) == 0;
+}
+
+const char *text_of_json(const json_t *json, char word[NUMBER_WORD_BYTES])
+{
+    if (json_is_real(json))
+        return word_of_real(json_real_value(json), word);
+    if (json_is_boolean(json))
+        return json_is_true(json) ? "true" : "false";
+    if (!json_is_integer(json))
+        return json_string_value(json);
+    snprintf(word, NUMBER_WORD_BYTES, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
+    return word;
+}
+
+json_t *json_as_typed(json_t *given, struct throng_error *error)
+{
+    if (!json_is_string(given))
+        return json_incref(given);
+    json_error_t syntax;
+    const char *text = json_string_value(given);
+    json_t *json = json_loads(text, JSON_REJECT_DUPLICATES, &syntax);
+    if (!json)
+        error_set(error, THRONG_INVALID, "'%.80s' is not JSON: %s", text, syntax.text);
+    return json;
 }
 
 /* jansson escapes the C0 controls, but the C1 controls only along with all that is not ASCII. */

@@ -6,7 +6,8 @@
  *   {"version":1,"error":{"status":"not_found","message":"there is no actor 2"}}
  *
  * command.c lists the commands and their arguments. An argument is the text that an operator would
- * type; a JSON number or bool stands for its own text.
+ * type; a JSON number or bool stands for its own text. A property's value may also be the list or
+ * the object that its text would spell.
  */
 #pragma once
 
@@ -19,7 +20,7 @@
 
 enum {
     ADMIN_VERSION = 1,
-    ADMIN_MAX_REQUEST_BYTES = 65536,
+    ADMIN_MAX_REQUEST_BYTES = 4 << 20,
     ADMIN_MAX_ANSWER_BYTES = 16 << 20,
     ADMIN_MAX_CONNECTIONS = 32,
 };

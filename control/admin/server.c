@@ -15,6 +15,7 @@ struct caller {
     struct admin_server *server;
     struct bufferevent *stream; /* NULL: this place is free */
     struct event *deadline;
+    size_t searched; /* so many bytes of input have no newline */
 };
 
 struct admin_server {
@@ -62,6 +63,16 @@ static void answer(struct caller *caller, const char *request, size_t size)
     json_decref(json);
 }
 
+/* A long request comes in hundreds of reads, and each is searched once. */
+static bool has_line(struct caller *caller, struct evbuffer *input)
+{
+    struct evbuffer_ptr start;
+    evbuffer_ptr_set(input, &start, caller->searched, EVBUFFER_PTR_SET);
+    bool found = evbuffer_search_eol(input, &start, NULL, EVBUFFER_EOL_LF).pos >= 0;
+    caller->searched = found ? 0 : evbuffer_get_length(input);
+    return found;
+}
+
 /* Runs when bytes have come, and when an answer has gone: so one request a turn of the loop. */
 static void on_turn(struct bufferevent *stream, void *context)
 {
@@ -71,7 +82,7 @@ static void on_turn(struct bufferevent *stream, void *context)
         return;
 
     size_t size;
-    char *request = evbuffer_readln(input, &size, EVBUFFER_EOL_LF);
+    char *request = has_line(caller, input) ? evbuffer_readln(input, &size, EVBUFFER_EOL_LF) : NULL;
     if (request) {
         answer(caller, request, size);
         free(request);

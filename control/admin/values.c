@@ -2,44 +2,30 @@
 
 #include <float.h>
 #include <math.h>
-#include <sodium.h>
 
 #include "control/admin/json.h"
-#include "control/admin/words.h"
-#include "protocol/bounds.h"
 #include "protocol/schema/value.h"
 
-json_t *hex_of_bytes(const void *data, size_t size)
+const struct property *property_named(const struct property *properties, uint32_t count,
+                                      const char *name, const char *what,
+                                      struct throng_error *error)
 {
-    char *hex = malloc(2 * size + 1);
-    json_t *json = hex ? json_string(sodium_bin2hex(hex, 2 * size + 1, data, size)) : NULL;
-    free(hex);
-    return json;
+    for (uint32_t i = 0; i < count; i++)
+        if (strcmp(name, properties[i].spec->name) == 0)
+            return &properties[i];
+    struct guess guess = {.word = name};
+    for (uint32_t i = 0; i < count; i++)
+        guess_offer(&guess, properties[i].spec->name);
+    guess_fail(&guess, what, error);
+    return NULL;
 }
 
-bool hex_to_bytes(const char *hex, uint8_t *data, size_t *size)
-{
-    return sodium_hex2bin(data, *size, hex, strlen(hex), NULL, size, NULL) == 0;
-}
-
-static size_t real_count(enum throng_kind kind)
-{
-    return kind == THRONG_KIND_QUAT ? 4 : kind == THRONG_KIND_VEC3 ? 3 : 1;
-}
-
-/* Whether its reals are kept as 32-bit floats. */
-static bool is_narrow(const struct throng_property_spec *spec)
-{
-    return spec->precision == 0 &&
-           (spec->type == THRONG_TYPE_FLOAT || spec->type == THRONG_TYPE_VEC3);
-}
-
-/* From text ----------------------------------------------------------------------------------- */
+/* Single values ------------------------------------------------------------------------------- */
 
 static bool check_real(const struct property *property, double real, struct throng_error *error)
 {
     double low = -FLT_MAX, high = FLT_MAX;
-    bool fits = !is_narrow(property->spec) || isfinite((float)real);
+    bool fits = !spec_is_narrow(property->spec) || isfinite((float)real);
     if (property->scale != 0) {
         double steps = nearbyint(real * property->scale);
         low = (double)property->low;
@@ -51,29 +37,28 @@ static bool check_real(const struct property *property, double real, struct thro
     return fits || FAIL(error, THRONG_INVALID, "%.15g is not from %.15g to %.15g", real, low, high);
 }
 
-static bool parse_reals(const struct property *property, const char *text,
-                        struct throng_value *value, struct throng_error *error)
+static bool check_reals(const struct property *property, const struct throng_value *value,
+                        struct throng_error *error)
 {
-    size_t count = real_count(value->kind);
-    double *reals = value->as.vector; /* a lone real is the first of these */
-    if (count == 1 ? !word_to_real(text, reals, error) : !word_to_reals(text, reals, count, error))
-        return false;
-    for (size_t i = 0; i < count; i++)
-        if (!check_real(property, reals[i], error))
+    for (size_t i = 0; i < kind_real_count(value->kind); i++)
+        if (!check_real(property, value->as.vector[i], error))
             return false;
     return true;
 }
 
-static bool parse_enum(const struct throng_property_spec *spec, const char *text, int64_t *index,
-                       struct throng_error *error)
+/* A name stays one, since a level's hash is of its values as they were given. */
+static bool parse_enum(const struct throng_property_spec *spec, const char *text,
+                       struct throng_value *value, struct throng_error *error)
 {
     struct guess guess = {.word = text};
-    for (*index = 0; *index < spec->value_count; ++*index) {
-        if (strcmp(text, spec->values[*index]) == 0)
+    for (uint32_t i = 0; i < spec->value_count; i++) {
+        if (strcmp(text, spec->values[i]) == 0) {
+            *value = throng_string(spec->values[i]);
             return true;
-        guess_offer(&guess, spec->values[*index]);
+        }
+        guess_offer(&guess, spec->values[i]);
     }
-    return word_to_int(text, index, NULL) || guess_fail(&guess, "value", error);
+    return word_to_int(text, &value->as.integer, NULL) || guess_fail(&guess, "value", error);
 }
 
 /* Either kind will do, and value_store() then names the property's own range. */
@@ -87,13 +72,27 @@ static bool parse_integer(const char *text, struct throng_value *value, struct t
            FAIL(error, THRONG_INVALID, "'%.80s' is not an integer of at most 64 bits", text);
 }
 
-static bool parse(const struct property *property, const char *text, struct throng_value *value,
-                  uint8_t bytes[MAX_VALUE_BYTES], struct throng_error *error)
+static bool parse_span(const char *text, struct allocation **arena, struct throng_value *value,
+                       struct throng_error *error)
 {
-    const struct throng_property_spec *spec = property->spec;
-    *value = throng_value_of_kind(type_kind(spec->type));
-    if (spec->type == THRONG_TYPE_ENUM)
-        return parse_enum(spec, text, &value->as.integer, error);
+    size_t size = strlen(text);
+    uint8_t *data = arena_copy(arena, text, size + 1, error);
+    if (!data)
+        return false;
+    if (value->kind != THRONG_KIND_BYTES) {
+        *value = throng_string((const char *)data);
+        return true;
+    }
+    *value = throng_bytes(data, size);
+    return hex_to_bytes(text, data, &value->as.span.size) ||
+           FAIL(error, THRONG_INVALID, "'%.80s' is not pairs of hex digits", text);
+}
+
+static bool parse(const struct property *property, const char *text, struct allocation **arena,
+                  struct throng_value *value, struct throng_error *error)
+{
+    if (property->spec->type == THRONG_TYPE_ENUM)
+        return parse_enum(property->spec, text, value, error);
 
     switch (value->kind) {
     case THRONG_KIND_BOOL:
@@ -102,81 +101,120 @@ static bool parse(const struct property *property, const char *text, struct thro
     case THRONG_KIND_UINT:
         return parse_integer(text, value, error);
     case THRONG_KIND_STRING:
-        *value = throng_string(text);
-        return true;
     case THRONG_KIND_BYTES:
-        *value = throng_bytes(bytes, MAX_VALUE_BYTES);
-        return hex_to_bytes(text, bytes, &value->as.span.size) ||
-               FAIL(error, THRONG_INVALID, "'%.80s' is not pairs of hex digits", text);
+    case THRONG_KIND_ASSET:
+        return parse_span(text, arena, value, error);
     case THRONG_KIND_ACTOR:
         return strcmp(text, "none") == 0 || word_to_uint(text, &value->as.actor, NULL) ||
                FAIL(error, THRONG_INVALID, "'%.80s' is neither a NetGUID nor 'none'", text);
-    default:
-        return parse_reals(property, text, value, error);
-    }
-}
-
-bool value_store_text(const struct property *property, const char *text, uint8_t *stored,
-                      struct throng_error *error)
-{
-    uint8_t bytes[MAX_VALUE_BYTES];
-    struct throng_value value;
-    if (!parse(property, text, &value, bytes, error))
-        return FAIL_WITHIN(error, "%s", property->spec->name);
-    return value_store(property, &value, stored, error);
-}
-
-/* To JSON ------------------------------------------------------------------------------------- */
-
-/* The shortest decimal that is this float: 0.1, and not 0.10000000149011612. */
-static double shorten(float real)
-{
-    char word[NUMBER_WORD_BYTES];
-    for (int digits = 1; digits <= FLT_DECIMAL_DIG; digits++) {
-        snprintf(word, sizeof word, "%.*g", digits, real);
-        if ((float)strtod(word, NULL) == real)
-            return strtod(word, NULL);
-    }
-    return real;
-}
-
-static json_t *real_to_json(const struct throng_property_spec *spec, double real)
-{
-    return exact_real(is_narrow(spec) ? shorten((float)real) : real);
-}
-
-static json_t *vector_to_json(const struct throng_property_spec *spec,
-                              const struct throng_value *value)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < real_count(value->kind); i++)
-        json_array_append_new(array, real_to_json(spec, value->as.vector[i]));
-    return array;
-}
-
-json_t *value_to_json(const struct throng_property_spec *spec, const struct throng_value *value)
-{
-    switch (value->kind) {
-    case THRONG_KIND_BOOL:
-        return json_boolean(value->as.boolean);
-    case THRONG_KIND_INT:
-        if (value->as.natural < spec->value_count)
-            return json_string(spec->values[value->as.natural]);
-        return exact_int(value->as.integer);
-    case THRONG_KIND_UINT:
-        return exact_uint(value->as.natural);
     case THRONG_KIND_REAL:
-        return real_to_json(spec, value->as.real);
-    case THRONG_KIND_VEC3:
-    case THRONG_KIND_QUAT:
-        return vector_to_json(spec, value);
-    case THRONG_KIND_STRING:
-        return json_stringn(value->as.span.data, value->as.span.size);
-    case THRONG_KIND_BYTES:
-        return hex_of_bytes(value->as.span.data, value->as.span.size);
-    case THRONG_KIND_ACTOR:
-        return exact_uint(value->as.actor);
+        return word_to_real(text, &value->as.real, error) && check_reals(property, value, error);
     default:
-        return json_null();
+        return word_to_reals(text, value->as.vector, kind_real_count(value->kind), error) &&
+               check_reals(property, value, error);
     }
 }
+
+/* Lists --------------------------------------------------------------------------------------- */
+
+static bool read_vector(const struct property *property, json_t *list, struct throng_value *value,
+                        struct throng_error *error)
+{
+    size_t count = kind_real_count(value->kind);
+    for (size_t i = 0; i < count; i++) {
+        char word[NUMBER_WORD_BYTES];
+        const char *text = text_of_json(json_array_get(list, i), word);
+        if (!text || json_array_size(list) != count)
+            return FAIL(error, THRONG_INVALID, "it takes a list of %zu numbers", count);
+        if (!word_to_real(text, &value->as.vector[i], error))
+            return false;
+    }
+    return check_reals(property, value, error);
+}
+
+static bool read_default(const struct property *property, struct allocation **arena,
+                         struct throng_value *value, struct throng_error *error)
+{
+    uint8_t *stored = arena_copy(arena, NULL, property->size, error);
+    if (!stored)
+        return false;
+    value_store_default(property, stored);
+    *value = value_load(property, stored);
+    return true;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): as deep as a checked class nests */
+bool values_read(const struct property *properties, uint32_t count, const char *what,
+                 json_t *object, struct allocation **arena, struct throng_value *values,
+                 struct throng_error *error)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        if (!property_named(properties, count, json_object_iter_key(at), what, error))
+            return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = properties[i].spec->name;
+        json_t *given = json_object_get(object, name);
+        if (given ? !value_read(&properties[i], given, arena, &values[i], error)
+                  : !read_default(&properties[i], arena, &values[i], error))
+            return FAIL_WITHIN(error, "%s", name);
+    }
+    return true;
+}
+
+static bool read_struct(const struct property *property, json_t *object, struct allocation **arena,
+                        struct throng_value *value, struct throng_error *error)
+{
+    uint32_t count = property->spec->field_count;
+    if (!json_is_object(object))
+        return FAIL(error, THRONG_INVALID, "a struct takes an object, such as {\"%s\": ...}",
+                    property->fields->spec->name);
+    struct throng_value *fields = arena_copy(arena, NULL, count * sizeof *fields, error);
+    *value = throng_list(fields, count);
+    return fields && values_read(property->fields, count, "field", object, arena, fields, error);
+}
+
+static bool read_array(const struct property *property, json_t *list, struct allocation **arena,
+                       struct throng_value *value, struct throng_error *error)
+{
+    const struct throng_property_spec *spec = property->spec;
+    size_t count = json_array_size(list);
+    if (!json_is_array(list))
+        return FAIL(error, THRONG_INVALID, "an array takes a list, between [ and ]");
+    if (spec->count && count != spec->count)
+        return FAIL(error, THRONG_INVALID, "it takes %u elements (count), not %zu", spec->count,
+                    count);
+    if (!spec->count && count > spec->max_count)
+        return FAIL(error, THRONG_LIMIT, "it holds at most %u elements (max_count), not %zu",
+                    spec->max_count, count);
+    struct throng_value *elements = arena_copy(arena, NULL, count * sizeof *elements, error);
+    *value = throng_list(elements, count);
+    for (size_t i = 0; elements && i < count; i++)
+        if (!value_read(property->element, json_array_get(list, i), arena, &elements[i], error))
+            return FAIL_WITHIN(error, "element %zu", i);
+    return elements;
+}
+
+bool value_read(const struct property *property, json_t *given, struct allocation **arena,
+                struct throng_value *value, struct throng_error *error)
+{
+    enum throng_type type = property->spec->type;
+    char word[NUMBER_WORD_BYTES];
+    const char *text = text_of_json(given, word);
+    *value = throng_value_of_kind(type_kind(type));
+    bool is_vector = kind_real_count(value->kind) > 1;
+    if (value->kind != THRONG_KIND_LIST && !is_vector && !text)
+        return FAIL(error, THRONG_INVALID, "type %s takes a string, a number or a bool",
+                    type_name(type));
+    if (value->kind != THRONG_KIND_LIST && text && !(is_vector && *text == '['))
+        return parse(property, text, arena, value, error);
+
+    json_t *json = json_as_typed(given, error);
+    bool good =
+        json && (is_vector                    ? read_vector(property, json, value, error)
+                 : type == THRONG_TYPE_STRUCT ? read_struct(property, json, arena, value, error)
+                                              : read_array(property, json, arena, value, error));
+    json_decref(json);
+    return good;
+}
+
+/* NOLINTEND(misc-no-recursion) */

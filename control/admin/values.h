@@ -1,27 +1,50 @@
 /*
- * A property's value as an operator types it, and as JSON shows it.
+ * A value as an operator gives it: as text, or as JSON of the shape that shown.h describes.
  *
- *   bool               true             true
- *   integer, actor     42, none         42, 0 (from 2^53 up, a string)
- *   enum               prone, 2         "prone"
- *   real, angle        0.25             0.25
- *   vector, quat       10,0,0           [10,0,0]
- *   string             any text         "any text"
- *   bytes              c0ffee           "c0ffee"
+ *   bool               true
+ *   integer, actor     42, none
+ *   enum               prone, 2
+ *   real, angle        0.25
+ *   vector, quat       10,0,0 or [10,0,0]
+ *   string, asset      any text
+ *   bytes              c0ffee
+ *   struct, array      {"id":1,"at":[0,0,2]}, [1,2]
+ *
+ * Within JSON, a string may stand for any part, with the text that one would type for it.
  */
 #pragma once
 
 #include <jansson.h>
 
+#include "protocol/base/arena.h"
 #include "protocol/schema/property.h"
 
-/* Writes at most `property->size` bytes. Unlike a simulation's, a real out of range is refused. */
-bool value_store_text(const struct property *property, const char *text, uint8_t *stored,
-                      struct throng_error *error);
+/* One of a row of properties, arguments or fields. A failure calls it a `what`. */
+const struct property *property_named(const struct property *properties, uint32_t count,
+                                      const char *name, const char *what,
+                                      struct throng_error *error);
 
-/* THRONG_KIND_NONE is null. */
-json_t *value_to_json(const struct throng_property_spec *spec, const struct throng_value *value);
+/*
+ * For any type but a collection. Unlike a simulation's, a real out of range is refused; other
+ * ranges are left to value_store(). The caller says in the error which property it was. The value
+ * borrows from `arena`.
+ */
+bool value_read(const struct property *property, json_t *given, struct allocation **arena,
+                struct throng_value *value, struct throng_error *error);
 
-/* Bytes as a string of hex digits, and back into at most `*size` bytes, which it updates. */
-json_t *hex_of_bytes(const void *data, size_t size);
-bool hex_to_bytes(const char *hex, uint8_t *data, size_t *size);
+/* A value for each of such a row, from an object or NULL. One that it lacks has its default. */
+bool values_read(const struct property *properties, uint32_t count, const char *what,
+                 json_t *object, struct allocation **arena, struct throng_value *values,
+                 struct throng_error *error);
+
+static inline size_t kind_real_count(enum throng_kind kind)
+{
+    return kind == THRONG_KIND_QUAT ? 4 : kind == THRONG_KIND_VEC3 ? 3 : 1;
+}
+
+/* Whether its reals are kept as 32-bit floats. */
+static inline bool spec_is_narrow(const struct throng_property_spec *spec)
+{
+    return spec->precision == 0 &&
+           (spec->type == THRONG_TYPE_FLOAT || spec->type == THRONG_TYPE_VEC3);
+}

@@ -46,14 +46,19 @@ static bool check_text(const char *word, struct throng_error *error)
            FAIL(error, THRONG_INVALID, "'%.80s' is not UTF-8", word);
 }
 
-/* What stays in throngctl is noted as null: a file's name, for one, need not be UTF-8. */
+/* What stays in throngctl is not checked: a file's name, for one, need not be UTF-8. */
 static bool note(struct request *request, const struct field *field, const char *text,
                  struct throng_error *error)
 {
-    bool local = field->use & FIELD_NO_KEY;
-    if (!local && !check_text(text, error))
+    if (!(field->use & FIELD_NO_KEY) && !check_text(text, error))
         return false;
-    json_object_set_new(request->given, field->name, local ? json_null() : json_string(text));
+    json_t *json = json_string_nocheck(text);
+    if (!(field->use & FIELD_REPEATS))
+        json_object_set_new(request->given, field->name, json);
+    else if (request_has(request, field->name))
+        json_array_append_new(json_object_get(request->given, field->name), json);
+    else
+        json_object_set_new(request->given, field->name, json_pack("[o]", json));
     return true;
 }
 
@@ -145,6 +150,7 @@ void invocation_print_usage(FILE *out, enum command_id id)
         else
             fprintf(out, field->use & FIELD_REQUIRED ? " %s %s" : " [%s %s]",
                     flag_name(field, name), field->placeholder);
+        fputs(field->use & FIELD_REPEATS ? "..." : "", out);
     }
     fputs(command->traits ? " [--TRAIT...]\n" : "\n", out);
 }

@@ -3,11 +3,14 @@
 
 #include "control/admin/client.h"
 #include "control/admin/flags.h"
-#include "control/admin/values.h"
+#include "control/admin/json.h"
+#include "control/admin/protocol.h"
 #include "control/cli/invocation.h"
+#include "control/cli/level_file.h"
 #include "control/cli/print.h"
 #include "control/cli/token_file.h"
 #include "control/cli/watch.h"
+#include "control/daemon/file.h"
 
 /* Moves the token out of the result, so that it is never printed. */
 static bool save_token(json_t *result, const char *path, struct throng_error *error)
@@ -21,8 +24,42 @@ static bool save_token(json_t *result, const char *path, struct throng_error *er
     return token_file_write(path, token, error);
 }
 
+/* For NAME=FILE. It goes as hex, since only the daemon knows whether the value is text. */
+static bool attach_file(json_t *files, const char *word, struct throng_error *error)
+{
+    size_t size = strcspn(word, "=");
+    if (json_object_getn(files, word, size))
+        return FAIL(error, THRONG_INVALID, "'%.*s' is given twice", (int)size, word);
+    struct buffer contents = {0};
+    bool good =
+        file_read(word + size + 1, ADMIN_MAX_REQUEST_BYTES / 2, &contents, error) &&
+        (json_object_setn_new(files, word, size, hex_of_bytes(contents.data, contents.size)) == 0 ||
+         FAIL(error, THRONG_NO_MEMORY, "out of memory"));
+    buffer_free(&contents);
+    return good;
+}
+
+static bool attach_files(const struct request *request, struct throng_error *error)
+{
+    const char *key = commands[request->id].attachment;
+    if (request->id == COMMAND_LEVEL_ADD) {
+        json_t *level = level_file_read(request->level_path, error);
+        return json_object_set_new(request->given, key, level) == 0;
+    }
+    json_t *words = json_object_get(request->given, "file");
+    if (words)
+        json_object_set_new(request->given, key, json_object());
+    for (size_t i = 0; i < json_array_size(words); i++)
+        if (!attach_file(json_object_get(request->given, key),
+                         json_string_value(json_array_get(words, i)), error))
+            return false;
+    return true;
+}
+
 static bool ask_daemon(const struct request *request, struct throng_error *error)
 {
+    if (!attach_files(request, error))
+        return false;
     const struct command *command = &commands[request->id];
     struct field fields[MAX_ARGUMENTS];
     for (const struct field *field = command_arguments(request->id, fields); field->name; field++)

@@ -1,9 +1,11 @@
 throngctl = executable('throngctl',
+  'events.c',
   'invocation.c',
+  'level_file.c',
   'main.c',
   'print.c',
   'token_file.c',
   'watch.c',
-  dependencies: [admin_commands, client_sdk],
+  dependencies: [config, client_sdk],
   install: true,
 )

@@ -90,25 +90,45 @@ static void print_token(json_t *token)
     puts(when);
 }
 
+static void print_placements(json_t *level)
+{
+    const char *path;
+    json_t *guid, *placements = json_object_get(level, "placements");
+    json_object_foreach (placements, path, guid) {
+        print_plain(guid);
+        printf(" %s\n", path);
+    }
+}
+
+static void print_pair(const char *name, json_t *value)
+{
+    printf(" %s=", name);
+    write_json(stdout, value);
+}
+
+/* Words that cannot be mistaken stand alone. All else has its name, and text its quotes. */
 static void print_event(json_t *event)
 {
-    static const char *const parts[] = {"guid",  "class",    "rpc",   "reason",
-                                        "proxy", "property", "target"};
+    static const char *const words[] = {"guid",  "class",    "rpc",    "reason",
+                                        "proxy", "property", "change", "target"};
+    const char *name;
+    json_t *value, *rest = json_copy(event);
+    json_t *values = json_object_get(event, "properties") ?: json_object_get(event, "args");
     print_filled("{event}", event);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        json_t *part = json_object_get(event, parts[i]);
-        if (part) {
+    json_object_del(rest, "event");
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (json_object_del(rest, words[i]) == 0) {
             putchar(' ');
-            print_plain(part);
+            print_plain(json_object_get(event, words[i]));
         }
     }
-    const char *name;
-    json_t *value, *values = json_object_get(event, "properties") ?: json_object_get(event, "args");
-    json_object_foreach (values, name, value) {
-        printf(" %s=", name);
-        write_json(stdout, value);
-    }
+    json_object_foreach (rest, name, value)
+        if (value != values)
+            print_pair(name, value);
+    json_object_foreach (values, name, value)
+        print_pair(name, value);
     putchar('\n');
+    json_decref(rest);
 }
 
 void print_result(const struct request *request, json_t *result)
@@ -117,7 +137,7 @@ void print_result(const struct request *request, json_t *result)
     static void (*const printers[COMMAND_COUNT])(json_t *) = {
         [COMMAND_STATUS] = print_status,  [COMMAND_ACTOR_SPAWN] = print_spawn,
         [COMMAND_CLIENT_WHY] = print_why, [COMMAND_TOKEN_CREATE] = print_token,
-        [COMMAND_WATCH] = print_event,
+        [COMMAND_WATCH] = print_event,    [COMMAND_LEVEL_ADD] = print_placements,
     };
     if (request->json) {
         write_json(stdout, result);

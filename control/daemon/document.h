@@ -1,5 +1,5 @@
 /*
- * A YAML file as a tree that remembers its lines: what the config and the schema have in common.
+ * A YAML file as a tree that remembers its lines: what config, schema and level files share.
  * Aliases and merge keys are resolved, and no map has a key twice. All text stays text until
  * mapping.h reads it, so "30" and 30 are the same.
  */

@@ -22,6 +22,12 @@ static bool expect(const struct document *document, const struct node *node, enu
 
 bool mapping_check_version(const struct document *document, struct throng_error *error)
 {
+    return mapping_check_version_as("throngd", document, error);
+}
+
+bool mapping_check_version_as(const char *program, const struct document *document,
+                              struct throng_error *error)
+{
     const struct node *node = node_get(document->root, "version");
     uint64_t version;
     if (!node)
@@ -29,7 +35,7 @@ bool mapping_check_version(const struct document *document, struct throng_error 
     if (!expect(document, node, NODE_TEXT, "version", error))
         return false;
     return (word_to_uint(node->text, &version, NULL) && version == FORMAT_VERSION) ||
-           REFUSE_AT(document, node->line, error, "this throngd reads version %d, not '%.80s'",
+           REFUSE_AT(document, node->line, error, "this %s reads version %d, not '%.80s'", program,
                      FORMAT_VERSION, node->text);
 }
 

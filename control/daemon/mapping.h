@@ -4,8 +4,10 @@
 #include "control/admin/field.h"
 #include "control/daemon/document.h"
 
-/* Both formats may begin with `version: 1`. A table lists it as a field without a type. */
+/* Each format may begin with `version: 1`. A table lists it as a field without a type. */
 bool mapping_check_version(const struct document *document, struct throng_error *error);
+bool mapping_check_version_as(const char *program, const struct document *document,
+                              struct throng_error *error);
 
 /*
  * Sets a member of `record` for each key of `map`, which is described as `what`: "a class". An

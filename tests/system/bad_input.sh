@@ -44,7 +44,7 @@ test_a_mistyped_command_exits_with_2_and_needs_no_daemon() {
     fails 2 "a command is missing" throngctl
     fails 2 "did you mean 'status'?" throngctl stauts
     fails 2 "did you mean 'actor spawn'?" throngctl actor spwan /Game/Crate
-    fails 2 "'actor' needs one of: spawn, set, call, hide, unhide, destroy" throngctl actor
+    fails 2 "'actor' needs one of: spawn, set, call, hide, unhide, destroy, tear-off" throngctl actor
     fails 2 "did you mean '--owner'?" throngctl actor spawn /Game/Crate --ownr 7
     fails 2 "GUID is missing" throngctl client why 7
     fails 2 "--out is missing" throngctl token create --client-id 7
@@ -82,8 +82,8 @@ test_a_refused_command_changes_nothing() {
     fails 1 "instigator: there is no actor 98" throngctl actor set 2 --hidden --instigator 98
     fails 1 "actor 2 would close a loop" throngctl actor set 2 --owner-actor 2
     fails 1 "there is no actor 98" throngctl client why 7 98
-    fails 1 "a request has at most 65536 bytes" \
-        throngctl actor spawn /Game/Player name="$(printf '%070000d' 0)"
+    truncate -s 2M long
+    fails 1 "a request has at most 4194304 bytes" throngctl actor spawn /Game/Player --file name=long
     same "$(status_of .control.admin_refused)" 13
     world_is_unchanged
 }
@@ -108,8 +108,14 @@ test_a_bad_admin_request_is_answered_and_counted() {
     refusal_of "{$set,\"guid\":[2]}" "'guid' must be a string, a number or a bool"
     refusal_of "{$set,\"guid\":2,\"properties\":7}" "must be an object"
     refusal_of "{$set,\"guid\":2,\"properties\":{\"health\":0.5}}" "'0.5' is not an integer"
+    refusal_of "{$set,\"guid\":2,\"properties\":{\"health\":[1]}}" "takes a string, a number or a"
+    refusal_of "{$set,\"guid\":2,\"remove\":[\"a.b\",1]}" "must be a list of strings"
+    refusal_of "{$set,\"guid\":2,\"files\":{\"health\":7}}" "a string of hex digits"
+    refusal_of '{"version":1,"command":"level add"}' "a level has a name and a list"
+    refusal_of '{"version":1,"command":"level add","level":{"name":"L","placements":[1]}}' \
+        "a placement has a path"
     contains "$(printf '{"version":1' | talk_to admin)" "ends with a newline"
-    same "$(status_of .control.admin_refused)" 12
+    same "$(status_of .control.admin_refused)" 17
     world_is_unchanged
 }
 

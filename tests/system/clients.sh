@@ -63,10 +63,12 @@ test_watch_prints_for_people_and_keeps_a_games_text_off_the_terminal() {
     throngctl actor spawn /Game/Player --owner 7 position=0.1,-2,3 name=$'\e[2Jé\n' stance=prone
     throngctl token create --client-id 7 --out seven.token
     throngctl watch --token seven.token >seven.events &
-    eventually grep -q spawn seven.events
+    eventually grep -q synced seven.events
     diff - seven.events <<'END'
 connected
+entered space=0
 spawn 2 /Game/Player position=[0.1,-2,3] yaw=0 stance="prone" health=0 ammo=0 name="\u001B[2J\u00E9\n" target=0
+synced
 END
 }
 

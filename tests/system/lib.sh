@@ -119,10 +119,16 @@ rule_for() {
     throngctl client why "$1" "$2" --json | jq -r .rule
 }
 
-# start_watcher NAME CLIENT_ID: connects it. Sets $watcher to its pid, and writes NAME.events.
+# events_of NAME FILTER: what jq makes of its events, on one line.
+events_of() {
+    jq -sc "map($2)" "$1.events"
+}
+
+# start_watcher NAME CLIENT_ID [FLAG...]: connects it. Sets $watcher to its pid, and writes
+# NAME.events.
 start_watcher() {
     throngctl token create --client-id "$2" --out "$1.token" >/dev/null
-    throngctl watch --token "$1.token" --json >"$1.events" 2>"$1.log" &
+    throngctl watch --token "$1.token" --json "${@:3}" >"$1.events" 2>"$1.log" &
     # shellcheck disable=SC2034
     watcher=$!
     await_event "$1" '.event == "connected"'

@@ -123,7 +123,7 @@ test_a_daemon_that_cannot_start_says_why_and_leaves_nothing() {
 test_help_comes_from_the_tables() {
     throngd --help | grep -e '--tick-hz X .*\[30\]'
     throngd --help | grep -e '--no-hugepages  '
-    contains "$(throngctl --help)" "throngctl actor set GUID [NAME=VALUE...] [--owner CLIENT]"
+    contains "$(throngctl --help)" "throngctl actor set GUID [NAME=VALUE...] [--file NAME=FILE]"
     throngctl token create --help | grep -e '--expire SECONDS .*\[600\]'
     same "$(throngctl help client why)" "$(throngctl client why -h)"
     same "$(throngctl --version | cut -d ' ' -f 2)" "$(throngd --version | cut -d ' ' -f 2)"

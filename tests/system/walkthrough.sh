@@ -26,7 +26,7 @@ type_lines() {
     throngctl token create --client-id 7 --out seven.token
     throngctl watch --token seven.token --json >seven.events &
     watcher=$!
-    "$1" seven '.event == "connected"'
+    "$1" seven '.event == "synced"'
     throngctl client view 7 --at 0,0,0
     "$1" seven '.event == "spawn"'
     throngctl actor set "$crate" health=40
@@ -50,6 +50,8 @@ walk_through() {
     contains "$(<why.txt)" "is relevant to client 7: it is within its cull distance (10 away"
     diff - seven.events <<END
 {"event":"connected"}
+{"event":"entered","space":0}
+{"event":"synced"}
 {"event":"spawn","guid":2,"class":"/Game/Crate","properties":{"position":[10,0,0],"health":100}}
 {"event":"update","guid":2,"properties":{"health":40}}
 {"event":"spawn","guid":4,"class":"/Game/Player","properties":{"position":[0,0,0],"yaw":0,$2}}

@@ -4,9 +4,10 @@
 
 #include "control/admin/client.h"
 #include "control/admin/json.h"
-#include "control/admin/words.h"
+#include "control/admin/shown.h"
 #include "protocol/base/random.h"
 #include "protocol/bounds.h"
+#include "protocol/schema/class.h"
 #include "protocol/schema/value.h"
 #include "tests/unit/daemon/files.h"
 
@@ -23,6 +24,16 @@ struct example {
 static const char *const stances[] = {"standing", "prone", "0"};
 
 /* clang-format off */
+static const struct throng_property_spec byte = {.type = THRONG_TYPE_UINT8};
+static const struct throng_property_spec fields[] = {
+    {"stance", THRONG_TYPE_ENUM, .values = stances, .value_count = 3},
+    {"at", THRONG_TYPE_VEC3, .precision = 0.5, .min = -8, .max = 8},
+    {"marks", THRONG_TYPE_ARRAY, .element = &byte, .count = 2},
+};
+#define POSE SPEC(STRUCT, .fields = fields, .field_count = COUNT_OF(fields))
+#define POSES SPEC(ARRAY, .element = &pose, .max_count = 2)
+static const struct throng_property_spec pose = POSE;
+
 static const struct example examples[] = {
     {SPEC(BOOL), "true", "true"},
     {SPEC(BOOL), "No", "false"},
@@ -56,10 +67,18 @@ static const struct example examples[] = {
     {SPEC(BYTES, .max_bytes = 3), "C0ff00", "\"c0ff00\""},
     {SPEC(ACTOR), "42", "42"},
     {SPEC(ACTOR), "none", "0"},
+    {SPEC(VEC3), "[1, 2.5, \"3\"]", "[1,2.5,3]"},
+    {SPEC(STRING, .max_bytes = 16), "[1]", "\"[1]\""},
+    {SPEC(ASSET), "/Game/Oak", "\"/Game/Oak\""},
+    {SPEC(ASSET), "", "\"\""},
+    {POSE, "{\"marks\":[1,\"0x10\"],\"at\":\"1,2,3\",\"stance\":1}",
+     "{\"stance\":\"prone\",\"at\":[1,2,3],\"marks\":[1,16]}"},
+    {POSES, "[]", "[]"},
+    {POSES, "[{}]", "[{\"stance\":\"standing\",\"at\":[0,0,0],\"marks\":[0,0]}]"},
 };
 
 static const struct example mistakes[] = {
-    {SPEC(BOOL), "2", "p: '2' is neither true nor false"},
+    {SPEC(BOOL), "2", "'2' is neither true nor false"},
     {SPEC(UINT8), "256", "p takes 0 to 255, not 256"},
     {SPEC(UINT8), "-1", "p takes 0 to 255, not -1"},
     {SPEC(UINT8), "1.5", "'1.5' is not an integer"},
@@ -79,6 +98,18 @@ static const struct example mistakes[] = {
     {SPEC(BYTES, .max_bytes = 2), "abc", "not pairs of hex digits"},
     {SPEC(BYTES, .max_bytes = 2), "aabbcc", "at most 2 bytes"},
     {SPEC(ACTOR), "crate", "neither a NetGUID nor 'none'"},
+    {SPEC(VEC3), "[1,2,3,4]", "a list of 3 numbers"},
+    {SPEC(QUAT), "[1,2,3,null]", "a list of 4 numbers"},
+    {POSE, "stance=1", "'stance=1' is not JSON"},
+    {POSE, "{\"at\":1,\"at\":2}", "duplicate"},
+    {POSE, "[]", "a struct takes an object"},
+    {POSE, "{\"stanec\":1}", "unknown field 'stanec'; did you mean 'stance'?"},
+    {POSE, "{\"stance\":null}", "stance: type enum takes a string, a number or a bool"},
+    {POSE, "{\"marks\":[1]}", "marks: it takes 2 elements (count), not 1"},
+    {POSE, "{\"marks\":[1,256]}", "0 to 255, not 256"},
+    {POSES, "{}", "an array takes a list"},
+    {POSES, "[{},{},{}]", "at most 2 elements (max_count), not 3"},
+    {POSES, "[{},{\"at\":[0,9,0]}]", "element 1: at: 9 is not from -8 to 8"},
 };
 /* clang-format on */
 
@@ -91,20 +122,49 @@ static void expect_line(json_t *json, const char *expected)
     json_decref(json);
 }
 
-Test(values, every_type_is_typed_and_shown)
+static const char *oak_alone(const void *context, uint64_t guid)
 {
-    uint64_t types = 0;
+    (void)context;
+    return guid == throng_asset_guid("/Game/Oak") ? "/Game/Oak" : NULL;
+}
+
+static const struct asset_namer assets = {oak_alone, NULL};
+
+/* Types the example, stores it, and shows what was stored. */
+static json_t *type_and_show(const struct throng_property_spec *spec, json_t *given,
+                             struct throng_error *error)
+{
+    struct throng_class *cls = class_create(
+        &(struct throng_class_spec){"/C", .properties = spec, .property_count = 1}, error);
+    cr_assert(cls, "%s", error->message);
+    struct allocation *arena = NULL;
+    struct throng_value value;
+    uint8_t stored[MAX_CORE_BYTES];
+    json_t *shown = NULL;
+    if (value_read(cls->properties, given, &arena, &value, error) &&
+        value_store(cls->properties, &value, stored, error)) {
+        value = value_load(cls->properties, stored);
+        shown = value_to_json(spec, &value, &assets);
+    }
+    arena_free(&arena);
+    class_destroy(cls);
+    json_decref(given);
+    return shown;
+}
+
+Test(values, every_type_is_typed_and_shown_and_what_is_shown_can_be_given)
+{
+    uint64_t types = bit_at(THRONG_TYPE_COLLECTION); /* which has items, and no one value */
     for (size_t i = 0; i < COUNT_OF(examples); i++) {
-        struct throng_property_spec spec = examples[i].spec;
-        struct property property;
+        const struct example *example = &examples[i];
         struct throng_error error;
-        uint8_t stored[MAX_CORE_BYTES];
-        cr_assert(property_init(&property, &spec, NULL));
-        cr_assert(value_store_text(&property, examples[i].typed, stored, &error), "%s",
-                  error.message);
-        struct throng_value value = value_load(&property, stored);
-        expect_line(value_to_json(&spec, &value), examples[i].shown);
-        types |= bit_at(spec.type);
+        json_t *shown = type_and_show(&example->spec, json_string(example->typed), &error);
+        cr_assert(shown, "%s", error.message);
+        expect_line(json_incref(shown), example->shown);
+        shown = type_and_show(&example->spec, shown, &error);
+        cr_assert(shown, "%s", error.message);
+        expect_line(shown, example->shown);
+        types |= bit_at(example->spec.type);
     }
     cr_expect_eq(types, low_bits(TYPE_COUNT));
 }
@@ -112,12 +172,8 @@ Test(values, every_type_is_typed_and_shown)
 Test(values, what_does_not_fit_its_type_is_refused)
 {
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
-        struct throng_property_spec spec = mistakes[i].spec;
-        struct property property;
         struct throng_error error = {0};
-        uint8_t stored[MAX_CORE_BYTES];
-        cr_assert(property_init(&property, &spec, NULL));
-        cr_expect_not(value_store_text(&property, mistakes[i].typed, stored, &error));
+        cr_expect_null(type_and_show(&mistakes[i].spec, json_string(mistakes[i].typed), &error));
         expect_message(&error, mistakes[i].shown);
     }
 }
@@ -126,9 +182,17 @@ Test(values, what_json_has_no_number_for_is_still_json)
 {
     const struct throng_property_spec spec = SPEC(VEC3);
     struct throng_value value = throng_vec3(NAN, INFINITY, -INFINITY);
-    expect_line(value_to_json(&spec, &value), "[\"nan\",\"inf\",\"-inf\"]");
+    expect_line(value_to_json(&spec, &value, &assets), "[\"nan\",\"inf\",\"-inf\"]");
     value.kind = THRONG_KIND_NONE;
-    expect_line(value_to_json(&spec, &value), "null");
+    expect_line(value_to_json(&spec, &value, &assets), "null");
+}
+
+Test(values, an_asset_whose_path_has_not_come_is_no_string)
+{
+    const struct throng_property_spec spec = SPEC(ASSET);
+    struct throng_value value = throng_value_of_kind(THRONG_KIND_ASSET);
+    value.as.asset = bit_at(62) + 1;
+    expect_line(value_to_json(&spec, &value, &assets), "{\"asset\":\"4611686018427387905\"}");
 }
 
 static json_t *through_text(json_t *json)
