@@ -21,7 +21,8 @@ void bulk_follow(struct tick *tick, const struct block *block, uint64_t lane,
         cargo->shares[lane] = (uint16_t)share;
         cargo->cursors[lane] = bulk ? bulk->cells[0].serial - 1 : 0;
         cargo->waiting |= bit_at(lane);
-        cargo->holds_sync &= ~((uint64_t)is_new << lane);
+        if (is_new && !sync_covers(tick, block, lane))
+            cargo->holds_sync &= ~bit_at(lane);
         tick->recipient->has_bulk = true;
     }
     if (cargo->cursors[lane] != bulk_newest(bulk)) {
@@ -45,10 +46,12 @@ void bulk_review(struct tick *tick)
         struct block *block = pool_block(&tick->driver->blocks, fragment->block);
         if (!fragment->block)
             continue;
-        if ((block->closing | tick_cargo(tick, block)->waiting) >> fragment->lane & 1)
-            fragment->block = fragment->size = 0;
-        else
-            block->asleep &= ~bit_at(fragment->lane);
+        block->asleep &= ~bit_at(fragment->lane);
+        if (!((block->closing | tick_cargo(tick, block)->waiting) >> fragment->lane & 1))
+            continue;
+        if (!(block->closing >> fragment->lane & 1))
+            sync_await_again(tick, block, fragment->lane);
+        fragment->block = fragment->size = 0;
     }
 
     uint64_t busy = stream->count;

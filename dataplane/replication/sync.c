@@ -36,11 +36,24 @@ void sync_follow(struct tick *tick)
 }
 
 /* A channel's acked frame stays where it began until its open or its close is acked. */
+bool sync_covers(const struct tick *tick, const struct block *block, uint64_t lane)
+{
+    return channel_acked_frame(block, lane, tick->snapshot->frame) <=
+           tick->recipient->stage.scanned_frame;
+}
+
+void sync_await_again(struct tick *tick, const struct block *block, uint64_t lane)
+{
+    struct stage *stage = &tick->recipient->stage;
+    tick_cargo(tick, block)->holds_sync |= bit_at(lane);
+    if (stage->phase == PHASE_DRAINING)
+        stage->phase = PHASE_OPENING;
+}
+
 static bool has_opened(const struct tick *tick, const struct block *block)
 {
     FOR_EACH_BIT (lane, block->opening | block->closing)
-        if (channel_acked_frame(block, lane, tick->snapshot->frame) <=
-            tick->recipient->stage.scanned_frame)
+        if (sync_covers(tick, block, lane))
             return false;
     return !tick->recipient->has_bulk ||
            !(tick_cargo(tick, block)->holds_sync & tick_cargo(tick, block)->owed);

@@ -32,5 +32,11 @@ void sync_follow(struct tick *tick);
 /* The client itself has said that it is not ready. One that has not linked yet has said nothing. */
 bool sync_client_declines(const struct tick *tick);
 
+/* For a channel whose open or close is not acked: whether it is as old as the first scan. */
+bool sync_covers(const struct tick *tick, const struct block *block, uint64_t lane);
+
+/* The channel's bulk was cut off on its way, and starts again. */
+void sync_await_again(struct tick *tick, const struct block *block, uint64_t lane);
+
 /* After the channels have been judged: sees how far the first sync is, and tells the client. */
 void sync_report(struct tick *tick);
