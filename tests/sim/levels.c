@@ -89,6 +89,18 @@ Test(levels, only_differences_from_the_level_travel)
     cr_assert_eq(wiretap_count(ann, "ruin"), 1);
 }
 
+Test(levels, a_path_that_the_level_has_is_known_and_does_not_travel)
+{
+    load(ann, &town);
+    game_view(ann, 1000 * STALL, 0);
+    HEARS(ann, "asset /Skins/Oak, spawn tower2");
+    cr_assert_str_eq(throng_client_asset_path(ann->client, game_seen(ann, actors[STALL], SKIN)),
+                     "/Skins/Oak");
+    cr_assert_eq(wiretap_count(ann, "/Skins/Oak"), 0);
+    game_set(rig, actors[STALL], SKIN, throng_string("/Skins/Ash"));
+    HEARS(ann, "asset /Skins/Ash, update tower2 skin");
+}
+
 Test(levels, a_value_that_is_back_at_the_levels_ends_there_though_the_open_is_unacked)
 {
     game_set(rig, actors[DOOR], HEALTH, throng_uint(40));

@@ -106,6 +106,22 @@ Test(bands, a_forced_update_also_brings_what_was_held_back_before_it)
     HAS_HEARD(ann, "update deer health");
 }
 
+Test(bands, hold_for_bulk_too)
+{
+    const struct throng_property_spec photo = {"photo", THRONG_TYPE_BYTES, .max_bytes = 2000};
+    throng_actor actor = game_spawn(
+        rig, story_class((struct throng_class_spec){.properties = &photo, 1, .bands = {{100, 2}}}),
+        120, 0);
+    HEARS(ann, "spawn it, update it photo");
+    ann->event_count = 0;
+    for (unsigned version = 1; version <= 5 * SECOND; version++) {
+        game_set(rig, actor, GAME_PROPERTIES, blob_of(version, 10));
+        rig_frame(rig);
+    }
+    EXPECT_UPDATES(ann, actor, 5 * 2);
+    AWAIT(blob_version(value_seen(ann, actor, GAME_PROPERTIES)) == 5 * SECOND);
+}
+
 Test(bands, a_lost_update_is_still_mended)
 {
     throng_actor actor = spawn_banded(120);

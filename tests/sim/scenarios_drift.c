@@ -84,7 +84,7 @@ static void drift_from_the_appliance(void)
     spec.path = "/Test/Soldier";
     spawn_seen(game_class(rig, spec));
     expect_conflict((struct throng_property_spec[]){built[1], built[0]}, 2, "ammo");
-    expect_conflict((struct throng_property_spec[]){built[0], armour, built[1]}, 3, "armour");
+    expect_conflict((struct throng_property_spec[]){built[0], built[1], armour}, 3, "armour");
     expect_conflict((struct throng_property_spec[]){built[0], retyped}, 2, "ammo");
 }
 

@@ -129,6 +129,25 @@ Test(subobjects, cannot_be_given_what_is_their_actors)
     HEARS(ann, "");
 }
 
+Test(subobjects, that_are_spawned_called_and_destroyed_in_one_frame_have_their_last_words)
+{
+    throng_actor horn = spawn_within(tank, plain, "horn");
+    call_down(horn, ALL_RELIABLE, 1);
+    destroy(horn);
+    hide_from(tank, bob, true);
+    frame_without(&ann->down);
+    HEARS(ann, "spawn horn, call horn announce, despawn horn destroyed");
+    HEARS(bob, GO("irrelevant"));
+}
+
+Test(subobjects, of_an_actor_that_is_torn_off_in_the_frame_of_its_spawn_are_shown_with_it)
+{
+    throng_actor wreck = spawn_named(plain, "wreck");
+    spawn_within(wreck, plain, "wheel");
+    expect_ok(throng_server_tear_off(rig->server, wreck));
+    HEARS(ann, "spawn wreck, spawn wheel, despawn wheel torn_off, despawn wreck torn_off");
+}
+
 /* Only one of the two fits Ann's budget at a time, and the child is the more urgent. */
 Test(scenarios_of_subobjects, absent_target, .init = story_start, .fini = story_stop)
 {
