@@ -21,7 +21,8 @@ test_replicas_hold_under_loss_and_delay() {
 
 test_island_holds_under_loss_and_delay() {
     bench live island --clients 6 --loss 5 --rtt-ms 40 --seconds 1
-    report_has '.actors == 3000' '.verified_clients == 6' '.mismatches == 0' '.items_checked >= 120' \
+    report_has '.actors == 3000' '.verified_clients == 6' '.mismatches == 0' \
+        '.items_checked >= 120' \
         '.messages_checked | .server_calls > 0 and .owner_calls > 0 and .inputs > 0'
 }
 
