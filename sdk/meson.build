@@ -1,6 +1,38 @@
 sdk_includes = include_directories('include')
 
+# What the project's own programs and tests link, with the internal names in reach.
 subdir('client')
 subdir('server')
+
+# What games link. Each library holds the protocol's code too, so that a game needs just one, and
+# libsodium. An archive shows even hidden names to the linker, so it is made of one object in which
+# they are local. The rest are weak, because both archives have those of <throng/types.h>.
+objcopy = find_program('objcopy')
+sdk_archives = []
+sdk_shared_libs = []
+foreach end, lib : {'client': client_lib, 'server': server_lib}
+  name = 'throng-' + end
+  sdk_shared_libs += shared_library(name,
+    link_whole: lib,
+    dependencies: [sodium, libm],
+    version: meson.project_version(),
+    install: true,
+  )
+  joined = custom_target(
+    input: lib,
+    output: end + '-joined.o',
+    command: [
+      cc.cmd_array(), '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-o', '@OUTPUT@',
+    ],
+  )
+  sealed = custom_target(
+    input: joined,
+    output: name + '.o',
+    command: [
+      objcopy, '--localize-hidden', '--wildcard', '--weaken-symbol=throng_*', '@INPUT@', '@OUTPUT@',
+    ],
+  )
+  sdk_archives += static_library(name, sealed, install: true)
+endforeach
 
 install_headers('include/throng/client.h', 'include/throng/server.h', subdir: 'throng')

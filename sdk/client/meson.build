@@ -1,16 +1,14 @@
-# Each library holds the protocol's code too, so that a game links just one, and libsodium.
-client_libs = both_libraries('throng-client',
+client_lib = static_library('client',
   'calls.c', 'catalog.c', 'census.c', 'client.c', 'edits.c', 'inbox.c', 'journal.c', 'levels.c',
   'mentions.c', 'open.c', 'outbox.c', 'reading.c', 'references.c', 'replica.c', 'replicas.c',
   'report.c', 'requests.c', 'scene.c', 'showing.c', 'socket.c', 'stages.c', 'stream.c',
   objects: protocol_lib.extract_all_objects(recursive: false),
   include_directories: [protocol_includes, sdk_includes],
   dependencies: [sodium, libm],
-  version: meson.project_version(),
-  install: true,
+  pic: true,
 )
 client_sdk = declare_dependency(
-  link_with: client_libs.get_static_lib(),
+  link_with: client_lib,
   include_directories: [protocol_includes, sdk_includes],
   dependencies: [sodium, libm],
 )

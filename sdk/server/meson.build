@@ -1,4 +1,4 @@
-server_libs = both_libraries('throng-server',
+server_lib = static_library('server',
   'actors.c', 'binding.c', 'binding_load.c', 'bulk.c', 'calls.c', 'catalogue.c', 'classes.c',
   'clients.c', 'commit.c', 'core.c', 'encode.c', 'family.c', 'initial.c', 'levels.c', 'members.c',
   'names.c', 'news.c', 'orders.c', 'receive.c', 'roster.c', 'shelf.c', 'socket.c', 'traits.c',
@@ -6,11 +6,10 @@ server_libs = both_libraries('throng-server',
   objects: protocol_lib.extract_all_objects(recursive: false),
   include_directories: [protocol_includes, sdk_includes],
   dependencies: [sodium, libm],
-  version: meson.project_version(),
-  install: true,
+  pic: true,
 )
 server_sdk = declare_dependency(
-  link_with: server_libs.get_static_lib(),
+  link_with: server_lib,
   include_directories: [protocol_includes, sdk_includes],
   dependencies: [sodium, libm],
 )

@@ -14,4 +14,5 @@ foreach name : [
 endforeach
 
 subdir('bench')
+subdir('linking')
 subdir('ports')
