@@ -5,6 +5,11 @@
 #include "control/admin/json.h"
 #include "protocol/schema/items.h"
 
+enum {
+    /* Fields that are left out take room too, so a request's own size does not bound this. */
+    MAX_CHANGE_BYTES = 16 << 20
+};
+
 struct change {
     struct edit *edit;
     const struct subject *subject;
@@ -12,6 +17,7 @@ struct change {
     const struct items *held; /* before the edit */
     struct items removed;     /* only their keys */
     struct items set;
+    size_t bytes;       /* of those two, and of the edit before them */
     struct buffer item; /* the one being read */
     struct throng_error *error;
 };
@@ -44,9 +50,12 @@ static bool check_count(const struct change *change, uint32_t count)
 
 static bool append(struct change *change, const struct property *part, json_t *given)
 {
+    struct allocation *arena = NULL;
     struct throng_value value;
-    return value_read(part, given, &change->edit->arena, &value, change->error) &&
-           edit_store(change->edit, part, &value, &change->item, change->error);
+    bool good = value_read(part, given, &arena, &value, change->error) &&
+                edit_store(change->edit, part, &value, &change->item, change->error);
+    arena_free(&arena);
+    return good;
 }
 
 /* With NULL for `value`, only the key. */
@@ -75,6 +84,11 @@ static bool keep_item(struct change *change, struct items *items)
         return FAIL(change->error, THRONG_NOT_FOUND, "there is no such item");
     if (!check_count(change, items->count + 1))
         return false;
+    change->bytes += change->item.size;
+    if (change->bytes > MAX_CHANGE_BYTES)
+        return FAIL(change->error, THRONG_LIMIT,
+                    "the items of one command take at most %d bytes as stored: use several",
+                    MAX_CHANGE_BYTES);
     struct stored_item *item = stored_item_create(bytes, change->item.size);
     bool kept = item && items_exchange(items, property, items->end, &item);
     free(item);
@@ -182,8 +196,11 @@ bool edit_collection(struct edit *edit, const struct subject *subject,
                      struct throng_error *error)
 {
     static const struct items none;
-    struct change change = {edit, subject, property,
+    struct change change = {edit,
+                            subject,
+                            property,
                             subject->bulk ? &subject->bulk[property->offset] : &none,
+                            .bytes = edit->operations.size,
                             .error = error};
     json_t *given = json_object_get(request->given, "properties");
     json_t *whole = json_object_get(given, property->spec->name);

@@ -57,6 +57,40 @@ test_replacing_a_collection_tells_only_of_what_differs() {
     next_items '[["added","x=y",4,null],["changed","b",5,2],["removed","a",null,1]]'
 }
 
+# start_with_shelves FIELD: a collection of structs with this one field.
+start_with_shelves() {
+    cat >game.yaml <<END
+classes:
+  - path: /Shelves
+    properties:
+      - {name: books, type: collection, max_count: 16384, key: uint16,
+         element: {type: struct, fields: [{name: pages, $1}]}}
+END
+    start_daemon --schema game.yaml
+    shelves=$(throngctl actor spawn /Shelves)
+    jq -nc '[range(8192) | {key: tostring, value: {}}] | from_entries' >blank_books.json
+}
+
+peak_kib() {
+    awk '$1 == "VmHWM:" { print $2 }' "/proc/$daemon/status"
+}
+
+test_fields_that_are_left_out_do_not_each_hold_their_longest_size() {
+    # ASan would keep what is freed. Without it, this makes calloc() touch what it gives.
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=1 MALLOC_PERTURB_=1
+    start_with_shelves 'type: string, max_bytes: 65536'
+    local before
+    before=$(peak_kib)
+    throngctl actor set "$shelves" --file books=blank_books.json
+    (($(peak_kib) - before < 100 * 1024)) || fail "it grew from $before to $(peak_kib) KiB"
+}
+
+test_a_short_command_whose_items_would_be_huge_is_refused_whole() {
+    start_with_shelves 'type: array, count: 8000, element: uint64'
+    fails 1 "at most 16777216 bytes" throngctl actor set "$shelves" --file books=blank_books.json
+    fails 1 "no such item" throngctl actor set "$shelves" --remove books.0
+}
+
 test_a_set_has_keys_alone_and_prints_as_plain_text() {
     start_with_a_pack 'skins=["/Oak","/Yew"]'
     next_items '[["added","/Oak",null,null],["added","/Yew",null,null]]'
