@@ -25,6 +25,12 @@ struct items {
 /* It is freed with free(). NULL when out of memory. */
 struct stored_item *stored_item_create(const uint8_t *bytes, size_t size);
 
+/* False for a NULL item. */
+static inline bool stored_item_is(const struct stored_item *item, const uint8_t *bytes, size_t size)
+{
+    return item && item->size == size && memcmp(item->bytes, bytes, size) == 0;
+}
+
 static inline const struct stored_item *items_at(const struct items *items, uint32_t cell)
 {
     return cell < items->end ? items->cells[cell] : NULL;

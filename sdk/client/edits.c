@@ -50,7 +50,7 @@ bool edits_put(struct edits *edits, struct throng_replica *replica, const struct
     const struct stored_item *held = items_at(items, cell);
     if (!size)
         return !held || exchange(edits, replica, property, cell, NULL, NULL);
-    if (held && held->size == size && memcmp(held->bytes, item, size) == 0)
+    if (stored_item_is(held, item, size))
         return true;
 
     uint32_t home = is_collection(property) ? items_find(items, property, item) : cell;

@@ -37,5 +37,5 @@ void edits_finish(struct edits *edits);
 
 static inline bool stored_items_equal(const struct stored_item *a, const struct stored_item *b)
 {
-    return a == b || (a && b && a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0);
+    return a == b || (b && stored_item_is(a, b->bytes, b->size));
 }

@@ -118,11 +118,9 @@ static void settle(struct shelf *shelf, struct entry *entry)
 
 static struct stored_item *version_like(const struct entry *entry, const uint8_t *item, size_t size)
 {
-    for (enum version version = 0; entry && version < VERSION_COUNT; version++) {
-        struct stored_item *stored = entry->items[version];
-        if (stored && stored->size == size && memcmp(stored->bytes, item, size) == 0)
-            return stored;
-    }
+    for (enum version version = 0; entry && version < VERSION_COUNT; version++)
+        if (stored_item_is(entry->items[version], item, size))
+            return entry->items[version];
     return NULL;
 }
 

@@ -33,11 +33,6 @@ __attribute__((cold)) static enum throng_status lacks_target(struct throng_serve
     return THRONG_NOT_FOUND;
 }
 
-static bool holds(const struct stored_item *item, const uint8_t *bytes, size_t size)
-{
-    return item && item->size == size && memcmp(item->bytes, bytes, size) == 0;
-}
-
 /* Checks and stores one value, or one half of an item. Returns the end, or NULL. */
 static uint8_t *store(struct throng_server *server, const struct property *shape,
                       const struct throng_value *value, uint8_t *at)
@@ -170,7 +165,7 @@ static bool set_item(struct throng_server *server, struct target target,
     if (!draft && bulk_count(target.actor, shape) == shape->spec->max_count)
         return FAIL(&server->error, THRONG_LIMIT, "%s holds at most %u items (max_count)",
                     shape->spec->name, shape->spec->max_count);
-    return holds(draft, server->scratch, size) || set_bulk(server, target, size);
+    return stored_item_is(draft, server->scratch, size) || set_bulk(server, target, size);
 }
 
 enum throng_status throng_server_set_item(struct throng_server *server, throng_actor actor,
