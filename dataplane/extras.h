@@ -1,30 +1,31 @@
 /* What few actors have: bulk items, a place in a level, or an actor that they belong to. */
 #pragma once
 
-#include "protocol/schema/items.h"
+#include <stdatomic.h>
+
+#include "protocol/base/common.h"
+
+/* The one part of a snapshot that shards write: one that is pinned outlives its grace period. */
+struct bulk_item {
+    _Atomic uint32_t pins;
+    uint32_t size;
+    uint8_t bytes[];
+};
 
 /* One item as it was last edited. A cell stays when it is emptied, so that everyone learns that. */
 struct bulk_cell {
-    const struct stored_item *item; /* or NULL */
-    uint32_t serial;                /* of that edit, among the actor's; it wraps */
+    struct bulk_item *item; /* or NULL */
+    uint32_t version;       /* a frame, cut short: at worst a very old cell is sent again */
     uint16_t number;
     uint8_t property;
     bool initial; /* it is for those who get the property as it was at the spawn */
 };
 
-/*
- * An actor's cells in the order of their last edits, so that one serial says all that a channel has
- * been sent. The oldest is within 2^31 of the newest.
- */
+/* An actor's cells. Each keeps its place for good, and new ones come last. */
 struct bulk {
     uint32_t count;
     struct bulk_cell cells[];
 };
-
-static inline uint32_t bulk_newest(const struct bulk *bulk)
-{
-    return bulk ? bulk->cells[bulk->count - 1].serial : 0;
-}
 
 struct placement {
     uint64_t level_key, level_hash;

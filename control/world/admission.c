@@ -156,6 +156,14 @@ static void take_fragment(struct admission *admission, const struct member *memb
     }
 }
 
+static void take_ready(struct admission *admission, const struct member *member, uint32_t space)
+{
+    struct member *own = &admission->members[member - admission->members];
+    own->has_been_ready = true;
+    own->ready_space = space;
+    admission->events.ready(admission->events.context, member->client_id, space);
+}
+
 /* Mail about a connection that control has ended already is passed over. */
 static void hear(struct admission *admission, const struct mail *mail)
 {
@@ -168,7 +176,7 @@ static void hear(struct admission *admission, const struct mail *mail)
     else if (mail->type == MAIL_FRAGMENT)
         take_fragment(admission, member, mail);
     else if (mail->type == MAIL_READY)
-        admission->events.ready(admission->events.context, member->client_id, mail->space);
+        take_ready(admission, member, mail->space);
     else if (mail->type == MAIL_CALL)
         upstream_call(admission->upstream, member->client_id, own.upstream.bytes,
                       own.upstream.size);

@@ -17,7 +17,8 @@ struct slab {
 
 struct retired {
     void *block;
-    size_t size;
+    size_t size : 63;
+    bool pinnable : 1;
 };
 
 struct batch {
@@ -110,8 +111,14 @@ void heap_retire(struct heap *heap, const void *block, size_t size)
 {
     struct batch *batch = open_batch(heap);
     MUST_GROW(batch->items, batch->capacity, batch->count + 1);
-    batch->items[batch->count++] = (struct retired){(void *)block, size};
+    batch->items[batch->count++] = (struct retired){(void *)block, size, false};
     heap->retired_bytes += size;
+}
+
+void heap_retire_pinnable(struct heap *heap, const void *block, size_t size)
+{
+    heap_retire(heap, block, size);
+    heap->retiring->items[heap->retiring->count - 1].pinnable = true;
 }
 
 struct garbage *heap_take_garbage(struct heap *heap)
@@ -137,12 +144,28 @@ static void destroy_batch(struct batch *batch)
     free(batch);
 }
 
+static inline void free_unless_pinned(struct heap *heap, struct retired retired)
+{
+    if (LIKELY(!retired.pinnable) ||
+        !atomic_load_explicit((_Atomic uint32_t *)retired.block, memory_order_acquire)) {
+        heap_free(heap, retired.block, retired.size);
+        return;
+    }
+    MUST_GROW(heap->pinned, heap->pinned_capacity, heap->pinned_count + 1);
+    heap->pinned[heap->pinned_count++] = retired;
+}
+
 void heap_collect(struct heap *heap)
 {
+    uint32_t pinned_count = heap->pinned_count;
+    heap->pinned_count = 0;
+    for (uint32_t i = 0; i < pinned_count; i++)
+        free_unless_pinned(heap, heap->pinned[i]);
+
     for (struct batch *batch = atomic_exchange(&heap->released, NULL), *next; batch; batch = next) {
         next = batch->next;
         for (uint32_t i = 0; i < batch->count; i++) {
-            heap_free(heap, batch->items[i].block, batch->items[i].size);
+            free_unless_pinned(heap, batch->items[i]);
             heap->retired_bytes -= batch->items[i].size;
         }
         batch->count = 0;
@@ -156,6 +179,7 @@ void heap_destroy(struct heap *heap)
     heap_collect(heap);
     assert(!heap->retired_bytes);
     destroy_batch(heap->spare);
+    free(heap->pinned);
     while (heap->slabs) {
         struct slab slab = *heap->slabs;
         memory_release(heap->slabs, slab.size);

@@ -11,6 +11,7 @@ enum {
 };
 
 struct batch;
+struct retired;
 
 struct unused {
     uint8_t *at;
@@ -26,6 +27,8 @@ struct heap {
     struct batch *spare;              /* emptied */
     _Atomic(struct batch *) released; /* pushed by whichever thread ends a grace period */
     size_t retired_bytes;
+    struct retired *pinned; /* past their grace period */
+    uint32_t pinned_count, pinned_capacity;
 };
 
 /* All zero is an empty heap. All of its garbage must have been released. */
@@ -39,6 +42,9 @@ void heap_free(struct heap *heap, void *block, size_t size);
 
 /* For a block that the published snapshot has and the next will not. */
 void heap_retire(struct heap *heap, const void *block, size_t size);
+
+/* The same for one that begins with an `_Atomic uint32_t`, and is kept until that is zero. */
+void heap_retire_pinnable(struct heap *heap, const void *block, size_t size);
 
 /* All that was retired since the last call. */
 struct garbage *heap_take_garbage(struct heap *heap);

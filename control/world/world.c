@@ -207,6 +207,14 @@ const char *world_asset_path(const struct world *world, uint64_t guid)
 
 /* Sources ------------------------------------------------------------------------------------- */
 
+static bool is_ready(const struct world *world, const struct member *member)
+{
+    struct view_ref ref = views_ref(&world->builder.views, member->client_id);
+    const struct view *view = snapshot_view(world->builder.draft.published, ref.index);
+    return member->has_been_ready &&
+           member->ready_space == (view->version < ref.since ? 0 : view->space);
+}
+
 struct source *world_attach(struct world *world, const struct source_events *events)
 {
     struct source *source = must_have(calloc(1, sizeof *source));
@@ -218,6 +226,10 @@ struct source *world_attach(struct world *world, const struct source_events *eve
         events->class_added(events->context, world_class_at(world, i));
     for (uint32_t i = 0; events->joined && i < world->admission.member_count; i++)
         events->joined(events->context, &world->admission.members[i]);
+    for (uint32_t i = 0; events->ready && i < world->admission.member_count; i++)
+        if (is_ready(world, &world->admission.members[i]))
+            events->ready(events->context, world->admission.members[i].client_id,
+                          world->admission.members[i].ready_space);
     return source;
 }
 

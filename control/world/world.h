@@ -83,6 +83,8 @@ struct member {
     uint64_t connection_id;
     uint64_t client_id;
     uint8_t user_data[THRONG_USER_DATA_BYTES];
+    bool has_been_ready;
+    uint32_t ready_space; /* the last that it was ready in */
 };
 
 /* What a source is told. Any may be NULL, and none may call the world. */
@@ -102,7 +104,7 @@ struct source_events {
                   size_t size);
 };
 
-/* Before it returns, the source is told of each class and each connected client. */
+/* Before it returns, the source is told of each class, each connected client, and who is ready. */
 struct source *world_attach(struct world *world, const struct source_events *events);
 
 /* Its actors stay. */

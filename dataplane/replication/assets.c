@@ -16,13 +16,12 @@ struct naming {
 /* NULL when the pool is short. The client is then sent some paths again, which does no harm. */
 static struct fragment *page_for(struct tick *tick, uint32_t number)
 {
-    struct pool *pages = &tick->driver->fragments[STREAM_BULK];
+    struct pool *pages = &tick->driver->asset_pages;
     struct known_assets *known = &tick->recipient->assets;
     for (uint32_t id = known->pages; id; id = pool_fragment(pages, id)->next)
         if (pool_fragment(pages, id)->lane == number)
             return pool_fragment(pages, id);
-    if (pages->available <=
-        pages->capacity - tick->driver->connections->capacity - SPARE_BULK_FRAGMENTS / 2)
+    if (!pages->available)
         return NULL;
     uint32_t id = pool_take(pages);
     *pool_fragment(pages, id) = (struct fragment){known->pages, .lane = (uint8_t)number};

@@ -7,9 +7,14 @@
 #include "dataplane/replication/package_map.h"
 #include "dataplane/replication/stream.h"
 
+enum {
+    ASSET_PAGES_PER_CONNECTION = 1,
+    SPARE_ASSET_PAGES = 4096,
+};
+
 /* All zero knows none. */
 struct known_assets {
-    uint32_t pages; /* a list of fragments from the bulk pool, each a bitmap */
+    uint32_t pages; /* a list of fragments from a pool of their own, each a bitmap */
     uint64_t end;   /* of the reliable stream, after the last path */
 };
 
@@ -19,7 +24,7 @@ struct mention {
     unsigned share;
     const struct call *call;
     const struct property *property; /* with `item` */
-    const struct stored_item *item;
+    const struct bulk_item *item;
 };
 
 /* Sends the paths that the client lacks. What names them may follow only when INTRODUCED. */

@@ -1,9 +1,12 @@
 /*
  * Bulk: large values and the items of collections, in a stream of their own.
  *
- * An item is copied into the stream when its turn comes, so an edit never restarts a transfer: it
- * puts the item last in line again. When a channel closes or its share changes, what it has in the
- * stream is made void, so no resend carries what the client is no longer entitled to.
+ * A channel's cells are gone over in *sweeps*, each of which sends what changed since the last one
+ * began, so no edit starves another. A long item is pinned while it is cut into fragments, so an
+ * edit never restarts a transfer, and a connection holds no more than it has in flight.
+ *
+ * When a channel closes or its share changes, what it has in the stream is made void, so no resend
+ * carries what the client is no longer entitled to.
  */
 #pragma once
 
@@ -13,6 +16,7 @@
 enum {
     BULK_FRAGMENTS_PER_CONNECTION = 2, /* in the pool */
     SPARE_BULK_FRAGMENTS = 8192,
+    MOST_SWEEPS = 4, /* of one connection at a time; they take turns */
 };
 
 /*
@@ -20,17 +24,37 @@ enum {
  * another actor, whose bits here mean nothing until bulk_follow() has seen it.
  */
 struct cargo {
-    uint64_t owed;    /* some items are not in the stream yet */
-    uint64_t waiting; /* the client has not acked the share that they are for */
+    uint64_t owed;     /* a sweep */
+    uint64_t sweeping; /* one is under way */
+    uint64_t fresh;    /* the next sends every cell */
+    uint64_t waiting;  /* the client has not acked the share that they are for */
     uint64_t holds_sync;
-    uint32_t cursors[BLOCK_SLOTS]; /* the serial of the last cell dealt with */
+    uint32_t swept[BLOCK_SLOTS]; /* the frame in which the last began, cut short */
     uint16_t shares[BLOCK_SLOTS];
+};
+
+static inline uint64_t cargo_unsent(const struct cargo *cargo)
+{
+    return cargo->owed | cargo->sweeping;
+}
+
+struct sweep {
+    uint32_t block; /* 0: none is under way */
+    uint32_t next;  /* a cell */
+    uint32_t since; /* a frame, cut short */
+    uint8_t lane;
+    bool sends_all;
 };
 
 /* A connection's side of it. All zero has none. */
 struct hauling {
-    uint32_t next_slot; /* channels take turns */
-    int32_t earned;     /* bytes that it may send ahead of the rest */
+    struct sweep sweeps[MOST_SWEEPS];
+    struct bulk_item *item; /* a long one of the sweep whose turn it is, pinned; or NULL */
+    uint32_t item_done;     /* in bytes */
+    uint32_t next_slot;     /* to be given a sweep */
+    int32_t earned;         /* bytes that it may send ahead of the rest */
+    uint8_t turn;
+    bool owes_void; /* a long item was given up, and its entry must still end */
 };
 
 /* For each look at a channel whose class has bulk. `is_new`: the client may not hold it yet. */
@@ -43,6 +67,13 @@ void bulk_review(struct tick *tick);
 /* Sends what it has earned. False if that did not fit, and the credit must be saved. */
 bool bulk_send_share(struct tick *tick);
 
-/* After the rest, which took `spent` bytes: sends all that fits, or if `saturated` earns a share.
- */
+/* After the rest, which took `spent` bytes: sends what fits, and earns what its share lacks. */
 void bulk_send_rest(struct tick *tick, size_t spent, bool saturated);
+
+/* sweep.c */
+
+/* Adds the next fragment to the stream. False if there is none, or it must wait. */
+bool sweep_fill(struct tick *tick);
+
+/* Unpins the long item at hand, if there is one. */
+void sweep_drop_item(struct hauling *hauling);

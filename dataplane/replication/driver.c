@@ -43,6 +43,8 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
     driver->fragments[STREAM_BULK] =
         pool_in(arena, slots * BULK_FRAGMENTS_PER_CONNECTION + SPARE_BULK_FRAGMENTS,
                 sizeof(struct fragment));
+    driver->asset_pages = pool_in(arena, slots * ASSET_PAGES_PER_CONNECTION + SPARE_ASSET_PAGES,
+                                  sizeof(struct fragment));
     driver->cargoes =
         arena_take(arena, driver->blocks.pool.capacity + 1UL, sizeof *driver->cargoes);
     driver->found = arena_take(arena, 2 * capacity->actors + SPOTS_SLACK, sizeof *driver->found);
@@ -70,7 +72,8 @@ void driver_remove(struct driver *driver, uint32_t slot)
     channels_clear(&recipient->channels, &driver->blocks);
     for (size_t kind = 0; kind < STREAM_KINDS; kind++)
         stream_clear(&recipient->streams[kind], &driver->fragments[kind]);
-    assets_forget(&recipient->assets, &driver->fragments[STREAM_BULK]);
+    assets_forget(&recipient->assets, &driver->asset_pages);
+    sweep_drop_item(&recipient->hauling);
     flight_clear(&recipient->flight, &driver->slips);
 }
 

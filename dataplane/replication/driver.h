@@ -74,7 +74,7 @@ struct driver {
     struct recipient *recipients; /* by slot */
     struct blocks blocks;
     struct cargo *cargoes; /* by block id */
-    struct pool slips, fragments[STREAM_KINDS];
+    struct pool slips, fragments[STREAM_KINDS], asset_pages;
     uint32_t longest_stream; /* in fragments: none is longer */
 
     /* From the model. */

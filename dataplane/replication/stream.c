@@ -2,7 +2,7 @@
 
 #include "dataplane/replication/stages.h"
 
-static struct fragment *add_fragment(struct stream *stream, struct pool *fragments,
+struct fragment *stream_add_fragment(struct stream *stream, struct pool *fragments,
                                      const struct block *block, uint64_t lane)
 {
     uint32_t id = pool_take(fragments);
@@ -23,7 +23,7 @@ void stream_append(struct stream *stream, struct pool *fragments, const void *by
     struct fragment *fragment = stream->count ? pool_fragment(fragments, stream->newest) : NULL;
     for (size_t done = 0, step; done < size; done += step) {
         if (!fragment || fragment->ends_entry || fragment->size == FRAGMENT_BYTES)
-            fragment = add_fragment(stream, fragments, block, lane);
+            fragment = stream_add_fragment(stream, fragments, block, lane);
         step = min_u64(size - done, FRAGMENT_BYTES - fragment->size);
         memcpy(fragment->bytes + fragment->size, (const uint8_t *)bytes + done, step);
         fragment->size += (uint8_t)step;

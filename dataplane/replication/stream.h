@@ -41,7 +41,11 @@ struct stream {
     uint64_t unsent_number, sent_end;
 };
 
-/* Adds to the entry at hand, or begins one. The pool must have room. `block` may be NULL. */
+/* An empty one, last in line. The pool must have room. `block` may be NULL. */
+struct fragment *stream_add_fragment(struct stream *stream, struct pool *fragments,
+                                     const struct block *block, uint64_t lane);
+
+/* Adds to the entry at hand, or begins one. */
 void stream_append(struct stream *stream, struct pool *fragments, const void *bytes, size_t size,
                    const struct block *block, uint64_t lane);
 

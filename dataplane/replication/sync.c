@@ -56,7 +56,7 @@ static bool has_opened(const struct tick *tick, const struct block *block)
         if (sync_covers(tick, block, lane))
             return false;
     return !tick->recipient->has_bulk ||
-           !(tick_cargo(tick, block)->holds_sync & tick_cargo(tick, block)->owed);
+           !(tick_cargo(tick, block)->holds_sync & cargo_unsent(tick_cargo(tick, block)));
 }
 
 static void follow_sync(const struct tick *tick, struct stage *stage)
@@ -66,7 +66,7 @@ static void follow_sync(const struct tick *tick, struct stage *stage)
     if (stage->phase == PHASE_SCANNING) {
         for (uint32_t number = 0; recipient->has_bulk && number < count; number++)
             tick_cargo(tick, tick_block(tick, number))->holds_sync =
-                tick_cargo(tick, tick_block(tick, number))->owed;
+                cargo_unsent(tick_cargo(tick, tick_block(tick, number)));
         stage->scanned_frame = tick->snapshot->frame;
         stage->phase = PHASE_OPENING;
     }

@@ -81,18 +81,6 @@ Test(bulk, only_the_item_that_changed_travels)
         THRONG_LIMIT, "2000");
 }
 
-Test(bulk, items_arrive_in_the_order_of_their_last_edits)
-{
-    const uint64_t keys[] = {1, 2, 3, 2, 1};
-    rig->ports[0].full = true;
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        set_item(actor, BAG, keys[i], throng_uint(i));
-        rig_frame(rig);
-    }
-    rig->ports[0].full = false;
-    HEARS(ann, "add it bag 3, add it bag 2, add it bag 1");
-}
-
 Test(bulk, follows_its_actors_update_rate)
 {
     actor = spawn_named(

@@ -136,3 +136,19 @@ Test(ready, waits_for_the_levels_that_were_loaded_before_it)
     HEARS(cat, "spawn it, synced");
     HEARS(SIMULATION, "load 9 Farm, ready 9 0");
 }
+
+static void count_ready(void *context, uint64_t client_id, uint32_t space)
+{
+    (void)client_id, (void)space;
+    ++*(unsigned *)context;
+}
+
+Test(ready, a_simulation_that_attaches_late_hears_who_is_ready)
+{
+    unsigned ready = 0;
+    struct source *source =
+        world_attach(rig->world, &(struct source_events){.context = &ready, .ready = count_ready});
+    game_frames(rig, SECOND);
+    world_detach(rig->world, source);
+    cr_assert_eq(ready, 2, "%u of 2", ready);
+}

@@ -15,53 +15,47 @@ static uint32_t name_of(const struct bulk_cell *cell)
     return cell->property | (uint32_t)cell->initial << 8 | (uint32_t)cell->number << 16;
 }
 
-static void retire_item(struct draft *draft, const struct stored_item *item)
+static void retire_item(struct draft *draft, const struct bulk_item *item)
 {
     if (item)
-        heap_retire(draft->heap, item, sizeof *item + item->size);
+        heap_retire_pinnable(draft->heap, item, sizeof *item + item->size);
 }
 
-static struct bulk_cell read_cell(struct heap *heap, struct reader *in)
+static struct bulk_cell read_cell(struct draft *draft, struct reader *in)
 {
-    struct bulk_cell cell = {.property = read_u8(in)};
+    struct bulk_cell cell = {.version = (uint32_t)draft->next->frame, .property = read_u8(in)};
     cell.initial = read_u8(in);
     cell.number = read_u16(in);
     uint32_t size = read_u32(in);
     if (size) {
-        struct stored_item *item = heap_alloc(heap, sizeof *item + size);
-        item->size = size;
-        read_bytes(in, item->bytes, size);
-        cell.item = item;
+        cell.item = heap_alloc(draft->heap, sizeof *cell.item + size);
+        *cell.item = (struct bulk_item){.size = size};
+        read_bytes(in, cell.item->bytes, size);
     }
     return cell;
 }
 
-/*
- * The cells that were not edited keep their order, and the edited follow. One that has grown too
- * old to compare counts as edited.
- */
-static const struct bulk *merge(struct draft *draft, const struct bulk *old, struct buffer *edits,
-                                const struct map *edited)
+/* `unplaced` gives the place in `edits` of each by its name, and ends with the new cells alone. */
+static const struct bulk *merge(struct draft *draft, const struct bulk *old,
+                                const struct bulk_cell *edits, uint32_t count, struct map *unplaced)
 {
-    uint32_t serial = bulk_newest(old), old_count = old ? old->count : 0;
-    uint32_t count = old_count + edited->count;
+    uint32_t old_count = old ? old->count : 0, new_count = count;
     for (uint32_t i = 0; i < old_count; i++)
-        count -= map_get(edited, name_of(&old->cells[i])) != MAP_NONE;
+        new_count -= map_get(unplaced, name_of(&old->cells[i])) != MAP_NONE;
 
-    struct bulk *bulk = heap_alloc(draft->heap, bulk_size(count));
-    bulk->count = 0;
-    for (uint32_t i = 0; i < old_count; i++) {
-        const struct bulk_cell *cell = &old->cells[i];
-        if (map_get(edited, name_of(cell)) != MAP_NONE)
+    struct bulk *bulk = heap_alloc(draft->heap, bulk_size(old_count + new_count));
+    for (bulk->count = 0; bulk->count < old_count; bulk->count++) {
+        const struct bulk_cell *cell = &old->cells[bulk->count];
+        uint32_t edit = map_get(unplaced, name_of(cell));
+        bulk->cells[bulk->count] = edit == MAP_NONE ? *cell : edits[edit];
+        if (edit != MAP_NONE) {
             retire_item(draft, cell->item);
-        else if (serial - cell->serial > 1U << 30)
-            must(buffer_append(edits, cell, sizeof *cell));
-        else
-            bulk->cells[bulk->count++] = *cell;
+            map_remove(unplaced, name_of(cell));
+        }
     }
-    put_bytes((uint8_t *)&bulk->cells[bulk->count], edits->data, edits->size);
-    while (bulk->count < count)
-        bulk->cells[bulk->count++].serial = ++serial;
+    for (uint32_t i = 0; i < count; i++)
+        if (map_get(unplaced, name_of(&edits[i])) != MAP_NONE)
+            bulk->cells[bulk->count++] = edits[i];
     if (old)
         heap_retire(draft->heap, old, bulk_size(old_count));
     return bulk;
@@ -69,18 +63,19 @@ static const struct bulk *merge(struct draft *draft, const struct bulk *old, str
 
 void extras_edit_bulk(struct draft *draft, struct edit edit, struct reader *in)
 {
-    struct buffer edits = {0};
-    struct map edited = {0};
-    for (uint32_t left = read_u32(in); left; left--) {
-        struct bulk_cell cell = read_cell(draft->heap, in);
-        must(buffer_append(&edits, &cell, sizeof cell) && map_put(&edited, name_of(&cell), 0));
+    uint32_t count = read_u32(in);
+    struct bulk_cell *edits = heap_alloc(draft->heap, count * sizeof *edits);
+    struct map unplaced = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        edits[i] = read_cell(draft, in);
+        must(map_put(&unplaced, name_of(&edits[i]), i));
     }
     struct extras extras = extras_of(edit);
-    extras.bulk = merge(draft, extras.bulk, &edits, &edited);
+    extras.bulk = merge(draft, extras.bulk, edits, count, &unplaced);
     extras.changed = draft->next->frame;
     encode_extras(draft, edit, &extras);
-    buffer_free(&edits);
-    map_free(&edited);
+    heap_free(draft->heap, edits, count * sizeof *edits);
+    map_free(&unplaced);
 }
 
 /* The rest ------------------------------------------------------------------------------------ */

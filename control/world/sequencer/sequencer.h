@@ -13,6 +13,7 @@
 #include "protocol/base/map.h"
 #include "protocol/feed.h"
 #include "protocol/schema/asset.h"
+#include "protocol/schema/items.h"
 
 struct views;
 

@@ -24,6 +24,8 @@ enum {
     POSITION,
     COUNT,
     INVERSE,
+    SKIN,
+    BLOB, /* bulk: each of its bytes is the same, and they give its size */
 };
 
 static struct board board;
@@ -38,7 +40,12 @@ static struct random dice;
 static throng_actor actors[ACTORS];
 static struct throng_client *clients[PLAYERS];
 static struct throng_socket *sockets[PLAYERS];
-static uint64_t sightings, torn;
+static uint64_t sightings, blobs, torn;
+
+static size_t blob_size(uint8_t filler)
+{
+    return 1 + filler * 20UL;
+}
 
 static void *run_shard(void *loop)
 {
@@ -104,8 +111,14 @@ static void inspect(void *user, struct throng_replica *replica)
 static void inspect_update(void *user, struct throng_replica *replica, const uint16_t *numbers,
                            size_t count)
 {
-    (void)numbers, (void)count;
     inspect(user, replica);
+    struct throng_value blob = throng_replica_get(replica, BLOB);
+    if (numbers[count - 1] != BLOB || !blob.as.span.size)
+        return;
+    const char *bytes = blob.as.span.data;
+    blobs++;
+    torn += blob.as.span.size != blob_size((uint8_t)bytes[0]) ||
+            memcmp(bytes, bytes + 1, blob.as.span.size - 1) != 0;
 }
 
 static void join(uint64_t player)
@@ -159,6 +172,13 @@ static void churn(const struct throng_class *cls, uint64_t count)
         throng_server_set(server, actors[i], COUNT, throng_uint(count));
         throng_server_set(server, actors[i], INVERSE, throng_uint(~count));
     }
+    /* The same few actors, so that an item is replaced while shards have it pinned. */
+    static uint8_t blob[1 + 255 * 20];
+    char skin[] = {'/', (char)('a' + count % 26), (char)('a' + count / 26 % 26), 0};
+    memset(blob, (uint8_t)luck, sizeof blob);
+    throng_server_set(server, actors[count % 4], BLOB, throng_bytes(blob, blob_size(blob[0])));
+    throng_server_set(server, actors[count % ACTORS], SKIN, throng_string(skin));
+
     throng_actor leader = actors[(luck >> 24) % 10],
                  follower = actors[10 + (luck >> 32) % (ACTORS - 10)];
     throng_server_set_trait(server, follower, THRONG_TRAIT_PARENT, throng_reference(leader));
@@ -184,6 +204,8 @@ Test(threads, clients_stay_whole_and_end_exact_while_snapshots_are_reclaimed_und
         [POSITION] = {"position", THRONG_TYPE_VEC3, .role = THRONG_ROLE_LOCATION, .precision = 1},
         [COUNT] = {"count", .type = THRONG_TYPE_UINT64},
         [INVERSE] = {"inverse", .type = THRONG_TYPE_UINT64},
+        [SKIN] = {"skin", .type = THRONG_TYPE_ASSET},
+        [BLOB] = {"blob", THRONG_TYPE_BYTES, .max_bytes = 8192},
     };
     start();
     for (uint64_t player = 0; player < PLAYERS; player++)
@@ -194,7 +216,7 @@ Test(threads, clients_stay_whole_and_end_exact_while_snapshots_are_reclaimed_und
                                             .property_count = COUNT_OF(properties)});
 
     uint64_t deadline_us = instant_now().us + PATIENCE_US;
-    for (uint64_t count = 1; count <= COMMITS || sightings < 100000; count++) {
+    for (uint64_t count = 1; count <= COMMITS || sightings < 100000 || blobs < 500; count++) {
         uint64_t player = count / 50 % PLAYERS;
         if (count % 50 == 0 && throng_client_state(clients[player]) == THRONG_CLIENT_CONNECTED)
             join(player);

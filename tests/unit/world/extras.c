@@ -26,7 +26,7 @@ static void start(void)
     static const struct throng_property_spec byte = {.type = THRONG_TYPE_UINT8};
     static const struct throng_property_spec properties[] = {
         [MESH] = {"mesh", .type = THRONG_TYPE_ASSET},
-        [LOOT] = {"loot", THRONG_TYPE_COLLECTION, .key = &byte, .element = &byte, .max_count = 9},
+        [LOOT] = {"loot", THRONG_TYPE_COLLECTION, .key = &byte, .element = &byte, .max_count = 99},
     };
     stage_start();
     declare(CHEST, (struct throng_class_spec){"/Test/Chest", .properties = properties,
@@ -136,9 +136,9 @@ Test(extras, a_child_needs_the_right_kind_of_outer_and_ends_with_it)
     cr_assert_eq(world_find_level(stage.world, 5, 0), 0);
 }
 
-static struct bulk *chest_bulk(void)
+static const struct bulk *chest_bulk(void)
 {
-    return (struct bulk *)snapshot_actor(stage.snapshot, 0)->extras->bulk;
+    return snapshot_actor(stage.snapshot, 0)->extras->bulk;
 }
 
 static void expect_keys(const char *keys)
@@ -149,25 +149,42 @@ static void expect_keys(const char *keys)
         cr_assert_eq(bulk->cells[i].item ? bulk->cells[i].item->bytes[0] : '-', keys[i]);
 }
 
-Test(extras, cells_lie_in_the_order_of_their_edits_and_an_old_one_is_renewed)
+Test(extras, cells_keep_their_places_and_say_when_they_changed)
 {
     spawn_chest(0);
     edit(LOOT, ITEM_SET, "a1");
     edit(LOOT, ITEM_SET, "b1");
     edit(LOOT, ITEM_SET, "c1");
     cr_assert(stage_commit());
+    edit(LOOT, ITEM_SET, "d1");
     edit(LOOT, ITEM_REMOVE, "b");
     edit(LOOT, ITEM_SET, "a2");
     edit(LOOT, ITEM_SET, "c1");
     cr_assert(stage_commit());
-    expect_keys("c-a");
+    expect_keys("a-cd");
+    for (uint32_t i = 0; i < 4; i++)
+        cr_assert_eq(chest_bulk()->cells[i].version, i == 2 ? 1 : 2);
+}
 
-    /* As if `a` had been edited two billion times, up to the wrap. */
-    chest_bulk()->cells[0].serial = INT32_MAX;
-    chest_bulk()->cells[1].serial = UINT32_MAX - 1;
-    chest_bulk()->cells[2].serial = UINT32_MAX;
-    edit(LOOT, ITEM_SET, "a3");
+/* The heap gives out the block that was freed last, so an item's memory shows when it is. */
+Test(extras, a_pinned_item_outlives_its_grace_period_and_no_more)
+{
+    spawn_chest(0);
+    edit(LOOT, ITEM_SET, "a0");
     cr_assert(stage_commit());
-    expect_keys("-ac");
-    cr_assert_eq(bulk_newest(chest_bulk()), 1);
+    struct bulk_item *first = chest_bulk()->cells[0].item;
+    first->pins++;
+    for (char value[] = "a1"; value[1] <= '9'; value[1]++) {
+        edit(LOOT, ITEM_SET, value);
+        cr_assert(stage_commit());
+        cr_assert(first->pins == 1 && first->bytes[1] == '0');
+    }
+    first->pins--;
+    bool reused = false;
+    for (char item[] = "b1"; item[0] <= 'z'; item[0]++)
+        edit(LOOT, ITEM_SET, item);
+    cr_assert(stage_commit());
+    for (uint32_t i = 0; i < chest_bulk()->count; i++)
+        reused |= chest_bulk()->cells[i].item == first;
+    cr_assert(reused);
 }
