@@ -63,7 +63,8 @@ static void follow_sync(const struct tick *tick, struct stage *stage)
 {
     const struct recipient *recipient = tick->recipient;
     uint32_t count = recipient->channels.block_count;
-    if (stage->phase == PHASE_SCANNING) {
+    /* A scan that asks for another has found an actor whose last channel is still closing. */
+    if (stage->phase == PHASE_SCANNING && !recipient->must_scan) {
         for (uint32_t number = 0; recipient->has_bulk && number < count; number++)
             tick_cargo(tick, tick_block(tick, number))->holds_sync =
                 cargo_unsent(tick_cargo(tick, tick_block(tick, number)));
