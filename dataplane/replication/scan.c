@@ -69,7 +69,7 @@ static void wake_sleepers(const struct tick *tick, bool alerted)
     const struct recipient *recipient = tick->recipient;
     for (uint32_t number = 0; number < recipient->channels.block_count; number++) {
         struct block *block = tick_block(tick, number);
-        FOR_EACH_BIT (lane, block->asleep & (alerted ? UINT64_MAX : block->lingering)) {
+        FOR_EACH_BIT (lane, block->resting & (alerted ? UINT64_MAX : block->lingering)) {
             uint32_t woke =
                 snapshot->wakes->frames[block->actors[lane] % COUNT_OF(snapshot->wakes->frames)];
             if (UNLIKELY(frame_is_after(woke, recipient->served_frame, snapshot->frame))) {
