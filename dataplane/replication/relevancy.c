@@ -62,6 +62,8 @@ static inline enum verdict judge_link(const struct viewer *viewer, const struct 
     enum verdict verdict = relevancy_screen(viewer, actor);
     if (verdict != VERDICT_IN_RANGE)
         return verdict;
+    if (UNLIKELY(actor->extras) && actor->extras->outer && actor->cls->only_relevant_to_owner)
+        return VERDICT_OWNER_ONLY;
     if (viewer_looks_from(viewer, index))
         return VERDICT_VIEW_TARGET;
     return viewer_looks_from(viewer, instigator) ? VERDICT_INSTIGATED : VERDICT_IN_RANGE;

@@ -110,9 +110,7 @@ void standings_hide(struct standings *standings, uint32_t actor, uint64_t client
 void standings_adopt(struct standings *standings, uint32_t subobject, uint32_t outer)
 {
     standings_set_trait(standings, subobject, THRONG_TRAIT_OWNER_ACTOR, outer + 1);
-    standings_set_trait(
-        standings, subobject, THRONG_TRAIT_USES_OWNER_RELEVANCY,
-        !snapshot_actor(standings->draft->next, subobject)->cls->only_relevant_to_owner);
+    standings_set_trait(standings, subobject, THRONG_TRAIT_USES_OWNER_RELEVANCY, true);
     standings->by_actor[subobject]->is_subobject = true;
 }
 
