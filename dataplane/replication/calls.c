@@ -92,8 +92,8 @@ static bool gets_last_words(const struct tick *tick, const struct call *call,
 {
     const struct actor *decider;
     enum verdict verdict = relevancy_judge_call(tick->snapshot, &tick->viewer, call, &decider);
-    return verdict_admits(verdict,
-                          is_in_range(channel) || is_near(&tick->viewer, &call->place, decider));
+    bool lingers = is_in_range(channel) && place_is_located(&call->place);
+    return verdict_admits(verdict, lingers || is_near(&tick->viewer, &call->place, decider));
 }
 
 static bool gets_multicast(const struct tick *tick, const struct call *call, struct channel channel,
