@@ -274,11 +274,14 @@ static bool send_call(struct tick *tick, const struct call *call, const struct a
     struct parcel *parcel = &tick->driver->parcel;
     unsigned share =
         actor_share(actor, actor->owner == tick->viewer.client_id, tick->viewer.view->groups);
+    /* Until an open is acked, the client may have the sections of an earlier share. */
+    uint64_t frame = actor_summarise(actor, share).version;
+    if (channel.block->opening >> channel.lane & 1)
+        frame = max_u64(frame, max_u64(actor->ruled, tick->viewer.view->ruled));
     uint8_t head[5 * MAX_VARINT_BYTES];
     uint8_t *at = put_varint(put_tag(head, MESSAGE_CALL, channel_slot(channel.block, channel.lane)),
                              actor->guid);
-    at = put_varint(put_u8(put_varint(at, actor_summarise(actor, share).version), call->rpc),
-                    call->args_size);
+    at = put_varint(put_u8(put_varint(at, frame), call->rpc), call->args_size);
 
     size_t head_size = (size_t)(at - head);
     if (channel.block->pending >> channel.lane & 1 ||
