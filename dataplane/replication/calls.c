@@ -209,6 +209,20 @@ static bool add_call(struct tick *tick, const struct call *call, const struct ac
     return reliable_put(tick, pieces, COUNT_OF(pieces), channel.block, channel.lane);
 }
 
+/*
+ * A client sees a subobject only with its actor. If that one's close passed the entry, the
+ * subobject would be despawned ahead of its call, or torn off without its last values.
+ */
+static void keep_outer(struct tick *tick, struct held *held, const struct call *call)
+{
+    struct call outer = {call->frame, call->leaders[0].actor, .index = call->leaders[0].index};
+    struct channel channel = find_channel(tick, held, &outer);
+    bool lives = living(tick, &outer);
+    bool is_kept = channel.block && channel.block->pinned >> channel.lane & 1;
+    if (is_kept || ((lives || is_live(channel)) && bind_channel(tick, held, &outer, &channel)))
+        reliable_pin_outer(tick, channel.block, channel.lane);
+}
+
 /* An unreliable call is not worth anyone's connection. */
 static bool has_room_to_spare(const struct tick *tick, const struct call *call,
                               struct channel channel)
@@ -240,6 +254,8 @@ static bool queue_call(struct tick *tick, struct held *held, const struct call *
         !add_call(tick, call, is_current ? now : call->actor,
                   is_current ? tick->snapshot->frame : call->frame, channel))
         return false;
+    if (call->actor->extras && call->actor->extras->outer)
+        keep_outer(tick, held, call);
     channel.block->near |= (uint64_t)(near && !(channel.block->lingering >> channel.lane & 1))
                            << channel.lane;
     if (!now)

@@ -72,6 +72,29 @@ bool reliable_put(struct tick *tick, const struct piece *pieces, size_t count, s
     return true;
 }
 
+void reliable_pin_outer(struct tick *tick, struct block *block, uint64_t lane)
+{
+    struct fragment *last = pool_fragment(&tick->driver->fragments[STREAM_RELIABLE],
+                                          tick->recipient->streams[STREAM_RELIABLE].newest);
+    last->outer_block = block->id;
+    last->outer_lane = (uint8_t)lane;
+    block->pinned |= bit_at(lane);
+}
+
+static void set_pin(const struct blocks *blocks, uint32_t id, uint64_t lane, bool pinned)
+{
+    if (!id)
+        return;
+    struct block *block = pool_block(blocks, id);
+    block->pinned = (block->pinned & ~bit_at(lane)) | (uint64_t)pinned << lane;
+}
+
+static void set_pins(const struct blocks *blocks, const struct fragment *fragment, bool pinned)
+{
+    set_pin(blocks, fragment->block, fragment->lane, pinned);
+    set_pin(blocks, fragment->outer_block, fragment->outer_lane, pinned);
+}
+
 void reliable_settle(struct tick *tick)
 {
     struct stream *stream = &tick->recipient->streams[STREAM_RELIABLE];
@@ -82,17 +105,12 @@ void reliable_settle(struct tick *tick)
         return;
 
     for (; delivered; delivered--) {
-        const struct fragment *fragment = pool_fragment(fragments, stream->oldest);
-        if (fragment->block)
-            pool_block(blocks, fragment->block)->pinned &= ~bit_at(fragment->lane);
+        set_pins(blocks, pool_fragment(fragments, stream->oldest), false);
         stream_drop_oldest(stream, fragments);
     }
     /* A later fragment may pin the same channel. */
-    for (uint32_t id = stream->oldest; id; id = pool_fragment(fragments, id)->next) {
-        const struct fragment *fragment = pool_fragment(fragments, id);
-        if (fragment->block)
-            pool_block(blocks, fragment->block)->pinned |= bit_at(fragment->lane);
-    }
+    for (uint32_t id = stream->oldest; id; id = pool_fragment(fragments, id)->next)
+        set_pins(blocks, pool_fragment(fragments, id), true);
     tick->recipient->has_streamed = stream->count;
 }
 

@@ -25,6 +25,9 @@ struct piece {
 bool reliable_put(struct tick *tick, const struct piece *pieces, size_t count, struct block *block,
                   uint64_t lane);
 
+/* The entry that was put last pins this channel too: that of its subobject's actor. */
+void reliable_pin_outer(struct tick *tick, struct block *block, uint64_t lane);
+
 /* Whether so many bytes fit at no risk to any connection. */
 bool reliable_has_spare(const struct tick *tick, size_t size);
 

@@ -15,8 +15,9 @@ enum {
 
 struct fragment {
     _Alignas(CACHE_LINE_BYTES) uint32_t next;
-    uint32_t block; /* with `lane`, the channel that it is for; or 0 */
-    uint8_t lane;
+    uint32_t block;       /* with `lane`, the channel that it is for; or 0 */
+    uint32_t outer_block; /* with `outer_lane`, that of a subobject's actor; or 0 */
+    uint8_t lane, outer_lane;
     uint8_t size;
     bool ends_entry;
     uint8_t bytes[FRAGMENT_BYTES];
