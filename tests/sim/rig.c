@@ -55,7 +55,7 @@ static void on_left(void *user, uint64_t client_id, enum throng_disconnect_reaso
         rig->options.callbacks.left(rig, client_id, reason);
 }
 
-static void carry_feed(struct rig *rig)
+void rig_carry_feed(struct rig *rig)
 {
     size_t allowance = rig->feed_step_bytes ? rig->feed_step_bytes : SIZE_MAX;
     for (size_t up = 1, down = 1; up || down;) {
@@ -104,7 +104,7 @@ struct rig *rig_create(struct rig_options options)
     options.callbacks.left = on_left;
     rig->server =
         throng_server_create(&(struct throng_server_options){options.callbacks, rig}, NULL);
-    carry_feed(rig);
+    rig_carry_feed(rig);
     return rig;
 }
 
@@ -157,7 +157,7 @@ static void advance(struct rig *rig, uint64_t us)
     if (rig->taps.polled)
         rig->taps.polled(rig);
     if (!rig->control_stalled)
-        carry_feed(rig);
+        rig_carry_feed(rig);
     poll_shards(rig);
     links_deliver_down(rig);
     for (struct player *player = rig->players; player < rig->players + rig->player_count;
@@ -182,7 +182,7 @@ void rig_commit(struct rig *rig)
 {
     if (throng_server_commit(rig->server) != THRONG_OK)
         cr_assert_fail("the commit failed: %s", throng_server_error(rig->server));
-    carry_feed(rig);
+    rig_carry_feed(rig);
 }
 
 void rig_frame(struct rig *rig)

@@ -1,7 +1,7 @@
 /* What goes wrong: links, clients, ports, the feed and the control thread. */
 #include <stdlib.h>
 
-#include "tests/sim/simulator/play.h"
+#include "tests/sim/simulator/steps.h"
 
 /* The links of the clients below this stay clean, so that there are always deadlines to check. */
 enum {
@@ -32,11 +32,16 @@ void faults_dial(struct play *play, uint32_t client)
     token_issue(&rig->realm, &order, &rig->random, token);
     random_fill(&rig->random, seed, sizeof seed);
     struct throng_client_options options = {.without_aes = play_one_in(play, 2), .seed = seed};
+    options.manual_ready = play_has(play, FEATURE_JOINING) && play_one_in(play, 2);
 
     struct visit *visit = calloc(1, sizeof *visit);
     assert(visit);
     visit->play = play;
     visit->client = client;
+    visit->number = rig->player_count;
+    visit->dialled_us = rig->now.us;
+    visit->manual_ready = options.manual_ready;
+    visit->wiretap = wiretap_create(token, options);
     visit->player = rig_add_player(rig, NULL, options);
     observer_start(&visit->real, visit, "client", token, options);
     observer_start(&visit->witness, visit, "witness", token, options);
@@ -44,6 +49,7 @@ void faults_dial(struct play *play, uint32_t client)
     visit->player->client = visit->real.client;
     play->visits[rig->player_count - 1] = who->visit = visit;
     who->visits++;
+    levels_dial(visit);
 }
 
 static void trouble_client(struct play *play, uint32_t client)

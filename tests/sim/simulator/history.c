@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "protocol/base/buffer.h"
-
 /* The appliance measures in floats, so this close to a limit either answer is right. */
 static const double tolerance_m = 0.001;
 
@@ -43,41 +41,11 @@ static bool is_teleport(const struct model *model, const struct box *from, const
 
 /* Actors -------------------------------------------------------------------------------------- */
 
-uint64_t history_lag_us(const struct history *history, const struct throng_class_spec *cls)
+static void locate(struct history *history, struct moment *now, uint32_t actor)
 {
-    if (cls->update_hz == 0 || cls->update_hz >= history->model.tick_hz)
-        return 0;
-    return (uint64_t)(US_PER_S / cls->update_hz) + model_tick_us(&history->model);
-}
-
-static bool is_made_due(const struct ref_world *before, const struct ref_world *after,
-                        uint32_t actor)
-{
-    const struct ref_actor *was = &before->actors[actor], *is = &after->actors[actor];
-    for (enum throng_trait trait = 0; trait <= THRONG_TRAIT_CUSTOM; trait++) {
-        bool link = trait >= THRONG_TRAIT_OWNER_ACTOR && trait <= THRONG_TRAIT_PARENT;
-        bool both_none =
-            link && !after->actors[was->traits[trait]].alive && !ref_link(after, actor, trait);
-        if (was->traits[trait] != is->traits[trait] && !both_none)
-            return true;
-    }
-    return was->owner != is->owner || was->hidden_from != is->hidden_from ||
-           was->forced != is->forced;
-}
-
-static void locate(struct history *history, const struct moment *before, struct moment *now,
-                   uint32_t actor)
-{
-    const struct ref_actor *it = &now->world->actors[actor];
     struct bearing *bearing = &now->bearings[actor];
-    uint64_t lag_us = history_lag_us(history, it->cls);
-
-    bearing->oldest = history->count - 1;
-    if (actor < before->world->end && lag_us && it->alive &&
-        !is_made_due(before->world, now->world, actor))
-        bearing->oldest = (uint32_t)max_u64(before->bearings[actor].oldest,
-                                            history_at(history, now->us - lag_us));
-    for (uint32_t i = bearing->oldest; it->located && i < history->count; i++)
+    rate_follow(history, actor);
+    for (uint32_t i = bearing->oldest; now->world->actors[actor].located && i < history->count; i++)
         box_add(&bearing->location, history->moments[i]->world->actors[actor].location);
 }
 
@@ -87,7 +55,7 @@ static bool is_remembered(const struct history *history, const struct ref_world 
                           uint32_t client)
 {
     const struct ref_client *it = &world->clients[client];
-    bool remembered = history->connected[client];
+    bool remembered = history->seats[client].connection || history->seats[client].space;
     for (int trait = 0; trait < REF_CLIENT_TRAITS; trait++)
         remembered |= it->traits[trait] != 0;
     for (int viewer = 0; viewer < THRONG_MAX_VIEWERS; viewer++)
@@ -97,18 +65,10 @@ static bool is_remembered(const struct history *history, const struct ref_world 
     return remembered;
 }
 
-/* A commit destroys last, so a rider that goes with its vehicle leaves its view at the vehicle. */
-static uint32_t last_anchor(const struct ref_world *before, const struct ref_world *after,
-                            uint32_t target)
+/* A rider that goes with its vehicle leaves its view at the vehicle. */
+static uint32_t last_anchor(const struct moment *now, uint32_t target)
 {
-    if (after->actors[target].alive)
-        return ref_anchor(after, target);
-    struct ref_world *spared = ref_copy(after);
-    for (uint32_t actor = 1; actor < after->end; actor++)
-        spared->actors[actor].alive = actor >= before->end || before->actors[actor].alive;
-    uint32_t anchor = ref_anchor(spared, target);
-    free(spared);
-    return anchor;
+    return ref_anchor(now->world->actors[target].alive ? now->world : now->spared, target);
 }
 
 static struct sight look(const struct history *history, const struct moment *before,
@@ -124,7 +84,7 @@ static struct sight look(const struct history *history, const struct moment *bef
              !before->world->actors[view->target].alive)
         sight = *last;
     else if (view->target)
-        sight.place = now->bearings[last_anchor(before->world, now->world, view->target)].location;
+        sight.place = now->bearings[last_anchor(now, view->target)].location;
 
     if (view->target && !now->world->actors[view->target].alive)
         sight.doubtful |= !is_remembered(history, now->world, client);
@@ -132,26 +92,47 @@ static struct sight look(const struct history *history, const struct moment *bef
     return sight;
 }
 
+static enum standing sight_compare(const struct model *model, const struct sight *sight,
+                                   const struct box *place, double range)
+{
+    if (!place->exists || !sight->place.exists)
+        return FAR;
+    enum standing standing = box_compare(model, place, &sight->place, range);
+    return standing == NEAR && sight->doubtful ? EDGE : standing;
+}
+
+enum standing history_range(const struct history *history, uint32_t moment, uint32_t client,
+                            const struct box *place, double range)
+{
+    enum standing best = FAR;
+    for (int viewer = 0; viewer < THRONG_MAX_VIEWERS; viewer++)
+        best = max_u64(best, sight_compare(&history->model,
+                                           &history->moments[moment]->sights[client][viewer], place,
+                                           range));
+    return best;
+}
+
+double history_cull_distance(const struct history *history, const struct ref_actor *actor)
+{
+    double cull = (double)actor->traits[THRONG_TRAIT_CULL_DISTANCE];
+    if (cull == 0)
+        cull = actor->cls->cull_distance;
+    return cull != 0 ? cull : history->model.cull_distance_m * history->model.units_per_metre;
+}
+
 /* Rule 6. */
-static enum standing measure(const struct model *model, const struct moment *before,
+static enum standing measure(const struct history *history, const struct moment *before,
                              const struct moment *now, uint32_t client, uint32_t actor)
 {
+    const struct model *model = &history->model;
     uint32_t anchor = ref_anchor(now->world, actor);
-    const struct ref_actor *it = &now->world->actors[anchor];
     const struct box *place = &now->bearings[anchor].location;
-    double cull = (double)it->traits[THRONG_TRAIT_CULL_DISTANCE];
-    if (cull == 0)
-        cull = it->cls->cull_distance;
-    if (cull == 0)
-        cull = model->cull_distance_m * model->units_per_metre;
+    double cull = history_cull_distance(history, &now->world->actors[anchor]);
 
     enum standing best = FAR;
-    for (int viewer = 0; place->exists && viewer < THRONG_MAX_VIEWERS; viewer++) {
+    for (int viewer = 0; viewer < THRONG_MAX_VIEWERS; viewer++) {
         const struct sight *sight = &now->sights[client][viewer];
-        enum standing standing =
-            sight->place.exists ? box_compare(model, place, &sight->place, cull) : FAR;
-        if (standing == NEAR && sight->doubtful)
-            standing = EDGE;
+        enum standing standing = sight_compare(model, sight, place, cull);
         if (standing == NEAR && (sight->jumped || anchor >= before->world->end ||
                                  is_teleport(model, &before->bearings[anchor].location, place)))
             standing = LANDED;
@@ -161,12 +142,14 @@ static enum standing measure(const struct model *model, const struct moment *bef
     return best;
 }
 
-static void judge(const struct model *model, const struct moment *before, struct moment *now,
+static void judge(const struct history *history, const struct moment *before, struct moment *now,
                   uint32_t client, uint32_t actor)
 {
-    enum ruling ruling = ref_rule(now->world, client, actor);
+    enum ruling ruling = now->world->actors[actor].alive
+                             ? ref_rule(now->world, &now->seats[client], actor)
+                             : RULED_OUT;
     enum standing standing =
-        ruling == RULED_OUT ? FORBIDDEN : measure(model, before, now, client, actor);
+        ruling == RULED_OUT ? FORBIDDEN : measure(history, before, now, client, actor);
     now->bearings[actor].in_range[client] = standing >= EDGE;
     now->bearings[actor].standings[client] = ruling == RULED_IN ? GRANTED : standing;
 }
@@ -183,21 +166,29 @@ void history_add(struct history *history, const struct ref_world *world, uint64_
     *now = (struct moment){frame, us, .world = world};
     const struct moment *before = history->count ? history_last(history) : now;
     history->moments[history->count++] = now;
+    now->spared = ref_spare(before->world, world, history->sent);
+    for (uint32_t client = 0; client < REF_CLIENTS; client++) {
+        now->seats[client] = history->seats[client];
+        now->seats[client].client = client;
+        now->seats[client].said = &world->clients[client];
+    }
 
     for (uint32_t actor = 1; actor < world->end; actor++)
-        locate(history, before, now, actor);
+        locate(history, now, actor);
     for (uint32_t client = 0; client < REF_CLIENTS; client++) {
         for (int viewer = 0; viewer < THRONG_MAX_VIEWERS; viewer++)
             now->sights[client][viewer] = look(history, before, now, client, viewer);
         for (uint32_t actor = 1; actor < world->end; actor++)
-            judge(&history->model, before, now, client, actor);
+            judge(history, before, now, client, actor);
     }
 }
 
 void history_free(struct history *history)
 {
-    for (uint32_t i = 0; i < history->count; i++)
+    for (uint32_t i = 0; i < history->count; i++) {
+        free(history->moments[i]->spared);
         free(history->moments[i]);
+    }
     free(history->moments);
 }
 
@@ -207,6 +198,28 @@ uint32_t history_of_frame(const struct history *history, uint64_t frame)
     while (moment && history->moments[moment - 1]->frame >= frame)
         moment--;
     return moment;
+}
+
+uint32_t history_of_commit(const struct history *history, uint32_t commit)
+{
+    uint32_t low = 0, high = history->count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (history->moments[middle]->world->commit < commit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+enum standing history_lowest(const struct history *history, uint32_t first, uint32_t last,
+                             uint32_t client, uint32_t actor)
+{
+    enum standing lowest = GRANTED;
+    for (uint32_t i = first; i <= last && lowest != FORBIDDEN; i++)
+        lowest = min_u64(lowest, history_standing(history, i, client, actor));
+    return lowest;
 }
 
 uint32_t history_at(const struct history *history, uint64_t us)

@@ -1,6 +1,6 @@
-#include "tests/sim/simulator/play.h"
-
 #include <stdlib.h>
+
+#include "tests/sim/simulator/steps.h"
 
 enum {
     ROUNDS = 200
@@ -15,13 +15,40 @@ uint64_t play_bits(struct play *play)
     return bits ^ bits >> 31;
 }
 
+uint32_t play_actor_named(const struct play *play, uint64_t name)
+{
+    uint32_t actor = map_get(&play->actor_by_handle, name);
+    if (actor == MAP_NONE)
+        actor = map_get(&play->actor_by_guid, name);
+    return actor == MAP_NONE ? 0 : actor;
+}
+
+uint32_t play_client_named(const struct play *play, uint64_t id)
+{
+    uint32_t client = 0;
+    while (client < REF_CLIENTS && play->clients[client].id != id)
+        client++;
+    play_require(play, client < REF_CLIENTS, "a client was made up");
+    return client;
+}
+
+static uint64_t choose_features(struct play *play)
+{
+    uint64_t features = 0;
+    for (uint32_t feature = 0, in_4 = 1 + play_pick(play, 4); feature < FEATURES; feature++)
+        features |= (uint64_t)(play_pick(play, 4) < in_4) << feature;
+    return features;
+}
+
 static struct rig_options choose_options(struct play *play, uint64_t seed)
 {
     struct rig_options options = rig_defaults();
     options.seed = seed;
     options.capacity.shards = 1 + play_pick(play, RIG_SHARDS);
     options.capacity.connections = (uint32_t)ONE_OF(play, 16, RIG_PLAYERS);
-    options.capacity.actors = (uint32_t)ONE_OF(play, REF_ACTORS, 5000);
+    options.capacity.actors = (uint32_t)ONE_OF(play, REF_ACTORS + PLAY_INSTANCES, 5000);
+    options.callbacks.called = upstream_on_called;
+    options.callbacks.ready = joining_on_ready;
 
     struct model *model = &options.model;
     model->tick_hz = ONE_OF(play, 30, 30, 30, 15, 60);
@@ -31,6 +58,9 @@ static struct rig_options choose_options(struct play *play, uint64_t seed)
     model->lan = play_one_in(play, 2);
     model->relevant_timeout_s = ONE_OF(play, 0, 1, 2, 5);
     model->notice_s = ONE_OF(play, 0.15, 0.15, 0, 0.5);
+    model->await_admission = play_has(play, FEATURE_JOINING) && play_one_in(play, 2);
+    model->adaptive_idle_s = ONE_OF(play, 2, 0.3);
+    model->adaptive_slide_s = ONE_OF(play, 5, 1);
 
     /* Frames and milliseconds each pass 2^32 during some plays. */
     options.first_frame = play_one_in(play, 2) ? 0 : UINT32_MAX - play_pick(play, ROUNDS);
@@ -41,7 +71,10 @@ static struct rig_options choose_options(struct play *play, uint64_t seed)
 
 static void on_polled(struct rig *rig)
 {
-    if (!rig->control_stalled)
+    /* What the feed is about to tell of is in the newest frame already. */
+    size_t untold;
+    session_output(rig->session, &untold);
+    if (!rig->control_stalled && !untold)
         ledger_keep_time(rig->user);
     audit_step(rig->user);
 }
@@ -63,6 +96,8 @@ static void play_rounds(struct play *play)
     script_begin(play);
     for (int round = 0; round < ROUNDS; round++) {
         faults_round(play);
+        joining_round(play);
+        levels_round(play);
         script_round(play);
         /* Otherwise time passes in the middle of a commit, of which nothing may show. */
         if (!play_one_in(play, 12))
@@ -91,6 +126,8 @@ void play_seed(uint64_t seed, struct tallies *tallies)
     assert(play);
     play->dice = seed;
     play->tallies = tallies;
+    play->features = choose_features(play);
+    play->values.allowance_bytes = (size_t)ONE_OF(play, 10000, 100000);
     struct rig *rig = play->rig = rig_create(choose_options(play, seed));
     rig->user = play;
     rig->taps = (struct rig_taps){on_polled, ledger_read_feed, audit_sent, audit_heard};
@@ -101,16 +138,21 @@ void play_seed(uint64_t seed, struct tallies *tallies)
 
     schema_choose(play);
     ledger_open(play);
+    levels_choose(play);
     play_rounds(play);
     faults_heal(play);
-    audit_convergence(play);
+    convergence_audit(play);
     check_guids(play);
     tallies->merged_commits += throng_server_stats(rig->server).commits_merged;
 
     for (uint32_t i = 0; i < rig->player_count; i++) {
         throng_client_destroy(play->visits[i]->witness.client);
+        free(play->visits[i]->real.items);
+        free(play->visits[i]->witness.items);
+        free(play->visits[i]->wiretap);
         free(play->visits[i]);
     }
+    levels_close(play);
     ledger_close(play);
     rig_destroy(rig);
     free(play);

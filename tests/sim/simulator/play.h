@@ -1,81 +1,53 @@
 /*
  * One seed's play: a random game on a rig, over faulty links, held against the reference model.
  *
- * The script changes the server and the model's draft alike. Each client is watched twice: as it
- * is, and through a *witness*, a client with the same keys that hears every packet at the port.
+ * The script changes the server and the model's draft alike.
  */
 #pragma once
 
-#include "protocol/base/map.h"
-#include "tests/sim/rig.h"
-#include "tests/sim/simulator/history.h"
+#include "tests/sim/simulator/items.h"
+#include "tests/sim/simulator/observer.h"
+#include "tests/sim/simulator/tallies.h"
+#include "tests/sim/simulator/values.h"
 
 enum {
     PLAY_CLASSES = 8,
+    PLAY_RPCS = 6,
     PLAY_COMMITS = 512,
     PLAY_ACTIONS = 32,
-    PLAY_TEXT_BYTES = 300,
+    PLAY_INSTANCES = 12, /* of levels, in a world's life */
+    PLACED_VALUES = 3,
+    TEAR_OFF = -1, /* in place of an RPC's number */
 };
 
-/* X(name): how often each kind of check had something to judge, and what the plays came to. */
-#define TALLIES(X)     \
-    X(packets)         \
-    X(records)         \
-    X(withheld_values) \
-    X(stale_records)   \
-    X(despawns)        \
-    X(old_values)      \
-    X(proxy_changes)   \
-    X(resolutions)     \
-    X(deadlines)       \
-    X(full_budgets)    \
-    X(merged_commits)  \
-    X(refused_calls)   \
-    X(kicks)           \
-    X(converged_replicas)
-
-struct tallies {
-#define X(name) uint64_t name;
-    TALLIES(X)
-#undef X
-    uint64_t digest; /* of every packet sent, and its time */
-};
-
-/* A replica as the callbacks have told of it. */
-struct copy {
-    bool held, destroyed, touched;
-    enum throng_proxy proxy;
-    uint64_t frame;
-    uint32_t shown;                  /* the earliest moment that its values can be from */
-    uint64_t values[REF_PROPERTIES]; /* fingerprints */
-    uint16_t targets[REF_PROPERTIES];
-};
-
-struct observer {
-    struct visit *visit;
-    const char *name;
-    struct throng_client *client;
-    uint64_t payload_bytes;
-    struct copy copies[REF_ACTORS];
-};
-
-/* One attempt to connect, and the connection that comes of it. */
-struct visit {
-    struct play *play;
-    uint32_t client;
-    struct player *player;
-    struct observer real, witness;
-    bool troubled; /* its link or its port has had a fault, or its join has been held up */
-    bool kicked;
-    uint64_t calm_from_us, sent_us;
-    double debt_bytes; /* sent, less what its rate has paid for, as of `sent_us` */
+/* A seed leaves some of these out, so that no feature always covers for another. */
+enum feature {
+    FEATURE_COMPOSITES,
+    FEATURE_BULK,
+    FEATURE_CALLS,
+    FEATURE_SUBOBJECTS,
+    FEATURE_ENDINGS, /* tear-off, and temporary classes */
+    FEATURE_LEVELS,
+    FEATURE_JOINING,
+    FEATURE_INHERITANCE,
+    FEATURE_RATES,
+    FEATURES,
 };
 
 struct play_class {
     char path[24];
-    struct throng_class_spec spec;
+    struct throng_class_spec declared, spec; /* without and with what it inherits */
     struct throng_property_spec properties[REF_PROPERTIES];
+    struct throng_rpc_spec rpcs[PLAY_RPCS];
+    struct play_class *parent;
     int location; /* a property's number, or -1 */
+    bool faces;
+    size_t core_bytes; /* or more */
+
+    /* Once the server has it: sets of properties. */
+    const struct throng_class *added;
+    uint32_t bulk, with_assets;
+    uint32_t references, with_references; /* for `resolved`, and for `resolved_within` */
 };
 
 struct play_actor {
@@ -83,27 +55,79 @@ struct play_actor {
     uint64_t guid;
     const struct play_class *cls;
     bool restless;
+    uint64_t called_us; /* the `until_us` of its last call or tear-off */
+
+    const struct level_instance *instance; /* if it is map-placed */
+    struct ref_actor as_placed;
+    uint32_t destroyed_in; /* the commit, unless it went with its level */
 };
 
 struct play_client {
     uint64_t id;
     struct visit *visit; /* the latest */
-    uint32_t visits, kicks;
+    uint32_t visits, kicks, refusals;
     uint64_t rate_changed_us;
+    uint64_t admitted, refused; /* the last connection that the script has answered, and refused */
+    uint64_t dismissed;         /* the one that the commit at hand has ended */
+    bool ready;                 /* the server has been told that it is, in `ready_space` */
+    uint32_t ready_space;
+    uint64_t editions_loaded[PLAY_LEVELS]; /* a set: by any of its visits */
+};
+
+/* A change of a client's space: for one connection, or with 0 whatever it has. */
+struct order {
+    uint32_t commit, client, space;
+    uint64_t connection;
+};
+
+struct play_level {
+    struct throng_level *editions[EDITIONS];
+    struct play_class *classes[PLAY_PLACEMENTS];
+};
+
+struct level_instance {
+    uint32_t level, space;
+    uint32_t first, count; /* its actors */
+    bool removed;
+};
+
+/* A call in any direction, or a tear-off. Its number is its serial, from 1. */
+struct play_call {
+    uint32_t actor, cargo;
+    int rpc;
+    bool reliable;
+    enum throng_rpc_target to;
+    uint32_t commit;
+    uint32_t moment;   /* when it was applied, or when a client made it */
+    uint64_t until_us; /* by when every shard has come to it */
+    const struct visit *caller;
+    uint64_t due, ran[2]; /* sets of visits; it runs at a client and at its witness */
 };
 
 struct play {
-    uint64_t dice;
+    uint64_t dice, features;
     struct rig *rig;
     struct tallies *tallies;
     double metre, extent; /* in the game's units: actors start within the extent of the origin */
 
     struct play_class classes[PLAY_CLASSES];
+    struct throng_property_spec parts[4096];
+    uint32_t part_count;
     struct play_actor actors[REF_ACTORS];
     struct play_client clients[REF_CLIENTS];
     struct visit *visits[RIG_PLAYERS]; /* as the rig's players */
     struct map actor_by_handle, actor_by_guid;
     uint32_t weights[PLAY_ACTIONS], rounds_per_turn, focus;
+
+    struct values values;
+    struct inventory inventory;
+    struct play_level levels[PLAY_LEVELS];
+    struct level_instance instances[PLAY_INSTANCES];
+    uint32_t instance_count, instances_spawned;
+    struct play_call *calls;
+    uint32_t last_call, applied_call, judged_call, call_capacity;
+    struct order *orders;
+    uint32_t order_count, applied_orders, order_capacity;
 
     struct ref_world *draft;
     struct ref_world *commits[PLAY_COMMITS];
@@ -127,6 +151,22 @@ static inline bool play_one_in(struct play *play, uint32_t count)
 {
     return play_pick(play, count) == 0;
 }
+
+static inline bool play_has(const struct play *play, enum feature feature)
+{
+    return play->features >> feature & 1;
+}
+
+/* The commit that left its initial values. A map-placed actor's are from before any. */
+static inline uint32_t play_first_commit(const struct play *play, uint32_t actor)
+{
+    return play->actors[actor].instance ? 0 : play->draft->actors[actor].born;
+}
+
+/* By a handle or a NetGUID. 0 for one that the play has not had. */
+uint32_t play_actor_named(const struct play *play, uint64_t name);
+
+uint32_t play_client_named(const struct play *play, uint64_t id);
 
 /* From -`most` to `most`. */
 static inline double play_spread(struct play *play, double most)
@@ -153,59 +193,3 @@ static inline void observer_require(const struct observer *observer, uint32_t ac
     if (!holds)
         play_fail(observer->visit->play, observer, actor, what);
 }
-
-/* schema.c */
-void schema_choose(struct play *play);
-
-/* Any value of a property that is no reference, often one near `last`. It may borrow `text`. */
-struct throng_value schema_value(struct play *play, const struct throng_property_spec *spec,
-                                 struct throng_value last, char text[PLAY_TEXT_BYTES]);
-
-/* Equal for equal values, and 0 for none. */
-uint64_t fingerprint(struct throng_value value);
-
-/* actions.c: each makes one call on the server, and the same change to the draft. */
-uint32_t act_spawn(struct play *play, uint32_t owner); /* 0 once the model has no more room */
-void act_write(struct play *play, uint32_t actor, int property, uint32_t target);
-void act_move(struct play *play, uint32_t actor, const double to[3]);
-void act_set_owner(struct play *play, uint32_t actor, uint32_t owner);
-void act_set_trait(struct play *play, uint32_t actor, enum throng_trait trait, uint64_t value);
-void act_hide(struct play *play, uint32_t actor, uint32_t client, bool hidden);
-void act_force(struct play *play, uint32_t actor, bool sleep);
-void act_destroy(struct play *play, uint32_t actor);
-void act_view(struct play *play, uint32_t client, unsigned viewer, struct ref_view view);
-void act_set_client_trait(struct play *play, uint32_t client, enum throng_client_trait trait,
-                          uint64_t value);
-void act_kick(struct play *play, uint32_t client);
-
-/* script.c */
-void script_begin(struct play *play);
-void script_round(struct play *play);
-
-/* ledger.c: tells the history which commit became which frame. */
-void ledger_open(struct play *play);
-void ledger_commit(struct play *play);
-void ledger_read_feed(struct rig *rig, const uint8_t *data, size_t size);
-void ledger_keep_time(struct play *play);
-void ledger_close(struct play *play);
-
-/* faults.c */
-void faults_dial(struct play *play, uint32_t client);
-void faults_round(struct play *play);
-void faults_heal(struct play *play);
-
-/* observer.c */
-void observer_start(struct observer *observer, struct visit *visit, const char *name,
-                    const uint8_t *token, struct throng_client_options options);
-
-/* records.c */
-void observer_check_packet(struct observer *observer);
-
-/* The earliest moment whose values the copy has, if it is right for `moment`. Otherwise 0. */
-uint32_t observer_match(const struct observer *observer, uint32_t actor, uint32_t moment);
-
-/* audit.c */
-void audit_sent(struct player *player, const uint8_t *data, size_t size);
-void audit_heard(struct player *player);
-void audit_step(struct play *play);
-void audit_convergence(struct play *play);

@@ -19,44 +19,66 @@ struct ref_world *ref_copy(const struct ref_world *world)
     return memcpy(copy, world, size);
 }
 
+struct ref_world *ref_spare(const struct ref_world *before, const struct ref_world *after,
+                            const bool sent[REF_ACTORS])
+{
+    struct ref_world *spared = NULL;
+    for (uint32_t actor = 1; actor < after->end; actor++) {
+        if (after->actors[actor].alive || !sent[actor] ||
+            (actor < before->end && !before->actors[actor].alive))
+            continue;
+        spared = spared ? spared : ref_copy(after);
+        spared->actors[actor].alive = true;
+    }
+    return spared;
+}
+
 uint32_t ref_link(const struct ref_world *world, uint32_t actor, enum throng_trait trait)
 {
     uint32_t target = (uint32_t)world->actors[actor].traits[trait];
     return world->actors[target].alive ? target : 0;
 }
 
-static uint32_t owner_of(const struct ref_world *world, uint32_t actor)
+uint32_t ref_owner(const struct ref_world *world, uint32_t actor)
 {
+    actor = ref_whole(world, actor);
     for (int steps = 0; actor && steps <= THRONG_MAX_LINKS; steps++) {
         if (world->actors[actor].owner != REF_NOBODY)
             return world->actors[actor].owner;
-        actor = ref_link(world, actor, THRONG_TRAIT_OWNER_ACTOR);
+        uint32_t outer = world->actors[actor].outer;
+        actor = outer ? outer : ref_link(world, actor, THRONG_TRAIT_OWNER_ACTOR);
     }
     return REF_NOBODY;
 }
 
 /* Relevancy ----------------------------------------------------------------------------------- */
 
-/* Rule 0. */
-static bool is_barred(const struct ref_world *world, uint32_t client, uint32_t actor)
+bool ref_bars(const struct ref_world *world, const struct ref_seat *seat, uint32_t actor)
 {
-    const uint64_t *its = world->actors[actor].traits, *theirs = world->clients[client].traits;
-    uint64_t groups = its[THRONG_TRAIT_GROUPS];
-    return its[THRONG_TRAIT_SPACE] != theirs[THRONG_CLIENT_TRAIT_SPACE] ||
-           (groups && !(groups & theirs[THRONG_CLIENT_TRAIT_GROUPS])) ||
-           world->actors[actor].hidden_from >> client & 1;
+    const struct ref_actor *it = &world->actors[ref_whole(world, actor)];
+    uint64_t groups = it->traits[THRONG_TRAIT_GROUPS];
+    return !seat->admitted || it->traits[THRONG_TRAIT_SPACE] != seat->space ||
+           (groups && !(groups & seat->said->traits[THRONG_CLIENT_TRAIT_GROUPS])) ||
+           it->hidden_from >> seat->client & 1 || it->level & ~seat->levels;
+}
+
+/* For a subobject, rule 3 comes before its actor's answer. */
+static bool is_private(const struct ref_world *world, const struct ref_seat *seat, uint32_t actor)
+{
+    const struct ref_actor *it = &world->actors[actor];
+    return it->outer && it->cls->only_relevant_to_owner && ref_owner(world, actor) != seat->client;
 }
 
 /* Rule 1. */
-static bool is_granted(const struct ref_world *world, uint32_t client, uint32_t actor)
+static bool is_granted(const struct ref_world *world, const struct ref_seat *seat, uint32_t actor)
 {
     uint32_t instigator = ref_link(world, actor, THRONG_TRAIT_INSTIGATOR);
     for (int viewer = 0; viewer < THRONG_MAX_VIEWERS; viewer++) {
-        uint32_t target = world->clients[client].views[viewer].target;
+        uint32_t target = seat->said->views[viewer].target;
         if (target && (target == actor || target == instigator))
             return true;
     }
-    return world->actors[actor].cls->always_relevant || owner_of(world, actor) == client;
+    return world->actors[actor].cls->always_relevant || ref_owner(world, actor) == seat->client;
 }
 
 /* Rules 2 and 4: the actor whose answer this one takes, or 0. */
@@ -64,8 +86,8 @@ static uint32_t leader_of(const struct ref_world *world, uint32_t actor)
 {
     const struct ref_actor *it = &world->actors[actor];
     uint32_t owner_actor = ref_link(world, actor, THRONG_TRAIT_OWNER_ACTOR);
-    if (it->cls->always_relevant)
-        return 0;
+    if (it->outer || it->cls->always_relevant)
+        return it->outer;
     if (it->traits[THRONG_TRAIT_USES_OWNER_RELEVANCY] && owner_actor)
         return owner_actor;
     return it->cls->only_relevant_to_owner ? 0 : ref_link(world, actor, THRONG_TRAIT_PARENT);
@@ -73,19 +95,21 @@ static uint32_t leader_of(const struct ref_world *world, uint32_t actor)
 
 uint32_t ref_anchor(const struct ref_world *world, uint32_t actor)
 {
+    actor = ref_whole(world, actor);
     for (int steps = 0; steps < THRONG_MAX_LINKS && leader_of(world, actor); steps++)
         actor = leader_of(world, actor);
     return actor;
 }
 
-enum ruling ref_rule(const struct ref_world *world, uint32_t client, uint32_t actor)
+enum ruling ref_rule(const struct ref_world *world, const struct ref_seat *seat, uint32_t actor)
 {
-    if (!world->actors[actor].alive)
+    if (is_private(world, seat, actor))
         return RULED_OUT;
+    actor = ref_whole(world, actor);
     for (int steps = 0;; steps++) {
-        if (is_barred(world, client, actor))
+        if (ref_bars(world, seat, actor) || is_private(world, seat, actor))
             return RULED_OUT;
-        if (is_granted(world, client, actor))
+        if (is_granted(world, seat, actor))
             return RULED_IN;
         if (steps == THRONG_MAX_LINKS || !leader_of(world, actor))
             break;
@@ -93,7 +117,8 @@ enum ruling ref_rule(const struct ref_world *world, uint32_t client, uint32_t ac
     }
     /* Rules 3 and 5. */
     const struct ref_actor *it = &world->actors[actor];
-    if (it->cls->only_relevant_to_owner || it->traits[THRONG_TRAIT_HIDDEN] || !it->located)
+    if (it->cls->only_relevant_to_owner ||
+        world->actors[ref_whole(world, actor)].traits[THRONG_TRAIT_HIDDEN] || !it->located)
         return RULED_OUT;
     return RULED_BY_DISTANCE;
 }
@@ -102,7 +127,8 @@ enum ruling ref_rule(const struct ref_world *world, uint32_t client, uint32_t ac
 
 enum throng_proxy ref_proxy(const struct ref_world *world, uint32_t client, uint32_t actor)
 {
-    return world->actors[actor].traits[THRONG_TRAIT_AUTONOMOUS] && owner_of(world, actor) == client
+    actor = ref_whole(world, actor);
+    return world->actors[actor].traits[THRONG_TRAIT_AUTONOMOUS] && ref_owner(world, actor) == client
                ? THRONG_PROXY_AUTONOMOUS
                : THRONG_PROXY_SIMULATED;
 }
@@ -112,17 +138,18 @@ static enum disclosure shown_if(bool entitled)
     return entitled ? SHOWN_CURRENT : SHOWN_NOTHING;
 }
 
-enum disclosure ref_disclose(const struct ref_world *world, uint32_t client, uint32_t actor,
-                             enum throng_condition condition)
+enum disclosure ref_disclose(const struct ref_world *world, const struct ref_seat *seat,
+                             uint32_t actor, enum throng_condition condition)
 {
-    const uint64_t *traits = world->actors[actor].traits;
+    const uint64_t *traits = world->actors[ref_whole(world, actor)].traits;
+    uint32_t client = seat->client;
     switch (condition) {
     case THRONG_CONDITION_NONE:
         return SHOWN_CURRENT;
     case THRONG_CONDITION_OWNER_ONLY:
-        return shown_if(owner_of(world, actor) == client);
+        return shown_if(ref_owner(world, actor) == client);
     case THRONG_CONDITION_SKIP_OWNER:
-        return shown_if(owner_of(world, actor) != client);
+        return shown_if(ref_owner(world, actor) != client);
     case THRONG_CONDITION_SIMULATED_ONLY:
         return shown_if(ref_proxy(world, client, actor) == THRONG_PROXY_SIMULATED);
     case THRONG_CONDITION_AUTONOMOUS_ONLY:
@@ -133,12 +160,12 @@ enum disclosure ref_disclose(const struct ref_world *world, uint32_t client, uin
     case THRONG_CONDITION_INITIAL_ONLY:
         return SHOWN_INITIAL;
     case THRONG_CONDITION_INITIAL_OR_OWNER:
-        return owner_of(world, actor) == client ? SHOWN_CURRENT : SHOWN_INITIAL;
+        return ref_owner(world, actor) == client ? SHOWN_CURRENT : SHOWN_INITIAL;
     case THRONG_CONDITION_CUSTOM:
-        return shown_if(traits[THRONG_TRAIT_CUSTOM]);
+        return shown_if(world->actors[actor].traits[THRONG_TRAIT_CUSTOM]);
     case THRONG_CONDITION_GROUP_ONLY:
         return shown_if(traits[THRONG_TRAIT_SECRET_GROUPS] &
-                        world->clients[client].traits[THRONG_CLIENT_TRAIT_GROUPS]);
+                        seat->said->traits[THRONG_CLIENT_TRAIT_GROUPS]);
     case THRONG_CONDITION_NEVER:
         break;
     }

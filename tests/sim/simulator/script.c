@@ -1,58 +1,5 @@
 /* What the simulation does. Each seed favours some of the moves, and leaves others out. */
-#include "tests/sim/simulator/play.h"
-
-/* One that has lately gone out of some client's range, or 0. */
-static uint32_t some_lingerer(struct play *play)
-{
-    const struct history *history = &play->history;
-    uint32_t now = history->count - 1, then = now - (uint32_t)min_u64(now, 10);
-    for (int tries = 0; tries < 40; tries++) {
-        uint32_t client = play_pick(play, REF_CLIENTS), actor = play_pick(play, play->draft->end);
-        if (history_standing(history, now, client, actor) == FAR &&
-            history_standing(history, then, client, actor) == NEAR)
-            return actor;
-    }
-    return 0;
-}
-
-/* Mostly one of a few, so that changes meet while the others rest. Now and then a destroyed one. */
-static uint32_t some_actor(struct play *play)
-{
-    uint32_t count = play->draft->end - 1, actor = play_one_in(play, 4) ? some_lingerer(play) : 0;
-    if (actor)
-        return actor;
-    do {
-        actor = play_one_in(play, 3) ? play_pick(play, count) : play->focus + play_pick(play, 10);
-        actor = 1 + actor % count;
-    } while (!play->draft->actors[actor].alive && !play_one_in(play, 8));
-    return actor;
-}
-
-static uint32_t some_actor_or_none(struct play *play)
-{
-    return play_one_in(play, 5) ? 0 : some_actor(play);
-}
-
-static uint32_t some_client(struct play *play)
-{
-    return play_pick(play, REF_CLIENTS);
-}
-
-static uint32_t some_owner(struct play *play)
-{
-    return play_one_in(play, 2) ? REF_NOBODY : some_client(play);
-}
-
-static uint64_t some_groups(struct play *play)
-{
-    uint64_t bits = play_bits(play);
-    return bits & (bit_at(0) | bit_at(33) | bit_at(63));
-}
-
-static uint64_t some_space(struct play *play)
-{
-    return (uint64_t)ONE_OF(play, 0, 0, 0, 0, 1, UINT32_MAX);
-}
+#include "tests/sim/simulator/steps.h"
 
 static void shift(struct play *play, double point[3], double most)
 {
@@ -70,7 +17,7 @@ static void put_anywhere(struct play *play, uint32_t actor)
 static void write_any(struct play *play, uint32_t actor)
 {
     int property = (int)play_pick(play, play->actors[actor].cls->spec.property_count);
-    act_write(play, actor, property, some_actor_or_none(play));
+    act_write(play, actor, property, some_targets(play));
 }
 
 static void set_any_trait(struct play *play, uint32_t actor)
@@ -90,10 +37,8 @@ static void set_any_trait(struct play *play, uint32_t actor)
 
 /* Moves: each is given an actor, which it may ignore ------------------------------------------- */
 
-static void spawn(struct play *play, uint32_t unused)
+static void furnish(struct play *play, uint32_t actor)
 {
-    (void)unused;
-    uint32_t actor = act_spawn(play, play_one_in(play, 2) ? REF_NOBODY : some_owner(play));
     if (!actor)
         return;
     put_anywhere(play, actor);
@@ -102,6 +47,90 @@ static void spawn(struct play *play, uint32_t unused)
         write_any(play, actor);
     while (play_one_in(play, 2))
         set_any_trait(play, actor);
+}
+
+static void spawn_subobject(struct play *play, uint32_t outer)
+{
+    furnish(play, act_spawn_subobject(play, outer));
+}
+
+static void spawn(struct play *play, uint32_t unused)
+{
+    (void)unused;
+    uint32_t actor = act_spawn(play, play_one_in(play, 2) ? REF_NOBODY : some_owner(play));
+    furnish(play, actor);
+    while (actor && play_has(play, FEATURE_SUBOBJECTS) && play_one_in(play, 5))
+        spawn_subobject(play, actor);
+}
+
+static void destroy(struct play *play, uint32_t actor)
+{
+    act_destroy(play, actor, false);
+}
+
+static void tear_off(struct play *play, uint32_t actor)
+{
+    write_any(play, actor);
+    act_destroy(play, actor, true);
+}
+
+static void fill(struct play *play, uint32_t actor)
+{
+    FOR_EACH_BIT (property, play->actors[actor].cls->bulk)
+        for (uint32_t count = (uint32_t)ONE_OF(play, 0, 1, 1, 3, 3, 3, 3, 40); count; count--)
+            act_write(play, actor, (int)property, some_targets(play));
+}
+
+/* Changes who is sent what, of an actor whose bulk is still on its way. */
+static void turn_coat(struct play *play, uint32_t actor)
+{
+    if (play_one_in(play, 2))
+        fill(play, actor);
+    enum throng_trait trait = THRONG_TRAIT_AUTONOMOUS + play_pick(play, 3);
+    if (play_one_in(play, 2))
+        act_set_owner(play, ref_whole(play->draft, actor), some_owner(play));
+    else if (play_one_in(play, 4))
+        act_set_trait(play, actor, THRONG_TRAIT_SECRET_GROUPS, some_groups(play));
+    else
+        act_set_trait(play, actor, trait, !play->draft->actors[actor].traits[trait]);
+}
+
+static void call(struct play *play, uint32_t actor)
+{
+    if (play_one_in(play, 2))
+        write_any(play, actor);
+    act_call(play, actor, some_targets(play));
+}
+
+static void call_server(struct play *play, uint32_t actor)
+{
+    for (int tries = 0; tries < 10 && ref_owner(play->draft, actor) == REF_NOBODY; tries++)
+        actor = some_actor(play);
+    uint32_t client = ref_owner(play->draft, actor);
+    if (client == REF_NOBODY || play_one_in(play, 8))
+        client = some_client(play);
+    for (uint32_t count = 1 + play_pick(play, 3); count; count--)
+        act_call_server(play, client, actor, some_targets(play));
+}
+
+/* A call, and in the same commit what may take its audience away. */
+static void last_words(struct play *play, uint32_t actor)
+{
+    uint32_t brief = play_one_in(play, 2) ? act_spawn(play, some_owner(play)) : 0;
+    furnish(play, brief);
+    actor = brief ? brief : actor;
+    call(play, actor);
+    act_destroy(play, actor, play_has(play, FEATURE_ENDINGS) && play_one_in(play, 2));
+}
+
+static void swap_level(struct play *play, uint32_t unused)
+{
+    (void)unused;
+    uint32_t level = play_pick(play, PLAY_LEVELS), first = play->draft->end;
+    act_swap_level(play, level, some_space(play));
+    for (uint32_t actor = first; actor < play->draft->end; actor++)
+        if (play_one_in(play, 4))
+            furnish(play, actor);
 }
 
 static void refocus(struct play *play, uint32_t actor)
@@ -214,14 +243,38 @@ static void kick(struct play *play, uint32_t unused)
     act_kick(play, some_client(play));
 }
 
+#define NEEDS(feature) (1U << FEATURE_##feature)
+
 static const struct {
     void (*make)(struct play *play, uint32_t actor);
-    uint32_t weight;
+    uint32_t weight, features;
 } moves[] = {
-    {spawn, 30},   {act_destroy, 20}, {write_any, 60}, {put_anywhere, 20}, {set_any_trait, 50},
-    {link_up, 15}, {chain, 2},        {hand_over, 25}, {hide, 15},         {force, 15},
-    {stir, 10},    {look, 15},        {regroup, 10},   {set_rate, 1},      {kick, 1},
-    {refocus, 5},  {instigate, 10},   {spectate, 10},
+    {spawn, 30, 0},
+    {destroy, 20, 0},
+    {write_any, 60, 0},
+    {put_anywhere, 20, 0},
+    {set_any_trait, 50, 0},
+    {link_up, 15, 0},
+    {chain, 2, 0},
+    {hand_over, 25, 0},
+    {hide, 15, 0},
+    {force, 15, 0},
+    {stir, 10, 0},
+    {look, 15, 0},
+    {regroup, 10, 0},
+    {set_rate, 1, 0},
+    {kick, 1, 0},
+    {refocus, 5, 0},
+    {instigate, 10, 0},
+    {spectate, 10, 0},
+    {fill, 40, NEEDS(BULK)},
+    {turn_coat, 40, NEEDS(BULK)},
+    {call, 50, NEEDS(CALLS)},
+    {call_server, 25, NEEDS(CALLS)},
+    {last_words, 8, NEEDS(CALLS)},
+    {spawn_subobject, 20, NEEDS(SUBOBJECTS)},
+    {tear_off, 10, NEEDS(ENDINGS)},
+    {swap_level, 2, NEEDS(LEVELS)},
 };
 _Static_assert(COUNT_OF(moves) <= PLAY_ACTIONS, "a play has a weight for each move");
 
@@ -230,11 +283,14 @@ _Static_assert(COUNT_OF(moves) <= PLAY_ACTIONS, "a play has a weight for each mo
 void script_begin(struct play *play)
 {
     for (size_t i = 0; i < COUNT_OF(moves); i++)
-        play->weights[i] = moves[i].weight * (uint32_t)ONE_OF(play, 0, 1, 1, 1, 4);
+        if (!(moves[i].features & ~play->features))
+            play->weights[i] = moves[i].weight * (uint32_t)ONE_OF(play, 0, 1, 1, 1, 4);
     /* In a busy world, one change can cover for another that went unnoticed. */
     play->rounds_per_turn = (uint32_t)ONE_OF(play, 1, 1, 1, 4);
     for (uint32_t count = (uint32_t)ONE_OF(play, 3, 12, 30, 70, 140); count; count--)
         spawn(play, 0);
+    for (int count = 0; play_has(play, FEATURE_LEVELS) && count < PLAY_LEVELS; count++)
+        swap_level(play, 0);
     for (uint32_t client = 0; client < REF_CLIENTS; client++)
         set_view(play, client, 0, some_actor(play));
 }
