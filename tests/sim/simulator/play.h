@@ -54,7 +54,8 @@ struct play_actor {
     throng_actor handle;
     uint64_t guid;
     const struct play_class *cls;
-    bool restless;
+    bool restless, stowed;
+    uint32_t chatter;   /* for how many more rounds it is called */
     uint64_t called_us; /* the `until_us` of its last call or tear-off */
 
     const struct level_instance *instance; /* if it is map-placed */

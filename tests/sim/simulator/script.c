@@ -81,6 +81,14 @@ static void fill(struct play *play, uint32_t actor)
             act_write(play, actor, (int)property, some_targets(play));
 }
 
+/* Puts an actor to rest with its bulk on the way, to walk off in the next round. */
+static void stow(struct play *play, uint32_t actor)
+{
+    fill(play, actor);
+    act_force(play, actor, true);
+    play->actors[actor].stowed = true;
+}
+
 /* Changes who is sent what, of an actor whose bulk is still on its way. */
 static void turn_coat(struct play *play, uint32_t actor)
 {
@@ -102,6 +110,17 @@ static void call(struct play *play, uint32_t actor)
     act_call(play, actor, some_targets(play));
 }
 
+/* Unreliable calls may then pass the open that has the new sections. */
+static void call_new_owner(struct play *play, uint32_t actor)
+{
+    const struct throng_class_spec *cls = play->draft->actors[actor].cls;
+    for (int i = 0; i < (int)cls->property_count; i++)
+        if (cls->properties[i].condition == THRONG_CONDITION_SKIP_OWNER)
+            act_write(play, actor, i, some_targets(play));
+    act_set_owner(play, ref_whole(play->draft, actor), some_client(play));
+    play->actors[actor].chatter = 4;
+}
+
 static void call_server(struct play *play, uint32_t actor)
 {
     for (int tries = 0; tries < 10 && ref_owner(play->draft, actor) == REF_NOBODY; tries++)
@@ -119,6 +138,8 @@ static void last_words(struct play *play, uint32_t actor)
     uint32_t brief = play_one_in(play, 2) ? act_spawn(play, some_owner(play)) : 0;
     furnish(play, brief);
     actor = brief ? brief : actor;
+    if (play_one_in(play, 3))
+        act_set_trait(play, actor, THRONG_TRAIT_PARENT, some_actor_or_none(play));
     call(play, actor);
     act_destroy(play, actor, play_has(play, FEATURE_ENDINGS) && play_one_in(play, 2));
 }
@@ -269,6 +290,8 @@ static const struct {
     {spectate, 10, 0},
     {fill, 40, NEEDS(BULK)},
     {turn_coat, 40, NEEDS(BULK)},
+    {stow, 20, NEEDS(BULK)},
+    {call_new_owner, 20, NEEDS(CALLS)},
     {call, 50, NEEDS(CALLS)},
     {call_server, 25, NEEDS(CALLS)},
     {last_words, 8, NEEDS(CALLS)},
@@ -328,8 +351,26 @@ static void walk(struct play *play)
     }
 }
 
+/* What the moves of earlier rounds have left to do. */
+static void follow_up(struct play *play)
+{
+    for (uint32_t actor = 1; actor < play->draft->end; actor++) {
+        struct play_actor *it = &play->actors[actor];
+        if (it->chatter) {
+            it->chatter--;
+            act_call(play, actor, some_targets(play));
+        }
+        if (it->stowed) {
+            it->stowed = false;
+            it->restless = true;
+            put_anywhere(play, actor);
+        }
+    }
+}
+
 void script_round(struct play *play)
 {
+    follow_up(play);
     if (!play_one_in(play, 8))
         walk(play);
     if (!play_one_in(play, play->rounds_per_turn))
