@@ -83,7 +83,8 @@ static bool is_near(const struct viewer *viewer, const struct place *place,
 
 static bool is_in_range(struct channel channel)
 {
-    return is_live(channel) && (channel.block->near | channel.block->lingering) >> channel.lane & 1;
+    const struct block *block = channel.block;
+    return block && ((block->near | block->lingering) & ~block->closing) >> channel.lane & 1;
 }
 
 /* For an actor that is gone. */
