@@ -38,9 +38,10 @@ void inventory_free(struct inventory *inventory);
 
 void item_write(struct item *item, uint32_t commit, uint32_t value);
 
+/* Its latest. `item` may be NULL, for one that has never been. */
 static inline uint32_t item_value(const struct item *item)
 {
-    return item->count ? item->versions[item->count - 1].value : 0;
+    return item && item->count ? item->versions[item->count - 1].value : 0;
 }
 
 /* The number of the version that a commit left. */

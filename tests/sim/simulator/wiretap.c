@@ -25,7 +25,7 @@ void wiretap_mark(char *mark, uint32_t actor, int property, bool initial)
 
 static bool is_mark(const uint8_t *at)
 {
-    return at[0] == brace[0] && memcmp(at, brace, BRACE_BYTES) == 0 &&
+    return at[0] == (uint8_t)brace[0] && memcmp(at, brace, BRACE_BYTES) == 0 &&
            memcmp(at + MARK_BYTES - BRACE_BYTES, brace, BRACE_BYTES) == 0 &&
            at[BRACE_BYTES] >= '0' && at[BRACE_BYTES] < '0' + ACTOR_WORDS &&
            (at[BRACE_BYTES + 3] | 1) == '1';

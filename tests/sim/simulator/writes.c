@@ -50,6 +50,7 @@ static void note_value(struct play *play, uint32_t actor, int property, struct t
     uint32_t value = remember(play, &cls->properties[property], given, read);
     if (cls->bulk >> property & 1) {
         struct item *item = item_of(play, actor, property, 0);
+        assert(item);
         item_write(item, item->count ? play->draft->commit : 0, value);
         return;
     }
@@ -102,7 +103,7 @@ static uint32_t count_items(const struct play *play, uint32_t actor, int propert
 
 static void empty_item(struct play *play, struct item *item)
 {
-    if (item && item_value(item))
+    if (item_value(item))
         item_write(item, play->draft->commit, 0);
 }
 
@@ -114,7 +115,7 @@ static void set_item(struct play *play, uint32_t actor, int property, struct thr
     struct item *item = item_of(play, actor, property, fingerprint(spec->key, key));
     enum throng_status status =
         throng_server_set_item(play->rig->server, handle, property, key, value);
-    if (!(item && item_value(item)) && count_items(play, actor, property) == spec->max_count) {
+    if (!item_value(item) && count_items(play, actor, property) == spec->max_count) {
         play_require(play, status != THRONG_OK, "an item too many was not refused");
         play->tallies->refused_calls++;
         return;
