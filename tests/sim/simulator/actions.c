@@ -120,20 +120,10 @@ void act_set_owner(struct play *play, uint32_t actor, uint32_t owner)
         play->draft->actors[actor].owner = (uint8_t)owner;
 }
 
-/* Whether owner actors and parents, in any mix, lead from `target` back to `actor`. */
 static bool closes_loop(const struct ref_world *world, uint32_t actor, uint32_t target)
 {
-    bool reached[REF_ACTORS] = {0};
-    uint32_t queue[2 * REF_ACTORS + 1] = {target};
-    for (uint32_t next = 0, end = 1; next < end; next++) {
-        uint32_t at = queue[next];
-        if (!world->actors[at].alive || reached[at])
-            continue;
-        reached[at] = true;
-        uint32_t outer = world->actors[at].outer;
-        queue[end++] = outer ? outer : ref_link(world, at, THRONG_TRAIT_OWNER_ACTOR);
-        queue[end++] = ref_link(world, at, THRONG_TRAIT_PARENT);
-    }
+    bool reached[REF_ACTORS];
+    ref_reach(world, target, reached);
     return reached[actor];
 }
 

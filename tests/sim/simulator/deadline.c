@@ -53,19 +53,18 @@ static bool is_lingering(const struct history *history, struct calm calm, uint32
     return false;
 }
 
-/* It, or any actor that its links led to, has been given an order or destroyed. */
-// NOLINTNEXTLINE(misc-no-recursion): at most `links` deep
-static bool was_ordered(const struct ref_world *was, const struct ref_world *is, uint32_t actor,
-                        int links)
+/* It, or any actor that its links led to, has been given an order or has lost a link's target. */
+static bool was_ordered(const struct ref_world *was, const struct ref_world *is, uint32_t actor)
 {
-    const struct ref_actor *it = &was->actors[actor];
-    if (!it->alive || links < 0)
-        return false;
-    return !is->actors[actor].alive || it->ordered != is->actors[actor].ordered ||
-           was_ordered(was, is, it->outer, links) ||
-           was_ordered(was, is, ref_link(was, actor, THRONG_TRAIT_OWNER_ACTOR), links - 1) ||
-           was_ordered(was, is, ref_link(was, actor, THRONG_TRAIT_PARENT), links - 1) ||
-           was_ordered(was, is, ref_link(was, actor, THRONG_TRAIT_INSTIGATOR), links ? 0 : -1);
+    bool reached[REF_ACTORS];
+    ref_reach(was, actor, reached);
+    for (uint32_t at = 1; at < was->end; at++)
+        if (reached[at] &&
+            (!is->actors[at].alive || was->actors[at].ordered != is->actors[at].ordered ||
+             ref_link(was, at, THRONG_TRAIT_INSTIGATOR) !=
+                 ref_link(is, at, THRONG_TRAIT_INSTIGATOR)))
+            return true;
+    return false;
 }
 
 bool deadline_may_reopen(const struct history *history, uint32_t first, uint32_t client,
@@ -80,7 +79,7 @@ bool deadline_may_reopen(const struct history *history, uint32_t first, uint32_t
     }
     return before->said->ruled != after->said->ruled ||
            before->level_entries != after->level_entries || actor >= was->world->end ||
-           was_ordered(was->world, is->world, actor, THRONG_MAX_LINKS + 1);
+           was_ordered(was->world, is->world, actor);
 }
 
 uint32_t deadline_oldest_shown(const struct history *history, struct calm calm, uint32_t actor)

@@ -215,8 +215,10 @@ static uint32_t earliest_ready(const struct observer *observer)
     uint64_t said_us = visit->dialled_us;
     if (visit->manual_ready && !visit->ready_early && visit->ready_us < history->moments[last]->us)
         said_us = visit->ready_us;
-    uint32_t first =
-        (uint32_t)max_u64(stage_start(history, visit->client, last), history_at(history, said_us));
+    /* A shard may never see a space that the client has left again. */
+    uint32_t start =
+        stage_start(history, visit->client, history_of_frame(history, observer->entered_frame));
+    uint32_t first = (uint32_t)max_u64(start, history_at(history, said_us));
 
     /* It waits for the levels that the client had loaded by then. */
     for (uint32_t level = 0; level < PLAY_LEVELS; level++) {

@@ -39,6 +39,21 @@ uint32_t ref_link(const struct ref_world *world, uint32_t actor, enum throng_tra
     return world->actors[target].alive ? target : 0;
 }
 
+void ref_reach(const struct ref_world *world, uint32_t actor, bool reached[REF_ACTORS])
+{
+    uint32_t queue[2 * REF_ACTORS + 1];
+    memset(reached, 0, REF_ACTORS * sizeof *reached);
+    queue[0] = actor;
+    for (uint32_t next = 0, end = 1; next < end; next++) {
+        uint32_t at = queue[next], outer = world->actors[at].outer;
+        if (!world->actors[at].alive || reached[at])
+            continue;
+        reached[at] = true;
+        queue[end++] = outer ? outer : ref_link(world, at, THRONG_TRAIT_OWNER_ACTOR);
+        queue[end++] = ref_link(world, at, THRONG_TRAIT_PARENT);
+    }
+}
+
 uint32_t ref_owner(const struct ref_world *world, uint32_t actor)
 {
     actor = ref_whole(world, actor);

@@ -82,6 +82,9 @@ enum ruling {
 /* The living actor that one of the three link traits names, or 0. */
 uint32_t ref_link(const struct ref_world *world, uint32_t actor, enum throng_trait trait);
 
+/* Marks the living actors that owner actors, parents and subobjects' actors lead to, in any mix. */
+void ref_reach(const struct ref_world *world, uint32_t actor, bool reached[REF_ACTORS]);
+
 /* A subobject's actor, or any other actor itself. */
 static inline uint32_t ref_whole(const struct ref_world *world, uint32_t actor)
 {
