@@ -87,6 +87,15 @@ enum message_type {
      * is always ready. Any other puts it in each payload, from its first, while it is not synced.
      */
     MESSAGE_STAGE = 15,
+
+    /*
+     * These two have the numbers of messages that go only the other way. Operand 0; u64 a secret.
+     * The appliance sends a challenge, alone in its payload, to an address from which a
+     * connection's newest packet came. The client's next payload has the answer, with the same
+     * secret, and if that comes from there too, the connection moves.
+     */
+    MESSAGE_CHALLENGE = MESSAGE_ACK,
+    MESSAGE_ANSWER = MESSAGE_FRAME,
 };
 
 /*

@@ -167,5 +167,8 @@ bool world_is_connected(const struct world *world, uint64_t client_id);
 /* The client must be connected and the actor must exist. */
 struct explanation world_explain(const struct world *world, uint64_t client_id, uint64_t guid);
 
+/* Has every shard take these keys for tokens. No connection is affected. */
+void world_set_realm(struct world *world, const struct realm *realm);
+
 /* Ends the client's connection. False if it has none. */
 bool world_kick(struct world *world, uint64_t client_id);

@@ -76,7 +76,7 @@ enum counter receive_link(struct connections *table, const struct datagram *data
     if (UNLIKELY(!connection)) {
         uint32_t shard = connection_id_shard(id);
         bool elsewhere = shard != table->config->index && shard < table->config->capacity.shards;
-        return elsewhere ? COUNTER_DROP_WRONG_SHARD : COUNTER_DROP_STRANGER;
+        return elsewhere ? COUNTER_DROP_HAND_OVER_FULL : COUNTER_DROP_STRANGER;
     }
     struct link *link = &connection->link;
     if (!link->cipher || connection->state >= CONNECTION_ENDING)

@@ -53,7 +53,10 @@ struct port_ops {
 
 struct port {
     const struct port_ops *ops;
-    struct counters counters; /* the shard counts here too */
+    /* The device does not spread peers evenly and steadily over the ports, so the shards must. */
+    bool needs_steering;
+    _Atomic uint64_t link_bits_per_s; /* 0: unknown, or virtual. Any one thread may write it */
+    struct counters counters;         /* the shard counts here too */
 };
 
 /* What a datagram takes on the wire, with its Ethernet, IP and UDP headers. */

@@ -22,6 +22,8 @@ enum {
 struct realm {
     uint64_t protocol_id;
     uint8_t key[KEY_BYTES];
+    bool has_second_key; /* which opens tokens too, while the key is being changed */
+    uint8_t second_key[KEY_BYTES];
 };
 
 struct key_pair {

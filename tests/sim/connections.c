@@ -270,7 +270,7 @@ Test(connections, a_link_packet_counts_once_and_only_as_it_was_sent)
     struct packet packet = player->last_up, bent = packet;
     bent.data[bent.size - 1] ^= 1;
 
-    cr_assert_eq(rig_inject(astray, packet.data, packet.size), COUNTER_DROP_WRONG_SHARD);
+    cr_assert_eq(rig_inject(astray, packet.data, packet.size), COUNTER_DROP_HAND_OVER_FULL);
     cr_assert_eq(rig_inject(near, packet.data, packet.size), COUNTER_DROP_WRONG_ADDRESS);
     cr_assert_eq(rig_inject(player, bent.data, bent.size), COUNTER_DROP_NOT_AUTHENTIC);
     cr_assert_eq(rig_inject(player, packet.data, packet.size), COUNTER_DATAGRAMS_HANDLED);

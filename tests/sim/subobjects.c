@@ -175,3 +175,14 @@ Test(scenarios_of_subobjects, absent_target, .init = story_start, .fini = story_
     HEARS(ann, GO("destroyed") ", resolve scout target none");
     expect_traffic_to_stop();
 }
+
+Test(subobjects, bring_their_actor_with_an_owner_call_to_a_client_that_is_not_ready)
+{
+    struct player *cat = story_dial(9, (struct throng_client_options){.manual_ready = true});
+    game_frames(rig, SECOND);
+    throng_actor controller = spawn_named(plain, "controller");
+    give_to(controller, cat);
+    call_down(spawn_within(controller, plain, "loader"), OWNER_RELIABLE, 1);
+    game_frames(rig, SECOND);
+    cr_assert(strstr(transcript_of(cat), "call"), "heard \"%s\"", transcript_of(cat));
+}
