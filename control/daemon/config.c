@@ -81,28 +81,53 @@ static bool settle_units(struct config *config, struct throng_error *error)
 
 /* The key ------------------------------------------------------------------------------------- */
 
-static bool parse_key(const char *hex, size_t size, uint8_t key[KEY_BYTES])
+/* A line is a key, or blank. */
+static bool parse_line(const char *line, size_t size, uint8_t key[KEY_BYTES], size_t *key_size)
+{
+    return sodium_hex2bin(key, KEY_BYTES, line, size, " \t\r", key_size, NULL) == 0 &&
+           (*key_size == KEY_BYTES || *key_size == 0);
+}
+
+static bool parse_keys(const char *text, size_t size, struct realm *realm,
+                       struct throng_error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skip = size >= 3 && memcmp(hex, byte_order_mark, 3) == 0 ? 3 : 0, key_size;
-    return sodium_hex2bin(key, KEY_BYTES, hex + skip, size - skip, " \t\r\n", &key_size, NULL) ==
-               0 &&
-           key_size == KEY_BYTES;
+    uint8_t spare[KEY_BYTES];
+    uint8_t *keys[] = {realm->key, realm->second_key, spare};
+    unsigned count = 0;
+    size_t at = size >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+    for (unsigned line = 1; at < size && count < COUNT_OF(keys); line++) {
+        const char *end = memchr(text + at, '\n', size - at) ?: text + size;
+        size_t line_size = (size_t)(end - text) - at, key_size;
+        if (!parse_line(text + at, line_size, keys[count], &key_size))
+            return FAIL(error, THRONG_INVALID, "line %u is not a key of %d hex digits", line,
+                        KEY_DIGITS);
+        count += key_size != 0;
+        at += line_size + 1;
+    }
+    sodium_memzero(spare, sizeof spare);
+    realm->has_second_key = count == 2;
+    return count == 1 || count == 2 ||
+           FAIL(error, THRONG_INVALID, "it must hold one or two keys of %d hex digits, one a line",
+                KEY_DIGITS);
 }
 
 /* No message quotes the file, or a name that may itself be the key. */
-static bool read_key(const char *path, uint8_t key[KEY_BYTES], struct throng_error *error)
+bool config_read_keys(const char *path, struct realm *realm, struct throng_error *error)
 {
-    struct buffer hex = {0};
-    bool good = file_read(path, MAX_KEY_FILE_BYTES, &hex, error);
-    if (!good && parse_key(basename(path), strlen(basename(path)), key))
+    struct realm fresh = {.protocol_id = realm->protocol_id};
+    struct buffer text = {0};
+    bool good = file_read(path, MAX_KEY_FILE_BYTES, &text, error);
+    if (!good && parse_keys(basename(path), strlen(basename(path)), &fresh, NULL))
         error_set(error, THRONG_INVALID, "key_file takes the name of a file, not the key itself");
-    if (good && !parse_key((const char *)hex.data, hex.size, key))
-        good = FAIL(error, THRONG_INVALID, "%s must hold a key of %d hex digits, and nothing else",
-                    path, KEY_DIGITS);
-    if (hex.data)
-        sodium_memzero(hex.data, hex.size);
-    buffer_free(&hex);
+    if (good && !parse_keys((const char *)text.data, text.size, &fresh, error))
+        good = FAIL_WITHIN(error, "%s", path);
+    if (good)
+        *realm = fresh;
+    if (text.data)
+        sodium_memzero(text.data, text.size);
+    buffer_free(&text);
+    sodium_memzero(&fresh, sizeof fresh);
     return good;
 }
 
@@ -111,7 +136,7 @@ static bool make_realm(struct config *config, struct throng_error *error)
     const struct settings *settings = &config->settings;
     config->realm.protocol_id = settings->protocol_id;
     if (settings->key_path)
-        return read_key(settings->key_path, config->realm.key, error);
+        return config_read_keys(settings->key_path, &config->realm, error);
     if (!settings->dev)
         return FAIL(error, THRONG_INVALID,
                     "a key is needed: give --key-file (make one with 'openssl rand -hex %d'), or "

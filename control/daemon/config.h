@@ -23,4 +23,7 @@ bool config_parse_flags(struct config *config, char *const *words, struct throng
 /* Then reads the files, and checks that it all goes together. It needs no privilege or device. */
 bool config_load(struct config *config, struct throng_error *error);
 
+/* Replaces the realm's keys with the one or two of a key file. A failure changes nothing. */
+bool config_read_keys(const char *path, struct realm *realm, struct throng_error *error);
+
 void config_free(struct config *config);

@@ -3,6 +3,7 @@
 #include "tests/unit/daemon/files.h"
 
 #define KEY_HEX "000102030405060708090a0b0c0d0e0f101112131415161718191A1B1C1D1E1F"
+#define OTHER_KEY_HEX "fffefdfcfbfaf9f8f7f6f5f4f3f2f1f0efeeedecebeae9e8e7e6e5e4e3e2e1e0"
 
 static struct config config;
 static struct throng_error error;
@@ -97,6 +98,21 @@ Test(config, dev_makes_a_new_key_each_time_unless_it_is_given_one)
     for (int i = 0; i < KEY_BYTES; i++)
         cr_expect_eq(config.realm.key[i], i);
     REFUSE("a key is needed", "--check");
+}
+
+Test(config, a_key_file_holds_one_key_or_two)
+{
+    ACCEPT("--key-file", file_of(KEY_HEX "\n\n"));
+    cr_expect_not(config.realm.has_second_key);
+    ACCEPT("--key-file", file_of(KEY_HEX "\r\n\r\n" OTHER_KEY_HEX "\r\n"));
+    cr_expect(config.realm.has_second_key);
+    cr_expect_eq(config.realm.key[1], 1);
+    cr_expect_eq(config.realm.second_key[1], 0xfe);
+
+    REFUSE("one or two keys", "--key-file", file_of("\n"));
+    REFUSE("one or two keys", "--key-file", file_of(KEY_HEX "\n" KEY_HEX "\n" KEY_HEX));
+    REFUSE("line 1 is not a key", "--key-file", file_of(KEY_HEX OTHER_KEY_HEX));
+    REFUSE("line 2 is not a key", "--key-file", file_of(KEY_HEX "\nfffe"));
 }
 
 Test(config, a_key_in_the_wrong_place_is_never_quoted)
