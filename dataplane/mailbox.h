@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "dataplane/commons.h"
 #include "dataplane/verdict.h"
 #include "protocol/bounds.h"
 #include "protocol/netcode/token.h"
@@ -45,6 +46,7 @@ enum mail_type {
     MAIL_GRANT,
     MAIL_DENY,
     MAIL_KICK,
+    MAIL_REALM,
 };
 
 struct refusal {
@@ -73,6 +75,7 @@ struct mail {
             uint8_t bytes[FRAGMENT_BYTES];
         } upstream;
         struct refusal refusal; /* KICK */
+        struct realm realm;
     };
 };
 
@@ -89,6 +92,7 @@ struct ring {
 /* All zero is empty. When a ring is full its writer waits its turn; no mail is dropped. */
 struct mailbox {
     struct ring to_control, to_shard;
+    const struct commons *commons;
     _Atomic uint32_t all_connections; /* of the whole appliance; control writes it */
     _Atomic uint64_t
         calls_passed; /* every connection is past the calls before this; the shard writes it */

@@ -3,17 +3,14 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-#include "dataplane/connection/handshake.h"
-#include "dataplane/connection/receive.h"
-#include "dataplane/replication/driver.h"
+#include "dataplane/egress.h"
+#include "dataplane/reception.h"
 #include "dataplane/replication/prep_connections.h"
 #include "dataplane/replication/rotation.h"
 #include "protocol/base/error.h"
 
 enum {
-    SLICE = PORT_BURST, /* connections served between bursts */
-    /* Clients keep their own rate, so a pass that takes n ticks meets n bursts a slice. */
-    MOST_BURSTS = 16,
+    SLICE = PORT_BURST /* connections served between bursts */
 };
 
 struct shard {
@@ -25,8 +22,11 @@ struct shard {
     struct rotation rotation;
     struct throttle throttle;
     struct driver driver;
+    struct reception reception;
+    struct egress egress;
     uint64_t call_end; /* when the pass began */
     bool some_ended;
+    bool port_is_behind;
     bool shutting_down;
     _Atomic uint32_t connection_count;
 };
@@ -42,6 +42,9 @@ static void share_out(struct shard *shard, uint8_t *region)
     rotation_init(&shard->rotation, shard->connections.capacity,
                   model_tick_us(&shard->config.model), arena);
     driver_init(&shard->driver, &shard->connections, arena);
+    shard->reception = (struct reception){&shard->connections, &shard->handshakes, &shard->rotation,
+                                          .driver = &shard->driver};
+    shard->egress = egress_unlimited();
 }
 
 struct shard *shard_create(const struct shard_config *config, struct throng_error *error)
@@ -81,16 +84,17 @@ void shard_destroy(struct shard *shard)
 
 static void obey(struct shard *shard, const struct mail *mail, uint64_t now_us)
 {
+    if (mail->type == MAIL_REALM) {
+        shard->config.realm = mail->realm;
+        return;
+    }
     struct connection *connection = connection_by_id(&shard->connections, mail->connection_id);
     if (!connection)
         return;
-    if (mail->type == MAIL_KICK && mail->reason == THRONG_DISCONNECT_REFUSED) {
-        connection_refuse(&shard->connections, connection, &mail->refusal, now_us);
-    } else if (mail->type != MAIL_GRANT) {
-        connection_end(connection,
-                       mail->type == MAIL_KICK ? mail->reason : THRONG_DISCONNECT_DENIED);
-    } else if (mail->first_call < shard->call_end) {
-        /* The grant waited for room in the ring, and calls that it is owed may be gone. */
+    if (mail->type == MAIL_KICK) {
+        connection_dismiss(&shard->connections, connection, mail);
+    } else if (mail->type == MAIL_DENY || mail->first_call < shard->call_end) {
+        /* A grant that waited for room in the ring may be owed calls that are gone. */
         connection_end(connection, THRONG_DISCONNECT_DENIED);
     } else if (connection->state == CONNECTION_ASKING) {
         driver_add(&shard->driver, connection_slot(connection), mail, now_us);
@@ -107,54 +111,6 @@ static bool read_mail(struct shard *shard, uint64_t now_us)
         obey(shard, mail, now_us);
         ring_pop(ring);
     }
-    return count;
-}
-
-/* Packets in ---------------------------------------------------------------------------------- */
-
-static enum counter dispatch(struct shard *shard, const struct snapshot *snapshot,
-                             const struct datagram *datagram, struct instant now)
-{
-    if (LIKELY(is_link_packet(datagram->data, datagram->size)))
-        return receive_link(&shard->connections, datagram, now.us);
-    if (shard->shutting_down)
-        return COUNTER_DROP_OUT_OF_TURN;
-    if (datagram->size && datagram->data[0] == NETCODE_REQUEST)
-        return handshake_request(&shard->handshakes, datagram, now);
-
-    struct netcode_packet packet;
-    if (!netcode_peek(datagram->data, datagram->size, &packet) || packet.type < NETCODE_RESPONSE)
-        return COUNTER_DROP_MALFORMED;
-    if (packet.type == NETCODE_RESPONSE) {
-        struct connection *created = NULL;
-        enum counter outcome =
-            handshake_response(&shard->handshakes, datagram, &packet, now.us, &created);
-        if (created)
-            rotation_add(&shard->rotation, connection_slot(created));
-        if (outcome != COUNTER_DROP_STRANGER)
-            return outcome;
-    }
-    return receive_netcode(&shard->connections, datagram, &packet, snapshot->world_id, now.us);
-}
-
-static size_t receive_burst(struct shard *shard, const struct snapshot *snapshot,
-                            struct instant now)
-{
-    struct port *port = shard->config.port;
-    struct datagram datagrams[PORT_BURST];
-    size_t count = port->ops->receive(port, datagrams);
-    for (size_t i = 0; i < count; i++)
-        receive_prefetch(&shard->connections, &datagrams[i]);
-    for (size_t i = 0; i < count; i++)
-        counter_add(&port->counters, dispatch(shard, snapshot, &datagrams[i], now), 1);
-    return count;
-}
-
-static bool receive(struct shard *shard, const struct snapshot *snapshot, struct instant now)
-{
-    size_t count = receive_burst(shard, snapshot, now), last = count;
-    for (int bursts = 1; last == PORT_BURST && bursts < MOST_BURSTS; bursts++)
-        last = receive_burst(shard, snapshot, now);
     return count;
 }
 
@@ -198,13 +154,22 @@ static bool begin_pass(struct shard *shard, const struct snapshot *snapshot, uin
         atomic_load_explicit(&shard->config.mailbox->all_connections, memory_order_relaxed);
     rotation_begin(rotation, prep_connections(&shard->throttle, &shard->config.model,
                                               rotation->count, all, now_us));
+    egress_begin_pass(
+        &shard->egress, &shard->config.model,
+        atomic_load_explicit(&shard->config.port->link_bits_per_s, memory_order_relaxed),
+        rotation->count / (double)max_u64(max_u64(all, rotation->count), 1), now_us);
     shard->call_end = snapshot->call_end;
     counter_add(&shard->config.port->counters, COUNTER_PASSES, 1);
     return true;
 }
 
-static void finish_pass(struct shard *shard)
+static void finish_pass(struct shard *shard, uint64_t now_us)
 {
+    counter_add(&shard->config.port->counters, COUNTER_EGRESS_WAITS, shard->egress.has_waited);
+    egress_finish_pass(&shard->egress, shard->rotation.length, shard->rotation.tick_us, now_us);
+    shard->driver.allowance.most_bytes_per_s = shard->egress.cap_bytes_per_s;
+    shard->reception.acks_at_once = egress_is_short(&shard->egress);
+
     atomic_store_explicit(&shard->config.mailbox->calls_passed, shard->call_end,
                           memory_order_release);
     rotation_finish(&shard->rotation);
@@ -213,21 +178,31 @@ static void finish_pass(struct shard *shard)
     shard->some_ended = false;
 }
 
+/* Returns whether it did anything. A pass is held, not cut, or the same connections would miss out.
+ */
 static bool serve_slice(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
 {
     struct rotation *rotation = &shard->rotation;
     struct port *port = shard->config.port;
     if (!rotation_left(rotation) && !begin_pass(shard, snapshot, now_us))
         return false;
+    /* What is left of the port's backlog is for handshakes and acks. */
+    if (UNLIKELY(shard->port_is_behind) && rotation_left(rotation))
+        return true;
 
-    /* A full port holds the pass, or the same connections would always miss out. */
-    for (uint32_t left = (uint32_t)min_u64(rotation_left(rotation), SLICE); left; left--) {
+    uint64_t allowed = egress_refill(&shard->egress, shard->connections.sent_bytes, now_us);
+    for (uint32_t done = 0; done < SLICE && rotation_left(rotation); done++) {
+        if (UNLIKELY(shard->connections.sent_bytes >= allowed) && !shard->shutting_down) {
+            shard->egress.has_waited = true;
+            return done;
+        }
         if (UNLIKELY(!port->ops->reserve(port)))
             return true;
         visit(shard, snapshot, now_us);
     }
+    shard->reception.pass_waits = rotation_left(rotation);
     if (!rotation_left(rotation))
-        finish_pass(shard);
+        finish_pass(shard, now_us);
     return true;
 }
 
@@ -235,17 +210,19 @@ bool shard_poll(struct shard *shard, const struct snapshot *snapshot, struct ins
 {
     struct port *port = shard->config.port;
     bool busy = read_mail(shard, now.us);
-    busy |= receive(shard, snapshot, now);
+    busy |= reception_poll(&shard->reception, snapshot, now);
+    shard->reception.pass_waits = false;
     busy |= serve_slice(shard, snapshot, now.us);
     handshakes_sweep(&shard->handshakes, now.us);
-    busy |= !port->ops->flush(port, now.us);
+    shard->port_is_behind = !port->ops->flush(port, now.us);
+    busy |= shard->port_is_behind;
     atomic_store_explicit(&shard->connection_count, shard->rotation.count, memory_order_relaxed);
     return busy;
 }
 
 void shard_shut_down(struct shard *shard)
 {
-    shard->shutting_down = true;
+    shard->shutting_down = shard->reception.is_closed = true;
     for (uint32_t i = 0; i < shard->rotation.count; i++)
         connection_end(&shard->connections.slots[shard->rotation.slots[i]],
                        THRONG_DISCONNECT_SHUTDOWN);

@@ -41,8 +41,9 @@ struct shard_config {
     struct realm realm;
     struct address public_address; /* a token must list it */
     struct random random;
-    struct port *port;       /* borrowed */
-    struct mailbox *mailbox; /* borrowed */
+    struct port *port;             /* borrowed */
+    struct mailbox *mailbox;       /* borrowed */
+    struct address second_address; /* or this one, unless its family is ADDRESS_NONE */
 };
 
 struct shard *shard_create(const struct shard_config *config, struct throng_error *error);

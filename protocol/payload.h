@@ -89,8 +89,8 @@ enum message_type {
     MESSAGE_STAGE = 15,
 
     /*
-     * These two have the numbers of messages that go only the other way. Operand 0; u64 a secret.
-     * The appliance sends a challenge, alone in its payload, to an address from which a
+     * These two have the numbers of messages that go only the other way. Operand 0; u64 a secret,
+     * not 0. The appliance sends a challenge, alone in its payload, to an address from which a
      * connection's newest packet came. The client's next payload has the answer, with the same
      * secret, and if that comes from there too, the connection moves.
      */

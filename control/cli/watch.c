@@ -56,9 +56,10 @@ static const char *hint_for(enum throng_disconnect_reason reason)
 {
     switch (reason) {
     case THRONG_DISCONNECT_NO_ANSWER:
-        return " (nothing listens there, or it drops this token: see its drop_token counters)";
+        return " (nothing listens there, or the token is spent or wrong: see the drop_token "
+               "counters)";
     case THRONG_DISCONNECT_DENIED:
-        return " (the token has been used, or the daemon is full)";
+        return " (the daemon is full, or the token has just been used)";
     case THRONG_DISCONNECT_REPLACED:
         return " (the same client id connected again)";
     default:

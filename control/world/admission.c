@@ -4,19 +4,38 @@
 
 #include "dataplane/memory.h"
 
+enum {
+    FEWEST_SPENT_SETS = 4096
+};
+
 void admission_init(struct admission *admission, const struct capacity *capacity,
-                    struct views *views, struct upstream *upstream, struct source_events events)
+                    struct views *views, struct upstream *upstream, struct source_events events,
+                    struct random *random)
 {
     admission->capacity = capacity;
     admission->views = views;
     admission->events = events;
     admission->upstream = upstream;
     admission->mailboxes = must_have(memory_reserve(capacity->shards * sizeof(struct mailbox)));
+
+    struct commons *commons = &admission->commons;
+    random_fill(random, commons->secret, sizeof commons->secret);
+    admission->members_by_client.secret = views->clients_by_id.secret = commons->secret;
+    commons->spent_sets = (uint32_t)max_u64(capacity->connections, FEWEST_SPENT_SETS);
+    commons->spent = must_have(memory_reserve(commons->spent_sets * sizeof *commons->spent));
+    if (capacity->shards > 1)
+        commons->hand_overs =
+            must_have(memory_reserve(capacity->shards * sizeof *commons->hand_overs));
+    for (uint32_t shard = 0; shard < capacity->shards; shard++)
+        admission->mailboxes[shard].commons = commons;
 }
 
 void admission_destroy(struct admission *admission)
 {
     memory_release(admission->mailboxes, admission->capacity->shards * sizeof(struct mailbox));
+    const struct commons *commons = &admission->commons;
+    memory_release(commons->spent, commons->spent_sets * sizeof *commons->spent);
+    memory_release(commons->hand_overs, admission->capacity->shards * sizeof *commons->hand_overs);
     buffer_free(&admission->overflow);
     spent_tokens_destroy(&admission->spent);
     for (uint32_t i = 0; i < admission->member_count; i++)
@@ -48,6 +67,13 @@ static void post_overflow(struct admission *admission)
     while (posted < overflow->size && try_post(admission, (struct mail *)(overflow->data + posted)))
         posted += sizeof(struct mail);
     buffer_consume(overflow, posted);
+}
+
+void admission_set_realm(struct admission *admission, const struct realm *realm)
+{
+    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++)
+        post(admission, &(struct mail){MAIL_REALM, .connection_id = connection_id_make(0, shard, 0),
+                                       .realm = *realm});
 }
 
 const struct member *admission_find(const struct admission *admission, uint64_t client_id)
@@ -112,6 +138,7 @@ static void answer(struct admission *admission, const struct mail *ask, uint64_t
     }
     if (former)
         expel(admission, former, THRONG_DISCONNECT_REPLACED);
+    commons_note_spent(&admission->commons, ask->token.mac);
     admission->joins++;
     add_member(admission, ask);
     post(admission, &(struct mail){MAIL_GRANT, .connection_id = ask->connection_id,

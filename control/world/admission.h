@@ -14,6 +14,7 @@ struct admission {
     struct source_events events; /* all that is about a client */
     struct upstream *upstream;
     struct mailbox *mailboxes;
+    struct commons commons;
     struct buffer overflow; /* mail for a ring that was full; no more is read until it has gone */
     struct spent_tokens spent;
     struct member *members;
@@ -26,10 +27,13 @@ struct admission {
 
 /* `admission` starts zeroed. */
 void admission_init(struct admission *admission, const struct capacity *capacity,
-                    struct views *views, struct upstream *upstream, struct source_events events);
+                    struct views *views, struct upstream *upstream, struct source_events events,
+                    struct random *random);
 void admission_destroy(struct admission *admission);
 
 void admission_poll(struct admission *admission, uint64_t now_unix_s);
+
+void admission_set_realm(struct admission *admission, const struct realm *realm);
 
 /* NULL if the client is not connected. */
 const struct member *admission_find(const struct admission *admission, uint64_t client_id);

@@ -81,7 +81,8 @@ struct world *world_create(const struct world_config *config)
                                           .context = world,
                                           .input = tell_input,
                                           .ready = tell_ready,
-                                          .level = tell_level});
+                                          .level = tell_level},
+                   random);
     return world;
 }
 
@@ -335,6 +336,11 @@ struct explanation world_explain(const struct world *world, uint64_t client_id, 
             .actor = map_get(&world->sequencer.actors_by_guid, guid),
             .await_admission = world->config.model.await_admission,
         });
+}
+
+void world_set_realm(struct world *world, const struct realm *realm)
+{
+    admission_set_realm(&world->admission, realm);
 }
 
 bool world_kick(struct world *world, uint64_t client_id)

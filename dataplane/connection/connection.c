@@ -6,7 +6,6 @@ enum {
     /* Slots beyond the limit: for those who will be denied, and those who replace a connection. */
     SPARE_SLOTS = 64,
     LONGEST_ASK_US = 10 * US_PER_S,
-    LONGEST_REFUSAL_US = 3 * US_PER_S,
 };
 
 /* Clients fall on the shards by a hash, so each has room for more than its share. */
@@ -40,9 +39,7 @@ void connections_init(struct connections *table, const struct shard_config *conf
 
 uint64_t connections_hash(const struct connections *table, const struct address *address)
 {
-    uint8_t hash[crypto_shorthash_BYTES];
-    crypto_shorthash(hash, (const uint8_t *)address, sizeof *address, table->hash_key);
-    return load_uint(hash, sizeof hash);
+    return keyed_hash(table->hash_key, address, sizeof *address);
 }
 
 struct connection *connection_at(const struct connections *table, const struct address *address)
@@ -104,16 +101,30 @@ void connection_end(struct connection *connection, enum throng_disconnect_reason
     connection->goodbyes_left = GOODBYE_COPIES;
 }
 
-void connection_refuse(struct connections *table, struct connection *connection,
-                       const struct refusal *refusal, uint64_t now_us)
+void connection_dismiss(struct connections *table, struct connection *connection,
+                        const struct mail *kick)
 {
-    struct prelude *prelude = &table->preludes[connection_slot(connection)];
-    prelude->refusal = *refusal;
-    prelude->refused_us = now_us;
-    if (connection->state == CONNECTION_ACCEPTED)
-        connection->reason = THRONG_DISCONNECT_REFUSED;
-    else
-        connection_end(connection, THRONG_DISCONNECT_REFUSED);
+    if (connection->state < CONNECTION_ENDING)
+        table->preludes[connection_slot(connection)].refusal = kick->refusal;
+    connection_end(connection, kick->reason);
+}
+
+static void forget_address(struct connections *table, const struct connection *connection)
+{
+    uint64_t hash = connections_hash(table, &connection->peer.address);
+    if (map_get(&table->by_address, hash) == connection_slot(connection))
+        map_remove(&table->by_address, hash);
+}
+
+/* It is LINKED, so it will send no more netcode packets, and need not be found by address. */
+void connection_move(struct connections *table, struct connection *connection,
+                     const struct peer *to)
+{
+    forget_address(table, connection);
+    connection->peer = *to;
+    connection->has_moved = true;
+    table->intakes[connection_slot(connection)].moves++;
+    counter_add(&table->port->counters, COUNTER_ADDRESS_CHANGES, 1);
 }
 
 void connection_hear_goodbye(struct connection *connection, uint64_t reason)
@@ -124,6 +135,22 @@ void connection_hear_goodbye(struct connection *connection, uint64_t reason)
                       reason == THRONG_DISCONNECT_NO_MEMORY;
     connection_end(connection, is_its_own ? reason : THRONG_DISCONNECT_LEFT);
     connection->goodbyes_left = 0;
+}
+
+/* A stock client needs netcode's disconnect, which goes last: ours stop at the first that they
+ * hear. */
+static void send_farewell(struct connections *table, struct connection *connection,
+                          const struct refusal *refusal)
+{
+    struct farewell farewell = {.reason = connection->reason};
+    uint8_t body[MAX_FAREWELL_BYTES];
+    memcpy(farewell.refusal, refusal->text, refusal->size);
+    /* A WELCOME has told an incompatible client, which may go on to another address. */
+    if (connection->reason != THRONG_DISCONNECT_INCOMPATIBLE)
+        connection_send_netcode(table, connection, NETCODE_PAYLOAD, body,
+                                farewell_write(&farewell, body));
+    for (int copy = 0; connection->goodbyes_left == 1 && copy < GOODBYE_COPIES; copy++)
+        connection_send_netcode(table, connection, NETCODE_DISCONNECT, NULL, 0);
 }
 
 static void say_goodbye(struct connections *table, struct connection *connection, uint8_t *packet,
@@ -141,7 +168,7 @@ static void say_goodbye(struct connections *table, struct connection *connection
         connections_send_unconnected(table, &connection->peer, prelude->token_keys.to_client,
                                      (struct netcode_packet){.type = NETCODE_DENIED});
     } else {
-        connection_send_netcode(table, connection, NETCODE_DISCONNECT, NULL, 0);
+        send_farewell(table, connection, &prelude->refusal);
     }
 }
 
@@ -151,12 +178,8 @@ bool connection_tend(struct connections *table, struct connection *connection, u
     if (UNLIKELY(now_us - connection->heard_us >
                  (asking ? LONGEST_ASK_US : connection->timeout_us)))
         connection_end(connection, THRONG_DISCONNECT_TIMED_OUT);
-    if (LIKELY(!connection->reason))
+    if (LIKELY(connection->state < CONNECTION_ENDING))
         return true;
-    if (connection->state == CONNECTION_ACCEPTED &&
-        now_us - table->preludes[connection_slot(connection)].refused_us < LONGEST_REFUSAL_US)
-        return true;
-    connection_end(connection, connection->reason);
 
     for (; connection->goodbyes_left; connection->goodbyes_left--) {
         uint8_t *packet = table->port->ops->reserve(table->port);
@@ -177,9 +200,7 @@ bool connection_free(struct connections *table, struct connection *connection)
                                    .client_id = connection->client_id});
 
     uint32_t slot = connection_slot(connection);
-    uint64_t hash = connections_hash(table, &connection->peer.address);
-    if (map_get(&table->by_address, hash) == slot)
-        map_remove(&table->by_address, hash);
+    forget_address(table, connection);
     sodium_memzero(&table->keys[slot], sizeof table->keys[slot]);
     sodium_memzero(&table->preludes[slot].token_keys, sizeof(struct key_pair));
     connection->state = CONNECTION_FREE;
@@ -196,7 +217,8 @@ static void send_netcode(struct connections *table, const struct peer *to, const
     struct port *port = table->port;
     uint8_t *out = port->ops->reserve(port);
     if (out)
-        port->ops->send(port, to, netcode_seal(packet, table->config->realm.protocol_id, key, out));
+        connections_transmit(table, to,
+                             netcode_seal(packet, table->config->realm.protocol_id, key, out));
     else
         counter_add(&port->counters, COUNTER_POOL_EMPTY, 1);
 }

@@ -32,12 +32,15 @@ struct connection {
     uint64_t acked_us;                           /* when the newest of that was first acked */
     struct peer peer;
     uint8_t state;  /* enum connection_state */
-    uint8_t reason; /* enum throng_disconnect_reason, from ENDING on or once refused */
+    uint8_t reason; /* enum throng_disconnect_reason, from ENDING on */
     uint8_t goodbyes_left;
     bool owes_taken; /* a fragment has come since the last TAKEN went */
+    bool has_moved;  /* since its last tick */
     uint64_t heard_us, spoke_us, timeout_us;
     uint64_t client_id;
 };
+
+static_assert(sizeof(struct connection) == 2 * CACHE_LINE_BYTES, "a connection is two lines");
 
 /* What only the netcode packets at the start need, and a refusal. */
 struct prelude {
@@ -48,7 +51,6 @@ struct prelude {
     uint8_t welcome[WELCOME_BYTES];
     uint32_t generation; /* of the slot */
     struct refusal refusal;
-    uint64_t refused_us;
 };
 
 /* The two streams to a client. */
@@ -64,6 +66,7 @@ struct intake {
     uint64_t taken_by_client[STREAM_KINDS];
     uint64_t readiness, level_entries; /* the highest in any MESSAGE_STAGE */
     uint64_t last_input;
+    uint64_t moves;                       /* to a new address */
     uint64_t calls_due_us, inputs_due_us; /* when each rate has earned all that it has let in */
 };
 
@@ -82,10 +85,11 @@ struct connections {
     uint32_t *free_slots;
     uint32_t free_count, slots_touched;
     struct map by_address; /* for netcode packets; a link packet names its connection */
-    uint8_t hash_key[16];
+    uint8_t hash_key[MAP_SECRET_BYTES];
 
     const struct shard_config *config;
     struct port *port;
+    uint64_t sent_bytes; /* on the wire, with the gaps between frames */
     struct fast_ciphers *ciphers;
     struct random random;
     uint64_t unconnected_sequence; /* for challenges and denials */
@@ -132,9 +136,13 @@ void connection_accept(struct connections *table, struct connection *connection,
 /* It has no effect on a connection that is ending already. */
 void connection_end(struct connection *connection, enum throng_disconnect_reason reason);
 
-/* The words need the link, so a connection that is only ACCEPTED ends when it has one, or soon. */
-void connection_refuse(struct connections *table, struct connection *connection,
-                       const struct refusal *refusal, uint64_t now_us);
+/* The same for control's word. */
+void connection_dismiss(struct connections *table, struct connection *connection,
+                        const struct mail *kick);
+
+/* It has proved a new address. */
+void connection_move(struct connections *table, struct connection *connection,
+                     const struct peer *to);
 
 /* The client has ended it, and gave this reason. */
 void connection_hear_goodbye(struct connection *connection, uint64_t reason);
@@ -156,13 +164,29 @@ void connection_send_netcode(struct connections *table, struct connection *conne
 void connections_send_unconnected(struct connections *table, const struct peer *to,
                                   const uint8_t key[KEY_BYTES], struct netcode_packet packet);
 
+enum {
+    FRAMING_BYTES = 8 + 4 + 12 /* Ethernet's preamble, check sequence and gap */
+};
+
+static inline void connections_transmit(struct connections *table, const struct peer *to,
+                                        size_t size)
+{
+    table->port->ops->send(table->port, to, size);
+    table->sent_bytes += wire_bytes(&to->address, size) + FRAMING_BYTES;
+}
+
 /* Seals and sends the port's reserved `packet`, whose payload is in place. */
+static inline void connection_send_to(struct connections *table, struct connection *connection,
+                                      const struct peer *to, uint8_t *packet, size_t payload_size)
+{
+    const void *key = table->keys[connection_slot(connection)].to_client;
+    connections_transmit(table, to, link_seal(&connection->link, key, packet, payload_size));
+    counter_add(&table->port->counters, COUNTER_PAYLOAD_BYTES, payload_size);
+}
+
 static inline void connection_send(struct connections *table, struct connection *connection,
                                    uint8_t *packet, size_t payload_size, uint64_t now_us)
 {
-    const void *key = table->keys[connection_slot(connection)].to_client;
-    size_t size = link_seal(&connection->link, key, packet, payload_size);
-    table->port->ops->send(table->port, &connection->peer, size);
-    counter_add(&table->port->counters, COUNTER_PAYLOAD_BYTES, payload_size);
+    connection_send_to(table, connection, &connection->peer, packet, payload_size);
     connection->spoke_us = now_us;
 }

@@ -126,6 +126,9 @@ static enum counter check_request(const struct connections *connections,
         [REQUEST_FORGED] = COUNTER_DROP_TOKEN_FORGED,
     };
     const struct shard_config *config = connections->config;
+    if (datagram->size == NETCODE_REQUEST_BYTES &&
+        commons_is_spent(config->mailbox->commons, netcode_request_mac(datagram->data)))
+        return COUNTER_DROP_TOKEN_SPENT;
     enum request_verdict verdict =
         netcode_request_open(datagram->data, datagram->size, &config->realm, now_unix_s, request);
     if (verdict != REQUEST_GOOD)
@@ -134,7 +137,8 @@ static enum counter check_request(const struct connections *connections,
     const struct token_terms *terms = &request->secret.terms;
     bool listed = false;
     for (uint32_t i = 0; i < terms->address_count; i++)
-        listed |= address_equal(&terms->addresses[i], &config->public_address);
+        listed |= address_equal(&terms->addresses[i], &config->public_address) ||
+                  address_equal(&terms->addresses[i], &config->second_address);
     if (!listed)
         return COUNTER_DROP_TOKEN_ADDRESS;
     if (request->secret.client_id == THRONG_NO_CLIENT)

@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "dataplane/connection/intake.h"
+#include "dataplane/connection/roaming.h"
 
 /* Link packets -------------------------------------------------------------------------------- */
 
@@ -27,6 +28,8 @@ static void take_offerings(struct connections *table, struct connection *connect
         struct tag tag = read_tag(&payload);
         if (tag.type == MESSAGE_ACK) {
             read_ack(&payload, &connection->link);
+        } else if (tag.type == MESSAGE_ANSWER) {
+            read_u64(&payload);
         } else if (tag.type != MESSAGE_BYE) {
             struct offering offering = intake_read(&payload, tag);
             intake_take(table, connection, &offering, now_us);
@@ -36,7 +39,7 @@ static void take_offerings(struct connections *table, struct connection *connect
 
 /* A payload takes effect whole, or not at all. */
 static bool take_payload(struct connections *table, struct connection *connection,
-                         struct reader payload, uint64_t now_us)
+                         struct reader payload, uint64_t now_us, uint64_t *answer)
 {
     struct window acked = connection->acked;
     struct reader whole = payload;
@@ -46,6 +49,8 @@ static bool take_payload(struct connections *table, struct connection *connectio
         struct tag tag = read_tag(&payload);
         if (tag.type == MESSAGE_ACK) {
             window_merge(&acked, read_ack(&payload, &connection->link));
+        } else if (tag.type == MESSAGE_ANSWER) {
+            *answer = read_u64(&payload);
         } else if (tag.type == MESSAGE_BYE) {
             leaving = true;
             reason = tag.operand;
@@ -73,25 +78,28 @@ enum counter receive_link(struct connections *table, const struct datagram *data
 {
     uint64_t id = link_packet_connection(datagram->data);
     struct connection *connection = connection_by_id(table, id);
-    if (UNLIKELY(!connection)) {
-        uint32_t shard = connection_id_shard(id);
-        bool elsewhere = shard != table->config->index && shard < table->config->capacity.shards;
-        return elsewhere ? COUNTER_DROP_HAND_OVER_FULL : COUNTER_DROP_STRANGER;
-    }
+    if (UNLIKELY(!connection))
+        return COUNTER_DROP_STRANGER;
     struct link *link = &connection->link;
     if (!link->cipher || connection->state >= CONNECTION_ENDING)
         return COUNTER_DROP_OUT_OF_TURN;
-    if (!address_equal(&connection->peer.address, &datagram->from.address))
+    if (UNLIKELY(connection->state == CONNECTION_ACCEPTED) &&
+        !address_equal(&connection->peer.address, &datagram->from.address))
         return COUNTER_DROP_WRONG_ADDRESS;
-    if (window_refuses(&link->received, link_packet_sequence(link, datagram->data)))
+    uint64_t sequence = link_packet_sequence(link, datagram->data), answer = 0;
+    if (window_refuses(&link->received, sequence))
         return COUNTER_DROP_REPLAYED;
 
-    struct reader payload;
+    struct reader payload = {0};
     if (!link_open(link, table->keys[connection_id_slot(id)].to_server, datagram->data,
                    datagram->size, &payload))
         return COUNTER_DROP_NOT_AUTHENTIC;
-    if (!take_payload(table, connection, payload, now_us))
+    if (!take_payload(table, connection, payload, now_us, &answer))
         return COUNTER_DROP_BAD_PAYLOAD;
+    /* A late packet says nothing of where the client is. */
+    if (UNLIKELY(memcmp(&connection->peer, &datagram->from, sizeof datagram->from) != 0) &&
+        sequence == link->received.newest && connection->state < CONNECTION_ENDING)
+        roaming_hear(table, connection, &datagram->from, reader_left(&payload), answer);
     if (UNLIKELY(connection->state == CONNECTION_ACCEPTED)) {
         connection->state = CONNECTION_LINKED;
         connection_keep_alive(table, connection, now_us);

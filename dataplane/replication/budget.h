@@ -11,8 +11,9 @@ struct budget {
 
 struct allowance {
     uint64_t default_bytes_per_s;
-    uint64_t saved_us;    /* how long a connection can save up for */
-    uint64_t least_bytes; /* that it can save: one full packet */
+    uint64_t most_bytes_per_s; /* under the egress limit */
+    uint64_t saved_us;         /* how long a connection can save up for */
+    uint64_t least_bytes;      /* that it can save: one full packet */
 };
 
 static inline void budget_cap(struct budget *budget, const struct allowance *allowance)
@@ -22,18 +23,20 @@ static inline void budget_cap(struct budget *budget, const struct allowance *all
     budget->credit = min_u64(budget->credit, most);
 }
 
-/* 0 is the default. */
+/* To the least of the client's own, which with 0 is the default, its path's, and the shard's. */
 static inline void budget_set_rate(struct budget *budget, const struct allowance *allowance,
-                                   uint64_t rate_bytes_per_s)
+                                   uint64_t own_bytes_per_s, uint64_t path_bytes_per_s)
 {
-    budget->rate_bytes_per_s = rate_bytes_per_s ? rate_bytes_per_s : allowance->default_bytes_per_s;
+    budget->rate_bytes_per_s =
+        min_u64(own_bytes_per_s ? own_bytes_per_s : allowance->default_bytes_per_s,
+                min_u64(path_bytes_per_s, allowance->most_bytes_per_s));
     budget_cap(budget, allowance);
 }
 
 static inline struct budget budget_full(const struct allowance *allowance, uint64_t now_us)
 {
     struct budget budget = {UINT64_MAX, .filled_us = now_us};
-    budget_set_rate(&budget, allowance, 0);
+    budget_set_rate(&budget, allowance, 0, UINT64_MAX);
     return budget;
 }
 

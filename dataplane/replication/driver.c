@@ -10,9 +10,12 @@ static void take_model(struct driver *driver, const struct model *model)
 
     driver->allowance = (struct allowance){
         .default_bytes_per_s = (uint64_t)model->rate_bytes_per_s,
+        .most_bytes_per_s = HIGHEST_RATE_BYTES_PER_S,
         .saved_us = (uint64_t)(US_PER_S * model->idle_credit_ticks / model->tick_hz),
         .least_bytes = wire_bytes(&widest, MAX_DATAGRAM_BYTES),
     };
+    driver->tolerance = (struct tolerance){(uint32_t)(model->queue_delay_s * US_PER_S),
+                                           (float)model->loss_tolerance};
     driver->weights = weights_of(model);
     driver->silence_us = (uint64_t)llround(model->silence_s * US_PER_S);
     driver->notice_us = (uint64_t)llround(model->notice_s * US_PER_S);
@@ -60,6 +63,7 @@ void driver_add(struct driver *driver, uint32_t slot, const struct mail *grant, 
     driver->recipients[slot] = (struct recipient){
         .budget = budget_full(&driver->allowance, now_us),
         .flight = flight_empty(),
+        .congestion = congestion_start(now_us),
         .view = grant->view,
         .next_call = grant->first_call,
         .must_scan = true,

@@ -6,6 +6,7 @@
 #include "dataplane/replication/budget.h"
 #include "dataplane/replication/bulk.h"
 #include "dataplane/replication/channels.h"
+#include "dataplane/replication/congestion.h"
 #include "dataplane/replication/nearby.h"
 #include "dataplane/replication/package_map.h"
 #include "dataplane/replication/parcel.h"
@@ -21,6 +22,7 @@ struct recipient {
     uint64_t view_version; /* at the last scan */
     struct budget budget;
     struct flight flight;
+    struct congestion congestion;
     struct view_ref view;
     bool must_scan;
     /* While these three are at rest, what they speak of is not touched. */
@@ -79,6 +81,7 @@ struct driver {
 
     /* From the model. */
     struct allowance allowance;
+    struct tolerance tolerance;
     struct weights weights;
     uint64_t silence_us, notice_us, keep_alive_us;
     uint32_t passes_per_scan, spawn_wait_ms;
@@ -118,6 +121,11 @@ static inline bool driver_scans_in(const struct driver *driver, uint32_t slot, u
 void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
                              struct connection *connection, const struct rotation *rotation,
                              bool has_turn, uint64_t now_us);
+
+/* Tells the client what has been taken of its reliable stream, if that is owed, within its budget.
+ */
+void driver_acknowledge(struct driver *driver, const struct snapshot *snapshot,
+                        struct connection *connection, uint64_t now_us);
 
 /* Sends a keep-alive if the connection has had nothing lately, within its budget. */
 void driver_keep_alive(struct driver *driver, struct connection *connection, uint64_t now_us);

@@ -6,6 +6,7 @@ enum {
     FIRST_TIMEOUT_US = 500 * US_PER_MS,
     LEAST_MARGIN_US = 50 * US_PER_MS, /* a client acks on its own frames, not at once */
     LONGEST_TIMEOUT_US = 3 * US_PER_S,
+    SEQUENCE_MASK = (1 << 21) - 1,
 };
 
 struct flight flight_empty(void)
@@ -27,7 +28,7 @@ void flight_clear(struct flight *flight, struct pool *slips)
         drop_oldest(flight, slips);
 }
 
-void flight_add(struct tick *tick, const struct note *notes, uint32_t count)
+void flight_add(struct tick *tick, const struct note *notes, uint32_t count, size_t wire_size)
 {
     struct flight *flight = &tick->recipient->flight;
     struct pool *slips = &tick->driver->slips;
@@ -36,7 +37,8 @@ void flight_add(struct tick *tick, const struct note *notes, uint32_t count)
         uint32_t id = pool_take(slips);
         struct slip *slip = pool_slip(slips, id);
         *slip = (struct slip){
-            .sequence = (uint32_t)tick->connection->link.sent,
+            .sequence = tick->connection->link.sent & SEQUENCE_MASK,
+            .wire_bytes = first ? 0 : wire_size,
             .frame = (uint32_t)tick->snapshot->frame,
             .sent_us = (uint32_t)tick->now_us,
         };
@@ -109,17 +111,38 @@ static void sample_rtt(struct flight *flight, uint32_t rtt_us)
     flight->timeout_us = flight->rtt_us + 4 * flight->rtt_spread_us + LEAST_MARGIN_US;
 }
 
+static inline void measure(struct tick *tick, const struct slip *slip, uint64_t sequence,
+                           bool acked)
+{
+    const struct connection *connection = tick->connection;
+    const struct tolerance *tolerance = &tick->driver->tolerance;
+    struct congestion *congestion = &tick->recipient->congestion;
+    if (sequence == connection->acked.newest) {
+        uint32_t rtt_us = (uint32_t)connection->acked_us - slip->sent_us;
+        sample_rtt(&tick->recipient->flight, rtt_us);
+        congestion_sample(congestion, rtt_us);
+    }
+    if (LIKELY(acked)) {
+        congestion_ack(congestion, tolerance, slip->wire_bytes);
+        return;
+    }
+    counter_add(tick->driver->counters, COUNTER_PACKETS_LOST, 1);
+    /* While nothing at all is acked the link is down, which no rate would mend. */
+    if (tick->now_us - connection->acked_us < ROUND_US)
+        congestion_lose(congestion, tolerance, slip->wire_bytes, slip->sent_us, tick->now_us);
+}
+
 void flight_settle(struct tick *tick)
 {
     const struct connection *connection = tick->connection;
     struct flight *flight = &tick->recipient->flight;
     struct pool *slips = &tick->driver->slips;
-    uint64_t last_lost = 0;
     bool timed_out = false;
 
     while (flight->oldest) {
         const struct slip *slip = pool_slip(slips, flight->oldest);
-        uint64_t sequence = widen_u32(slip->sequence, connection->link.sent);
+        uint64_t sequence =
+            connection->link.sent - ((connection->link.sent - slip->sequence) & SEQUENCE_MASK);
         bool answered = sequence <= connection->acked.newest;
         if (!answered && (uint32_t)tick->now_us - slip->sent_us < flight->timeout_us)
             break;
@@ -128,12 +151,8 @@ void flight_settle(struct tick *tick)
         for (size_t i = 0; i < NOTES_PER_SLIP; i++)
             if (slip->masks[i])
                 settle_note(tick, slip->abouts[i], slip->masks[i], slip->frame, acked);
-        if (sequence == connection->acked.newest)
-            sample_rtt(flight, (uint32_t)connection->acked_us - slip->sent_us);
-        if (UNLIKELY(!acked) && sequence != last_lost) {
-            counter_add(tick->driver->counters, COUNTER_PACKETS_LOST, 1);
-            last_lost = sequence;
-        }
+        if (slip->wire_bytes)
+            measure(tick, slip, sequence, acked);
         timed_out |= !answered;
         drop_oldest(flight, slips);
     }

@@ -40,7 +40,9 @@ enum {
 /* A packet's notes, in as many of these as it takes. One cache line. */
 struct slip {
     uint32_t next;
-    uint32_t sequence, frame, sent_us; /* each cut short */
+    uint32_t sequence : 21;   /* cut short, as are the frame and the time */
+    uint32_t wire_bytes : 11; /* in the packet's first slip, and else 0 */
+    uint32_t frame, sent_us;
     uint32_t abouts[NOTES_PER_SLIP];
     uint64_t masks[NOTES_PER_SLIP]; /* 0 where there is no note */
 };
@@ -72,7 +74,7 @@ struct flight flight_empty(void);
 void flight_clear(struct flight *flight, struct pool *slips);
 
 /* Records the packet that the connection has just sent. */
-void flight_add(struct tick *tick, const struct note *notes, uint32_t count);
+void flight_add(struct tick *tick, const struct note *notes, uint32_t count, size_t wire_size);
 
 /* Settles, in order, each packet that is acked, was passed over by an ack, or is overdue. */
 void flight_settle(struct tick *tick);

@@ -9,7 +9,8 @@ enum {
 static void load_heads(const struct driver *driver, uint32_t slot)
 {
     prefetch_bytes(&driver->connections->slots[slot], sizeof(struct connection));
-    prefetch_bytes(&driver->recipients[slot], 3 * CACHE_LINE_BYTES);
+    prefetch_bytes(&driver->recipients[slot],
+                   offsetof(struct recipient, channels.block_ids[MOST_BLOCKS]));
 }
 
 static void load_channels(const struct driver *driver, const struct snapshot *snapshot,

@@ -57,8 +57,9 @@ void parcel_send(struct tick *tick)
     size_t size = (size_t)(parcel->at - parcel->packet) - LINK_HEADER_BYTES;
     connection_send(tick->driver->connections, tick->connection, parcel->packet, size,
                     tick->now_us);
-    budget_spend(&tick->recipient->budget, size + parcel_overhead(tick));
-    flight_add(tick, parcel->notes, parcel->note_count);
+    size += parcel_overhead(tick);
+    budget_spend(&tick->recipient->budget, size);
+    flight_add(tick, parcel->notes, parcel->note_count, size);
 
     parcel->packet = parcel->at = parcel->end = NULL;
     parcel->note_count = parcel->note_limit = 0;

@@ -56,6 +56,6 @@ bool prep_connection(struct tick *tick)
     prep_viewer(tick);
     budget_refill(&recipient->budget, &tick->driver->allowance, tick->now_us);
     budget_set_rate(&recipient->budget, &tick->driver->allowance,
-                    tick->viewer.view->rate_bytes_per_s);
+                    tick->viewer.view->rate_bytes_per_s, recipient->congestion.rate_bytes_per_s);
     return true;
 }

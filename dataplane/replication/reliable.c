@@ -114,7 +114,7 @@ void reliable_settle(struct tick *tick)
     tick->recipient->has_streamed = stream->count;
 }
 
-static bool send_taken(struct tick *tick)
+bool reliable_send_taken(struct tick *tick)
 {
     uint64_t taken = tick_intake(tick)->fragments;
     if (!parcel_make_room(tick, tag_size(taken)))
@@ -129,7 +129,8 @@ int reliable_send(struct tick *tick)
     const struct stream *stream = &tick->recipient->streams[STREAM_RELIABLE];
     int sent = 0;
     while (tick->connection->owes_taken || (stream->unsent && stream_has_window(stream))) {
-        if (!(tick->connection->owes_taken ? send_taken(tick) : stream_send(tick, STREAM_RELIABLE)))
+        if (!(tick->connection->owes_taken ? reliable_send_taken(tick)
+                                           : stream_send(tick, STREAM_RELIABLE)))
             return sent ? sent : -1;
         sent++;
     }

@@ -34,5 +34,8 @@ bool reliable_has_spare(const struct tick *tick, size_t size);
 /* Lets go of what the client has taken. */
 void reliable_settle(struct tick *tick);
 
+/* False when there is no room. */
+bool reliable_send_taken(struct tick *tick);
+
 /* Sends what fits, and a TAKEN if one is owed. Returns how many messages, or -1 if none fitted. */
 int reliable_send(struct tick *tick);

@@ -6,11 +6,10 @@
 #include "dataplane/replication/lookahead.h"
 #include "dataplane/replication/stages.h"
 
-void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
-                             struct connection *connection, const struct rotation *rotation,
-                             bool has_turn, uint64_t now_us)
+static struct tick tick_of(struct driver *driver, const struct snapshot *snapshot,
+                           struct connection *connection, uint64_t now_us)
 {
-    struct tick tick = {
+    return (struct tick){
         .driver = driver,
         .snapshot = snapshot,
         .connection = connection,
@@ -18,8 +17,27 @@ void server_replicate_actors(struct driver *driver, const struct snapshot *snaps
         .now_us = now_us,
         .now_ms = (uint32_t)(now_us / US_PER_MS),
     };
+}
 
-    flight_settle(&tick);
+static void follow_path(struct tick *tick)
+{
+    struct congestion *congestion = &tick->recipient->congestion;
+    if (UNLIKELY(tick->connection->has_moved))
+        congestion_restart(congestion, tick->now_us);
+    tick->connection->has_moved = false;
+    flight_settle(tick);
+    if ((uint32_t)tick->now_us - congestion->round_began_us >= ROUND_US &&
+        congestion_end_round(congestion, &tick->driver->tolerance, tick->recipient->flight.oldest,
+                             tick->now_us))
+        counter_add(tick->driver->counters, COUNTER_SLOWDOWNS, 1);
+}
+
+void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
+                             struct connection *connection, const struct rotation *rotation,
+                             bool has_turn, uint64_t now_us)
+{
+    struct tick tick = tick_of(driver, snapshot, connection, now_us);
+    follow_path(&tick);
     if (UNLIKELY(tick.recipient->has_streamed))
         reliable_settle(&tick);
     if (tick.recipient->next_call < snapshot->call_end)
@@ -32,4 +50,16 @@ void server_replicate_actors(struct driver *driver, const struct snapshot *snaps
     lookahead(driver, snapshot, rotation); /* here, since sealing hides the wait */
     parcel_send(&tick);
     counter_add(driver->counters, COUNTER_CLIENT_TICKS, 1);
+}
+
+void driver_acknowledge(struct driver *driver, const struct snapshot *snapshot,
+                        struct connection *connection, uint64_t now_us)
+{
+    if (!connection->owes_taken || connection->state != CONNECTION_LINKED)
+        return;
+    struct tick tick = tick_of(driver, snapshot, connection, now_us);
+    budget_refill(&tick.recipient->budget, &driver->allowance, now_us);
+    driver->parcel.sent_in_tick = 0;
+    reliable_send_taken(&tick);
+    parcel_send(&tick);
 }

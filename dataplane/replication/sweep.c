@@ -24,6 +24,7 @@ void sweep_drop_item(struct hauling *hauling)
 static void continue_item(struct hauling *hauling, struct fragment *fragment)
 {
     const struct bulk_item *item = hauling->item;
+    assert(item);
     size_t step = min_u64(item->size - hauling->item_done, FRAGMENT_BYTES - fragment->size);
     memcpy(fragment->bytes + fragment->size, item->bytes + hauling->item_done, step);
     fragment->size += (uint8_t)step;

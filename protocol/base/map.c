@@ -1,6 +1,14 @@
 #include "protocol/base/map.h"
 
+#include <sodium.h>
 #include <stdlib.h>
+
+uint64_t keyed_hash(const uint8_t secret[MAP_SECRET_BYTES], const void *data, size_t size)
+{
+    uint64_t hash;
+    crypto_shorthash((uint8_t *)&hash, data, size, secret);
+    return hash;
+}
 
 /* A power of two that keeps the map at most half full. */
 static uint32_t capacity_for(uint32_t count)
@@ -11,6 +19,8 @@ static uint32_t capacity_for(uint32_t count)
 static uint32_t home_of(const struct map *map, uint64_t key)
 {
     uint64_t mixed = (key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15);
+    if (UNLIKELY(map->secret))
+        mixed = keyed_hash(map->secret, &key, sizeof key);
     return (uint32_t)((mixed >> 32) * map->capacity >> 32);
 }
 
@@ -25,7 +35,8 @@ static struct map_entry *probe(const struct map *map, uint64_t key)
 
 static bool grow(struct map *map)
 {
-    struct map grown = {.capacity = capacity_for(map->count + 1), .count = map->count};
+    struct map grown = {
+        .capacity = capacity_for(map->count + 1), .count = map->count, .secret = map->secret};
     grown.entries = map->fixed ? NULL : calloc(grown.capacity, sizeof *grown.entries);
     if (!grown.entries)
         return false;

@@ -1,12 +1,16 @@
 /*
- * A hash map from 64-bit keys to 32-bit values, with linear probing. It does not defend itself
- * against chosen keys: key it by our own numbers, or by a keyed hash of what a peer sent.
+ * A hash map from 64-bit keys to 32-bit values, with linear probing. Where a peer can choose the
+ * keys, give it a `secret`, or key it by a keyed hash.
  */
 #pragma once
 
 #include "protocol/base/common.h"
 
 #define MAP_NONE UINT32_MAX /* no entry; it cannot be stored */
+
+enum {
+    MAP_SECRET_BYTES = 16
+};
 
 struct map_entry {
     uint64_t key;
@@ -18,7 +22,12 @@ struct map {
     struct map_entry *entries;
     uint32_t capacity, count;
     bool fixed;
+    const uint8_t
+        *secret; /* NULL, or MAP_SECRET_BYTES for SipHash; set it while the map is empty */
 };
+
+/* SipHash-2-4. */
+uint64_t keyed_hash(const uint8_t secret[MAP_SECRET_BYTES], const void *data, size_t size);
 
 /* A map that never allocates, in `map_fixed_bytes(most)` zeroed bytes of the caller's. */
 size_t map_fixed_bytes(uint32_t most);

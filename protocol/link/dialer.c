@@ -98,9 +98,9 @@ static bool awaits(enum dialer_stage stage, enum netcode_type type)
 {
     static const uint8_t types[] = {
         [DIALER_REQUESTING] = 1 << NETCODE_CHALLENGE | 1 << NETCODE_DENIED,
-        [DIALER_RESPONDING] = 1 << NETCODE_KEEP_ALIVE | 1 << NETCODE_DENIED,
+        [DIALER_RESPONDING] = 1 << NETCODE_KEEP_ALIVE | 1 << NETCODE_DENIED | 1 << NETCODE_PAYLOAD,
         [DIALER_GREETING] = 1 << NETCODE_PAYLOAD | 1 << NETCODE_DISCONNECT,
-        [DIALER_AGREED] = 1 << NETCODE_DISCONNECT,
+        [DIALER_AGREED] = 1 << NETCODE_PAYLOAD | 1 << NETCODE_DISCONNECT,
         [DIALER_FAILED] = 0,
     };
     return types[stage] >> type & 1;
@@ -135,6 +135,16 @@ static bool take_welcome(struct dialer *dialer, const struct netcode_packet *pac
     return true;
 }
 
+static bool take_farewell(struct dialer *dialer, const struct netcode_packet *packet)
+{
+    struct farewell farewell;
+    if (!farewell_read(packet->body, packet->body_size, &farewell))
+        return false;
+    fail(dialer, farewell.reason);
+    memcpy(dialer->refusal, farewell.refusal, sizeof dialer->refusal);
+    return true;
+}
+
 bool dialer_receive(struct dialer *dialer, uint8_t *data, size_t size, uint64_t now_us)
 {
     struct netcode_packet packet;
@@ -151,7 +161,8 @@ bool dialer_receive(struct dialer *dialer, uint8_t *data, size_t size, uint64_t 
         start_greeting(dialer, now_us);
         return true;
     case NETCODE_PAYLOAD:
-        return take_welcome(dialer, &packet, now_us);
+        return take_farewell(dialer, &packet) ||
+               (dialer->stage == DIALER_GREETING && take_welcome(dialer, &packet, now_us));
     case NETCODE_DENIED:
         try_next_address(dialer, THRONG_DISCONNECT_DENIED, now_us);
         return true;

@@ -25,9 +25,10 @@ enum {
 struct dialer {
     /* For the caller to read. */
     enum dialer_stage stage;
-    enum throng_disconnect_reason reason; /* once failed: why, at the last address tried */
-    struct welcome welcome;               /* once agreed: connection id, world id and cipher */
-    struct key_pair keys;                 /* once agreed: the link's */
+    enum throng_disconnect_reason reason;       /* once failed: why, at the last address tried */
+    char refusal[THRONG_MAX_REFUSAL_BYTES + 1]; /* with it, for THRONG_DISCONNECT_REFUSED */
+    struct welcome welcome; /* once agreed: connection id, world id and cipher */
+    struct key_pair keys;   /* once agreed: the link's */
 
     struct token token;
     struct random random;
@@ -62,7 +63,7 @@ size_t dialer_send(struct dialer *dialer, uint8_t out[MAX_DATAGRAM_BYTES], uint6
 /*
  * Takes a datagram that is not a link packet, and may overwrite it. False if it had no effect.
  * Keep calling it until the first link packet arrives: till then the appliance can still end the
- * connection with a netcode packet, which fails an agreed dialer with THRONG_DISCONNECT_KICKED.
+ * connection with a netcode packet, which fails even an agreed dialer.
  */
 bool dialer_receive(struct dialer *dialer, uint8_t *data, size_t size, uint64_t now_us);
 

@@ -21,7 +21,8 @@ enum {
     KEEP_ALIVE_US = 100 * US_PER_MS,
     GOODBYE_COPIES = 3,
     ACK_BYTES = 9,
-    ACK_SEQUENCES = 33, /* how many packets one ack can speak of */
+    CHALLENGE_MESSAGE_BYTES = 9, /* no more than an ack, which is the least that draws one */
+    ACK_SEQUENCES = 33,          /* how many packets one ack can speak of */
 };
 
 /* One end. The keys are the caller's, since their size is the cipher's. */

@@ -2,11 +2,32 @@
 
 #include <sodium.h>
 
+#include "protocol/base/text.h"
+
 enum {
-    HELLO_MAGIC = 0x48524854,   /* "THRH" */
-    WELCOME_MAGIC = 0x57524854, /* "THRW" */
-    CONNECTION_ID_BITS = 56,    /* what a link packet has room for */
+    HELLO_MAGIC = 0x48524854,    /* "THRH" */
+    WELCOME_MAGIC = 0x57524854,  /* "THRW" */
+    FAREWELL_MAGIC = 0x42524854, /* "THRB" */
+    CONNECTION_ID_BITS = 56,     /* what a link packet has room for */
 };
+
+size_t farewell_write(const struct farewell *farewell, uint8_t out[MAX_FAREWELL_BYTES])
+{
+    uint8_t *at = put_u8(put_u32(out, FAREWELL_MAGIC), (uint8_t)farewell->reason);
+    return (size_t)(put_bytes(at, farewell->refusal, strlen(farewell->refusal)) - out);
+}
+
+bool farewell_read(const uint8_t *data, size_t size, struct farewell *farewell)
+{
+    struct reader in = reader_of(data, size);
+    uint32_t magic = read_u32(&in);
+    *farewell = (struct farewell){.reason = read_u8(&in)};
+    if (magic != FAREWELL_MAGIC || !farewell->reason || size > MAX_FAREWELL_BYTES ||
+        !text_is_utf8((const char *)in.at, reader_left(&in)))
+        return false;
+    read_bytes(&in, farewell->refusal, reader_left(&in));
+    return true;
+}
 
 void hello_write(const struct hello *hello, uint8_t out[HELLO_BYTES])
 {

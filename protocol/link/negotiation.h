@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <throng/types.h>
+
 #include "protocol/link/cipher.h"
 
 enum {
@@ -11,6 +13,7 @@ enum {
     NEGOTIATION_RANDOM_BYTES = 32,
     HELLO_BYTES = 4 + 2 + 2 + 1 + NEGOTIATION_RANDOM_BYTES,
     WELCOME_BYTES = 4 + 2 + 1 + NEGOTIATION_RANDOM_BYTES + 8 + 8,
+    MAX_FAREWELL_BYTES = 4 + 1 + THRONG_MAX_REFUSAL_BYTES,
 };
 
 struct hello {
@@ -26,6 +29,16 @@ struct welcome {
     uint64_t connection_id;
     uint64_t world_id;
 };
+
+/* Why the appliance ends a connection whose link is not up. netcode's own disconnect cannot say. */
+struct farewell {
+    enum throng_disconnect_reason reason;
+    char refusal[THRONG_MAX_REFUSAL_BYTES + 1];
+};
+
+/* Returns its size. */
+size_t farewell_write(const struct farewell *farewell, uint8_t out[MAX_FAREWELL_BYTES]);
+bool farewell_read(const uint8_t *data, size_t size, struct farewell *farewell);
 
 void hello_write(const struct hello *hello, uint8_t out[HELLO_BYTES]);
 

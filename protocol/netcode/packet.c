@@ -50,10 +50,12 @@ enum request_verdict netcode_request_open(const uint8_t *data, size_t size,
     read_bytes(&in, token.nonce, sizeof token.nonce);
     read_bytes(&in, token.sealed, sizeof token.sealed);
     enum token_verdict verdict = token_open(&token, realm->key, &request->secret);
+    if (verdict == TOKEN_FORGED && realm->has_second_key)
+        verdict = token_open(&token, realm->second_key, &request->secret);
     if (verdict != TOKEN_GOOD)
         return verdict == TOKEN_FORGED ? REQUEST_FORGED : REQUEST_MALFORMED;
     request->expire_unix_s = token.expire_unix_s;
-    memcpy(request->mac, token.sealed + TOKEN_SEALED_BYTES - MAC_BYTES, MAC_BYTES);
+    memcpy(request->mac, netcode_request_mac(data), MAC_BYTES);
     return REQUEST_GOOD;
 }
 

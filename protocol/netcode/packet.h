@@ -37,6 +37,12 @@ enum request_verdict {
 
 void netcode_request_write(const struct token *token, uint8_t out[NETCODE_REQUEST_BYTES]);
 
+/* The MAC of a whole request's token. Nothing vouches for it before the request is opened. */
+static inline const uint8_t *netcode_request_mac(const uint8_t request[NETCODE_REQUEST_BYTES])
+{
+    return request + NETCODE_REQUEST_BYTES - MAC_BYTES;
+}
+
 enum request_verdict netcode_request_open(const uint8_t *data, size_t size,
                                           const struct realm *realm, uint64_t now_unix_s,
                                           struct request *request);

@@ -88,6 +88,7 @@ static void start_link(struct throng_client *client, uint64_t now_us)
 static void follow_dialer(struct throng_client *client, uint64_t now_us)
 {
     address_format(dialer_address(&client->dialer), client->address);
+    memcpy(client->scene.refusal, client->dialer.refusal, sizeof client->scene.refusal);
     if (client->dialer.stage == DIALER_AGREED)
         start_link(client, now_us);
     else if (client->dialer.stage == DIALER_FAILED)
@@ -169,6 +170,9 @@ static size_t send_link(struct throng_client *client, uint8_t *out, uint64_t now
         at = put_tag(at, MESSAGE_TAKEN, client->scene.reliable.taken);
     if (client->scene.bulk.taken)
         at = put_tag(at, MESSAGE_BULK, client->scene.bulk.taken);
+    if (client->scene.challenge)
+        at = put_u64(put_tag(at, MESSAGE_ANSWER, 0), client->scene.challenge);
+    client->scene.challenge = 0;
     at = stages_write(&client->scene.stages, at);
     return seal(client, out,
                 outbox_write(&client->outbox, at, payload + MAX_PAYLOAD_BYTES, now_us));

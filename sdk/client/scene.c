@@ -47,6 +47,12 @@ static void read_bye(struct decoder *decoder, uint64_t reason)
     decoder_end(decoder, (enum throng_disconnect_reason)reason);
 }
 
+static void read_challenge(struct decoder *decoder, uint64_t operand)
+{
+    decoder->scene->challenge = read_u64(&decoder->in);
+    require(decoder, !operand);
+}
+
 static void read_frame(struct decoder *decoder, uint64_t frame)
 {
     require(decoder, !decoder->has_frame && frame >= decoder->frame);
@@ -131,6 +137,7 @@ static void read_stage(struct decoder *decoder, uint64_t step)
 
 static void (*const readers[1 << MESSAGE_TYPE_BITS])(struct decoder *, uint64_t operand) = {
     [MESSAGE_BYE] = read_bye,
+    [MESSAGE_CHALLENGE] = read_challenge,
     [MESSAGE_FRAME] = read_frame,
     [MESSAGE_CLASS] = read_class,
     [MESSAGE_OPEN] = read_open,

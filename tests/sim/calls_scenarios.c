@@ -152,6 +152,10 @@ Test(scenarios_of_calls, rpc_before_state)
 /* A record and a call that do not share a packet, of which either may be lost. */
 Test(scenarios_of_calls, an_unreliable_call_is_dropped_rather_than_run_before_its_state)
 {
+    struct rig_options options = rig_defaults();
+    options.model.loss_tolerance = 1; /* or too few calls would be sent to show anything */
+    calls_stop();
+    calls_start_with(options);
     throng_actor actor = spawn_held(ann);
     ann->down.loss = 0.3;
     for (uint32_t x = 1; x <= 200; x++) {

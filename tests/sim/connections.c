@@ -91,12 +91,13 @@ Test(connections, a_token_makes_one_connection_on_any_shard_even_after_that_has_
     token_issue(&rig->realm, &order, &rig->random, token);
     struct player *first = player_with(token);
     cr_assert_eq(rig_await(first), THRONG_DISCONNECT_NONE);
-    cr_assert_eq(rig_await(player_with(token)), THRONG_DISCONNECT_DENIED);
+    cr_assert_eq(rig_await(player_with(token)), THRONG_DISCONNECT_NO_ANSWER);
     cr_assert_eq(throng_client_state(first->client), THRONG_CLIENT_CONNECTED);
 
     throng_client_disconnect(first->client);
     rig_run_ms(rig, 100);
-    cr_assert_eq(rig_await(player_with(token)), THRONG_DISCONNECT_DENIED);
+    cr_assert_eq(rig_await(player_with(token)), THRONG_DISCONNECT_NO_ANSWER);
+    cr_assert_gt(rig_counter(rig, COUNTER_DROP_TOKEN_SPENT), 0);
 }
 
 Test(connections, a_full_appliance_denies_a_newcomer_but_lets_a_client_replace_itself)
@@ -270,11 +271,14 @@ Test(connections, a_link_packet_counts_once_and_only_as_it_was_sent)
     struct packet packet = player->last_up, bent = packet;
     bent.data[bent.size - 1] ^= 1;
 
-    cr_assert_eq(rig_inject(astray, packet.data, packet.size), COUNTER_DROP_HAND_OVER_FULL);
-    cr_assert_eq(rig_inject(near, packet.data, packet.size), COUNTER_DROP_WRONG_ADDRESS);
     cr_assert_eq(rig_inject(player, bent.data, bent.size), COUNTER_DROP_NOT_AUTHENTIC);
     cr_assert_eq(rig_inject(player, packet.data, packet.size), COUNTER_DATAGRAMS_HANDLED);
     cr_assert_eq(rig_inject(player, packet.data, packet.size), COUNTER_DROP_REPLAYED);
+    cr_assert_eq(rig_inject(near, packet.data, packet.size), COUNTER_DROP_REPLAYED);
+    rig_inject(astray, packet.data, packet.size);
+    rig_run_ms(rig, 1);
+    cr_assert(rig_counter(rig, COUNTER_HANDED_OVER) == 1 &&
+              rig_counter(rig, COUNTER_DROP_REPLAYED) == 3);
 
     world_kick(rig->world, 1);
     rig_run_ms(rig, 100);

@@ -92,11 +92,11 @@ struct rig *rig_create(struct rig_options options)
                                                      options.first_frame});
     for (uint32_t i = 0; i < options.capacity.shards; i++) {
         links_init_port(rig, i);
-        rig->shards[i] =
-            shard_create(&(struct shard_config){i, options.capacity, options.model, rig->realm,
-                                                rig->address, random_split(&rig->random),
-                                                &rig->ports[i].port, world_mailbox(rig->world, i)},
-                         NULL);
+        rig->shards[i] = shard_create(
+            &(struct shard_config){i, options.capacity, options.model, rig->realm, rig->address,
+                                   random_split(&rig->random), &rig->ports[i].port,
+                                   .mailbox = world_mailbox(rig->world, i)},
+            NULL);
         cr_assert_not_null(rig->shards[i]);
     }
     rig->session = session_create(rig->world, NULL, NULL);

@@ -29,7 +29,9 @@ static void start(void)
     for (int i = 0; i < CONDITION_COUNT; i++)
         properties[i] = (struct throng_property_spec){condition_names[i], THRONG_TYPE_UINT32,
                                                       .condition = (enum throng_condition)i};
-    rules_start();
+    struct rig_options options = rig_defaults();
+    options.model.queue_delay_s = 1; /* acks are held back here, which must not slow anyone down */
+    rules_start_with(options);
     cls = game_class(rig, (struct throng_class_spec){.always_relevant = true,
                                                      .properties = properties,
                                                      .property_count = CONDITION_COUNT});

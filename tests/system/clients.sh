@@ -107,7 +107,8 @@ test_a_kicked_client_is_told_and_its_token_is_spent() {
     contains "$(<seven.log)" kicked
     eventually status_is '.connections == 0'
     fails 1 "client 7 is not connected" throngctl client kick 7
-    fails 1 denied throngctl watch --token seven.token
+    throngctl watch --token seven.token >/dev/null 2>&1 &
+    eventually status_is '.counters.drop_token_spent > 0 and .connections == 0'
 }
 
 test_a_new_connection_replaces_the_old_one_and_keeps_its_actors() {

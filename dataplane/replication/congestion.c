@@ -1,0 +1,134 @@
+#include "dataplane/replication/congestion.h"
+
+#include <math.h>
+
+#include "protocol/traits.h"
+
+enum {
+    NO_RTT = UINT32_MAX,
+    /* At 10% random loss and the default tolerance, this is met once in about 10,000 packets. */
+    MOST_EXCESS_LOSS = 5,
+    /* Loss that no rate cures must still leave enough to play on. */
+    LOWEST_RATE_FOR_LOSS = 8000,
+    MOST_VAIN_CUTS = 3,
+    DRAIN_US = 500 * US_PER_MS,
+    MOST_CALM_ROUNDS = 32,
+};
+
+struct congestion congestion_start(uint64_t now_us)
+{
+    return (struct congestion){
+        .rate_bytes_per_s = HIGHEST_RATE_BYTES_PER_S,
+        .round_began_us = (uint32_t)now_us,
+        .least_rtt_us = NO_RTT,
+        .base_rtt_us = NO_RTT,
+        .cut_us = (uint32_t)now_us,
+    };
+}
+
+void congestion_restart(struct congestion *congestion, uint64_t now_us)
+{
+    struct congestion fresh = congestion_start(now_us);
+    fresh.rate_bytes_per_s = congestion->rate_bytes_per_s;
+    fresh.calm_rounds = congestion->calm_rounds;
+    *congestion = fresh;
+}
+
+static bool was_sent_since_cut(const struct congestion *congestion, uint32_t age_us,
+                               uint64_t now_us)
+{
+    return age_us <= (uint32_t)now_us - congestion->cut_us;
+}
+
+void congestion_lose(struct congestion *congestion, const struct tolerance *tolerance,
+                     uint32_t bytes, uint32_t sent_us, uint64_t now_us)
+{
+    congestion->lost_bytes += bytes;
+    if (was_sent_since_cut(congestion, (uint32_t)now_us - sent_us, now_us))
+        congestion->excess_loss = fmaxf(congestion->excess_loss, 0) + 1 - tolerance->loss;
+}
+
+static void cut(struct congestion *congestion, float rate, float lowest)
+{
+    congestion->rate_bytes_per_s =
+        (uint32_t)fminf(fmaxf(rate, lowest), (float)congestion->rate_bytes_per_s);
+    congestion->calm_rounds = 0;
+}
+
+/* A delay that cuts do not shorten is not our queue: the route has changed, or others fill it. */
+static bool is_our_queue(struct congestion *congestion, uint32_t queue_us, uint64_t now_us)
+{
+    if (!was_sent_since_cut(congestion, congestion->least_rtt_us, now_us))
+        return true;
+    bool shrank = queue_us + queue_us / 8 < congestion->cut_queue_us;
+    congestion->vain_cuts = shrank ? 0 : congestion->vain_cuts + 1;
+    congestion->cut_us = (uint32_t)now_us;
+    congestion->cut_queue_us =
+        shrank ? queue_us : (uint32_t)max_u64(queue_us, congestion->cut_queue_us);
+    return congestion->vain_cuts <= MOST_VAIN_CUTS;
+}
+
+/* While there is a queue, what is delivered is what the path carries. One round may be a hiccup. */
+static void follow_delay(struct congestion *congestion, const struct tolerance *tolerance,
+                         float delivered, uint64_t now_us)
+{
+    congestion->base_rtt_us = (uint32_t)min_u64(congestion->base_rtt_us, congestion->least_rtt_us);
+    uint32_t queue_us = congestion->least_rtt_us - congestion->base_rtt_us;
+    if (LIKELY(queue_us <= tolerance->queue_us)) {
+        congestion->is_queued = false;
+        return;
+    }
+    if (!congestion->is_queued) {
+        congestion->is_queued = true;
+        congestion->rate_before_queue = congestion->rate_bytes_per_s;
+        congestion->vain_cuts = 0;
+        congestion->cut_queue_us = 0;
+        return;
+    }
+    if (!is_our_queue(congestion, queue_us, now_us)) {
+        congestion->base_rtt_us = congestion->least_rtt_us;
+        congestion->rate_bytes_per_s = congestion->rate_before_queue;
+        congestion->is_queued = false;
+        return;
+    }
+    float part = fmaxf(1 - (float)queue_us / DRAIN_US, 0.5F);
+    cut(congestion, delivered * fminf(part, 0.85F), LOWEST_RATE_BYTES_PER_S);
+}
+
+/* By a 64th more in each calm round, and on a long path as much in each round trip. */
+static void grow(struct congestion *congestion)
+{
+    congestion->calm_rounds += congestion->calm_rounds < MOST_CALM_ROUNDS;
+    uint64_t step = (uint64_t)congestion->rate_bytes_per_s * congestion->calm_rounds / 64;
+    if (congestion->base_rtt_us > ROUND_US && congestion->base_rtt_us != NO_RTT)
+        step = step * ROUND_US / congestion->base_rtt_us;
+    congestion->rate_bytes_per_s =
+        (uint32_t)min_u64(congestion->rate_bytes_per_s + step, HIGHEST_RATE_BYTES_PER_S);
+}
+
+bool congestion_end_round(struct congestion *congestion, const struct tolerance *tolerance,
+                          bool in_flight, uint64_t now_us)
+{
+    uint32_t before = congestion->rate_bytes_per_s;
+    float per_s = (float)US_PER_S / (float)((uint32_t)now_us - congestion->round_began_us);
+    float delivered = (float)congestion->acked_bytes * per_s;
+    bool is_idle = congestion->least_rtt_us == NO_RTT && !in_flight;
+    if (congestion->least_rtt_us != NO_RTT)
+        follow_delay(congestion, tolerance,
+                     (delivered + (float)congestion->delivered_bytes_per_s) / 2, now_us);
+
+    if (UNLIKELY(congestion->excess_loss >= MOST_EXCESS_LOSS)) {
+        float offered = delivered + (float)congestion->lost_bytes * per_s;
+        cut(congestion, 0.7F * fminf(offered, (float)before), LOWEST_RATE_FOR_LOSS);
+        congestion->excess_loss = 0;
+        congestion->cut_us = (uint32_t)now_us;
+    } else if (UNLIKELY(before < HIGHEST_RATE_BYTES_PER_S) && !congestion->lost_bytes &&
+               (!congestion->is_queued || is_idle)) {
+        grow(congestion);
+    }
+    congestion->delivered_bytes_per_s = (uint32_t)delivered;
+    congestion->round_began_us = (uint32_t)now_us;
+    congestion->acked_bytes = congestion->lost_bytes = 0;
+    congestion->least_rtt_us = NO_RTT;
+    return congestion->rate_bytes_per_s < before;
+}

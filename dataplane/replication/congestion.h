@@ -1,0 +1,59 @@
+/*
+ * Congestion control: the most that a connection's path seems to carry.
+ *
+ * State is worthless when it is late, so the first signal is delay: the least round trip in a
+ * *round*, over the least ever. Loss counts only when it is heavy, since radio links lose packets
+ * at any rate. Either cuts the rate, which then grows back, slowly at first.
+ */
+#pragma once
+
+#include "protocol/base/common.h"
+
+enum {
+    ROUND_US = 100 * US_PER_MS
+};
+
+struct tolerance {
+    uint32_t queue_us;
+    float loss;
+};
+
+/* Times are cut short. */
+struct congestion {
+    uint32_t rate_bytes_per_s; /* HIGHEST_RATE_BYTES_PER_S while there is no sign of a limit */
+    uint32_t round_began_us;
+    uint32_t acked_bytes, lost_bytes, least_rtt_us; /* in the round */
+    uint32_t base_rtt_us;
+    float excess_loss; /* packets lost beyond the tolerance, since that was last none */
+
+    uint32_t delivered_bytes_per_s; /* in the round before */
+    uint32_t cut_us, cut_queue_us;  /* at the last cut whose effect can be seen yet */
+    uint32_t rate_before_queue;
+    uint8_t vain_cuts, calm_rounds;
+    bool is_queued; /* by the last round that had a sample */
+};
+
+struct congestion congestion_start(uint64_t now_us);
+
+/* For a new path. The rate stays. */
+void congestion_restart(struct congestion *congestion, uint64_t now_us);
+
+static inline void congestion_ack(struct congestion *congestion, const struct tolerance *tolerance,
+                                  uint32_t bytes)
+{
+    congestion->acked_bytes += bytes;
+    if (UNLIKELY(congestion->excess_loss > 0))
+        congestion->excess_loss -= tolerance->loss;
+}
+
+static inline void congestion_sample(struct congestion *congestion, uint32_t rtt_us)
+{
+    congestion->least_rtt_us = (uint32_t)min_u64(congestion->least_rtt_us, rtt_us);
+}
+
+void congestion_lose(struct congestion *congestion, const struct tolerance *tolerance,
+                     uint32_t bytes, uint32_t sent_us, uint64_t now_us);
+
+/* When ROUND_US has passed. Returns whether it cut the rate. */
+bool congestion_end_round(struct congestion *congestion, const struct tolerance *tolerance,
+                          bool in_flight, uint64_t now_us);
