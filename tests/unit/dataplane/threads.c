@@ -72,6 +72,7 @@ static void start(void)
     for (config.index = 0; config.index < SHARDS; config.index++) {
         config.random = random_split(&dice);
         config.port = ports[config.index];
+        config.port->needs_steering = true; /* so that most datagrams are handed over */
         config.mailbox = world_mailbox(world, config.index);
         struct loop *loop = &loops[config.index];
         loop->shard = shard_create(&config, NULL);
@@ -232,5 +233,6 @@ Test(threads, clients_stay_whole_and_end_exact_while_snapshots_are_reclaimed_und
     }
     cr_assert_eq(torn, 0);
     cr_assert_gt(world_status(world).joins, PLAYERS);
+    cr_assert_gt(counter_read(shard_counters(loops[0].shard), COUNTER_HANDED_OVER), 0);
     stop();
 }

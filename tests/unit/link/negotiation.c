@@ -88,3 +88,18 @@ Test(negotiation, every_byte_of_both_messages_changes_both_keys)
         cr_assert_arr_neq(keys.to_client, plain.to_client, KEY_BYTES);
     }
 }
+
+Test(negotiation, a_farewell_has_a_reason_and_no_more_than_a_refusal_of_text)
+{
+    struct farewell sent = {THRONG_DISCONNECT_REFUSED, {0}}, read;
+    uint8_t bytes[MAX_FAREWELL_BYTES + 1];
+    memset(sent.refusal, 'a', THRONG_MAX_REFUSAL_BYTES);
+    memset(bytes, 'a', sizeof bytes);
+    cr_assert_eq(farewell_write(&sent, bytes), MAX_FAREWELL_BYTES);
+    for (size_t size = 0; size <= sizeof bytes; size++)
+        cr_assert_eq(farewell_read(bytes, size, &read), size >= 5 && size <= MAX_FAREWELL_BYTES);
+    cr_assert(farewell_read(bytes, MAX_FAREWELL_BYTES, &read) && read.reason == sent.reason);
+    cr_assert_str_eq(read.refusal, sent.refusal);
+    bytes[5] = 0xff;
+    cr_assert_not(farewell_read(bytes, 6, &read));
+}
