@@ -10,7 +10,7 @@ TestSuite(calls_down, .init = calls_start, .fini = calls_stop);
 Test(calls_down, reliable_calls_run_once_and_in_one_order_across_actors)
 {
     const throng_actor actors[] = {spawn_held(ann), spawn_held(ann), spawn_held(ann)};
-    ann->up = ann->down = (struct path){0.2, 0.2, 30, 60};
+    ann->up = ann->down = (struct path){.loss = 0.2, 0.2, 30, 60};
     for (uint32_t number = 0; number < 600; number++) {
         call_down(actors[number % 3], number % 2 ? OWNER_RELIABLE : ALL_RELIABLE, number);
         game_frames(rig, number % 4 == 0);

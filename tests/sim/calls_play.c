@@ -186,8 +186,10 @@ static void start(uint64_t seed)
             rig, token, (struct throng_client_options){.callbacks.called = referee_down});
         player->id = i;
         player->inspect = referee_replica;
-        player->up = player->down = (struct path){0.1 * i * rig_chance(rig), 0.2 * rig_chance(rig),
-                                                  rig_pick(rig, 200), rig_pick(rig, 30 * i)};
+        player->up = player->down = (struct path){.loss = 0.1 * i * rig_chance(rig),
+                                                  0.2 * rig_chance(rig),
+                                                  rig_pick(rig, 200),
+                                                  rig_pick(rig, 30 * i)};
         look(player);
     }
     /* The last to join is granted but not yet linked when the first calls are made. */

@@ -58,7 +58,7 @@ Test(calls_up, the_simulation_hears_who_called_what_with_its_own_handles)
 Test(calls_up, reliable_calls_run_once_and_in_one_order_across_actors)
 {
     const throng_actor actors[] = {spawn_held(ann), spawn_held(ann)};
-    ann->up = ann->down = (struct path){0.2, 0.2, 30, 60};
+    ann->up = ann->down = (struct path){.loss = 0.2, 0.2, 30, 60};
     for (uint32_t number = 0; number < 600; number++) {
         call_up(ann, actors[number % 2], SERVER_RELIABLE, number);
         game_frames(rig, number % 2);
@@ -205,7 +205,7 @@ Test(calls_up, an_input_survives_three_lost_packets_and_the_fourth_leaves_a_mark
 
 Test(calls_up, inputs_over_a_bad_link_come_in_order_or_are_marked_lost)
 {
-    ann->up = (struct path){0.5, 0.2, 20, 100};
+    ann->up = (struct path){.loss = 0.5, 0.2, 20, 100};
     send_inputs(ann, 1, 1000);
     ann->up = (struct path){0};
     send_inputs(ann, 1001, 10);

@@ -4,32 +4,83 @@
 struct transit {
     struct player *player;
     bool upward;
+    struct address address; /* the player's end, and the port that it led to, when it was sent */
+    uint32_t shard;
     uint64_t due_us;
     struct packet packet;
 };
 
+static uint64_t time_to_send_us(const struct path *path, size_t bytes)
+{
+    return bytes * 8 * US_PER_S / path->bits_per_s;
+}
+
+/* False if the bottleneck drops it. */
+static bool enqueue(struct path *path, size_t bytes, uint64_t now_us, uint64_t *wait_us)
+{
+    *wait_us = 0;
+    if (!path->bits_per_s)
+        return true;
+    uint64_t paid_us = max_u64(path->busy_until_us, now_us) + time_to_send_us(path, bytes);
+    uint64_t grace_us = now_us + time_to_send_us(path, path->burst_bytes);
+    *wait_us = max_u64(paid_us, grace_us) - grace_us;
+    if (*wait_us > (uint64_t)path->queue_ms * US_PER_MS) {
+        path->dropped_bytes += bytes;
+        return false;
+    }
+    path->busy_until_us = paid_us;
+    path->passed_bytes += bytes;
+    path->longest_wait_us = max_u64(path->longest_wait_us, *wait_us);
+    return true;
+}
+
 static void launch(struct player *player, bool upward, const uint8_t *data, size_t size)
 {
     struct rig *rig = player->rig;
-    const struct path *path = upward ? &player->up : &player->down;
+    struct path *path = upward ? &player->up : &player->down;
     struct packet *last = upward ? &player->last_up : &player->last_down;
     last->size = size;
     memmove(last->data, data, size);
 
     for (int copies = 1 + (rig_chance(rig) < path->duplication); copies; copies--) {
-        if (rig_chance(rig) < path->loss)
+        uint64_t wait_us;
+        if (rig_chance(rig) < path->loss ||
+            !enqueue(path, wire_bytes(&player->address, size), rig->now.us, &wait_us))
             continue;
         rig->transits = array_grow(rig->transits, &rig->transit_capacity, rig->transit_count + 1,
                                    sizeof *rig->transits);
         uint64_t delay_ms = path->delay_ms + rig_pick(rig, path->jitter_ms + 1);
+        uint64_t due_us = rig->now.us + wait_us + delay_ms * US_PER_MS;
         rig->transits[rig->transit_count++] =
-            (struct transit){player, upward, rig->now.us + delay_ms * US_PER_MS, *last};
+            (struct transit){player, upward, player->address, player->shard, due_us, *last};
     }
 }
 
 void links_send_up(struct player *from, const uint8_t *data, size_t size)
 {
     launch(from, true, data, size);
+}
+
+static void leave_address(struct player *player, uint32_t shard)
+{
+    player->former_addresses =
+        array_grow(player->former_addresses, &player->former_capacity, player->former_count + 1,
+                   sizeof *player->former_addresses);
+    player->former_addresses[player->former_count++] = player->address;
+    player->shard = shard;
+}
+
+/* Each move takes a new port, so that no address is used twice. */
+void rig_change_port(struct player *player, uint32_t shard)
+{
+    leave_address(player, shard);
+    player->address.port++;
+}
+
+void rig_change_host(struct player *player, uint32_t shard)
+{
+    rig_change_port(player, shard);
+    player->address.ip[2]++;
 }
 
 /* Hands over, in the order that they were sent, those that `take` accepts. */
@@ -51,7 +102,8 @@ static bool take_down(void *context, const struct transit *transit)
 {
     const struct rig *rig = context;
     struct player *player = transit->player;
-    if (!transit->upward && player->client && !player->frozen) {
+    if (!transit->upward && player->client && !player->frozen &&
+        address_equal(&transit->address, &player->address)) {
         throng_client_receive(player->client, transit->packet.data, transit->packet.size,
                               rig->now.us);
         if (rig->taps.heard)
@@ -74,13 +126,12 @@ struct burst {
 static bool take_up(void *context, const struct transit *transit)
 {
     struct burst *burst = context;
-    if (!transit->upward || transit->player->shard != burst->port->shard ||
-        burst->count == PORT_BURST)
+    if (!transit->upward || transit->shard != burst->port->shard || burst->count == PORT_BURST)
         return false;
     struct packet *packet = &burst->port->in[burst->count];
     *packet = transit->packet;
     burst->datagrams[burst->count++] =
-        (struct datagram){packet->data, packet->size, {.address = transit->player->address}};
+        (struct datagram){packet->data, packet->size, {.address = transit->address}};
     return true;
 }
 
@@ -88,6 +139,12 @@ static size_t port_receive(struct port *port, struct datagram datagrams[PORT_BUR
 {
     struct burst burst = {CONTAINER_OF(port, struct rig_port, port), .datagrams = datagrams};
     arrive(burst.port->rig, take_up, &burst);
+    for (; burst.port->flood && burst.count < PORT_BURST; burst.count++) {
+        struct packet *packet = &burst.port->in[burst.count];
+        struct peer from = {0};
+        burst.port->flood(burst.port->rig, packet, &from.address);
+        datagrams[burst.count] = (struct datagram){packet->data, packet->size, from};
+    }
     counter_add(&port->counters, COUNTER_RX_PACKETS, burst.count);
     return burst.count;
 }
@@ -98,21 +155,35 @@ static uint8_t *port_reserve(struct port *port)
     return own->full ? NULL : own->out.data;
 }
 
+static bool has_left(const struct player *player, const struct address *address)
+{
+    for (uint32_t i = player->former_count; i-- > 0;)
+        if (address_equal(&player->former_addresses[i], address))
+            return true;
+    return false;
+}
+
 static void port_send(struct port *port, const struct peer *to, size_t size)
 {
     struct rig_port *own = CONTAINER_OF(port, struct rig_port, port);
     struct rig *rig = own->rig;
     assert(size <= MAX_DATAGRAM_BYTES && !own->full);
+    bool astray = true;
     for (struct player *player = rig->players; player < rig->players + rig->player_count;
          player++) {
-        if (!address_equal(&player->address, &to->address))
+        bool there = address_equal(&player->address, &to->address);
+        if (!there && !has_left(player, &to->address))
             continue;
+        astray = false;
+        player->served_by = own->shard;
         player->packets_down++;
         player->wire_bytes_down += wire_bytes(&to->address, size);
         if (rig->taps.sent)
             rig->taps.sent(player, own->out.data, size);
-        launch(player, false, own->out.data, size);
+        if (there)
+            launch(player, false, own->out.data, size);
     }
+    own->packets_astray += astray;
 }
 
 static bool port_flush(struct port *port, uint64_t now_us)
@@ -126,6 +197,8 @@ void links_init_port(struct rig *rig, uint32_t shard)
 {
     static const struct port_ops ops = {port_receive, port_reserve, port_send, .flush = port_flush};
     rig->ports[shard].port.ops = &ops;
+    rig->ports[shard].port.needs_steering = rig->options.needs_steering;
+    rig->ports[shard].port.link_bits_per_s = rig->options.link_bits_per_s;
     rig->ports[shard].rig = rig;
     rig->ports[shard].shard = shard;
 }

@@ -82,7 +82,7 @@ struct rig *rig_create(struct rig_options options)
     rig->now = (struct instant){options.first_us, 1800000000};
     rig->random = random_from_number(options.seed);
     rig->dice = random_u64(&rig->random);
-    random_fill(&rig->random, &rig->realm, sizeof rig->realm);
+    random_fill(&rig->random, &rig->realm, offsetof(struct realm, has_second_key));
     rig->address = (struct address){{192, 0, 2, 1}, 40000, ADDRESS_IPV4};
 
     rig->world = world_create(&(struct world_config){options.capacity,
@@ -123,6 +123,7 @@ void rig_destroy(struct rig *rig)
     for (uint32_t i = 0; i < rig->player_count; i++) {
         throng_client_destroy(rig->players[i].client);
         free(rig->players[i].events);
+        free(rig->players[i].former_addresses);
     }
     for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
         shard_destroy(rig->shards[i]);
@@ -145,9 +146,14 @@ uint64_t rig_counter(const struct rig *rig, enum counter counter)
 
 static void poll_shards(struct rig *rig)
 {
+    uint64_t handed_over = rig_counter(rig, COUNTER_HANDED_OVER);
     for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
         for (int turn = 0; turn < 8 && shard_poll(rig->shards[i], rig->snapshot, rig->now); turn++)
             continue;
+    /* A hand-over takes no time, whichever of the two shards is polled first. */
+    if (rig_counter(rig, COUNTER_HANDED_OVER) != handed_over)
+        for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
+            shard_poll(rig->shards[i], rig->snapshot, rig->now);
 }
 
 static void advance(struct rig *rig, uint64_t us)
@@ -254,7 +260,7 @@ struct player *rig_add_player(struct rig *rig, const uint8_t *token,
     struct player *player = &rig->players[index];
     player->rig = rig;
     player->address = (struct address){{198, 51, 100, (uint8_t)index}, 50000, ADDRESS_IPV4};
-    player->shard = index % rig->options.capacity.shards;
+    player->shard = player->served_by = index % rig->options.capacity.shards;
     if (!token)
         return player;
 

@@ -1,6 +1,7 @@
 /*
  * A whole deployment in one thread, on a virtual clock: the real server SDK, feed, world, shards
- * and client SDK, joined by links that lose, delay, duplicate and reorder. A seed decides it all.
+ * and client SDK, joined by links that lose, delay, duplicate, reorder and queue. A seed decides it
+ * all.
  */
 #pragma once
 
@@ -19,6 +20,14 @@ enum {
 struct path {
     double loss, duplication;
     uint32_t delay_ms, jitter_ms;
+
+    /*
+     * A bottleneck, unless its rate is 0. As Linux's tbf, it lets a burst through at once, and
+     * drops what would wait for longer than its queue.
+     */
+    uint32_t bits_per_s, burst_bytes, queue_ms;
+    uint64_t busy_until_us;
+    uint64_t longest_wait_us, passed_bytes, dropped_bytes; /* for a test to read and to reset */
 };
 
 enum happening {
@@ -47,7 +56,11 @@ struct player {
     uint8_t token[THRONG_TOKEN_BYTES], seed[RANDOM_SEED_BYTES];
     struct throng_client_options options;
     struct address address;
-    uint32_t shard;
+    uint32_t shard;     /* whose port its packets land on */
+    uint32_t served_by; /* the shard that last sent to it */
+    /* What is sent to an address that it has left is tapped and counted as its own, and lost. */
+    struct address *former_addresses;
+    uint32_t former_count, former_capacity;
     struct path up, down;
     bool frozen; /* it neither sends nor hears */
 
@@ -65,6 +78,9 @@ struct rig_port {
     struct rig *rig;
     uint32_t shard;
     bool full;
+    /* Unless NULL, this makes junk to fill each burst with, so the port is never empty. */
+    void (*flood)(struct rig *rig, struct packet *packet, struct address *from);
+    uint64_t packets_astray; /* sent to no player's address */
     struct packet out, in[PORT_BURST];
 };
 
@@ -73,6 +89,8 @@ struct rig_options {
     struct capacity capacity;
     struct model model;
     uint64_t first_frame, first_us;
+    bool needs_steering;                      /* of every port */
+    uint64_t link_bits_per_s;                 /* what the ports report; they enforce nothing */
     struct throng_server_callbacks callbacks; /* their `user` is the rig */
 };
 
@@ -148,6 +166,13 @@ enum throng_disconnect_reason rig_await(struct player *player);
 
 /* Dials, and asserts that it connects. */
 struct player *rig_join(struct rig *rig, uint64_t client_id);
+
+/*
+ * Moves the player to a new port, or a new host, whose packets land on `shard`. What it has sent
+ * still arrives from the old address, and what is on its way there is lost.
+ */
+void rig_change_port(struct player *player, uint32_t shard);
+void rig_change_host(struct player *player, uint32_t shard);
 
 /* Sends a datagram as this player, and returns the one counter that it then raises. */
 enum counter rig_inject(struct player *from, const uint8_t *data, size_t size);

@@ -202,7 +202,7 @@ Test(scenarios_of_bulk, collections)
         "bag", THRONG_TYPE_COLLECTION, .element = &element, .key = &key, .max_count = KEYS});
 
     for (int round = 0; round < 30; round++) {
-        cat->up = cat->down = (struct path){0.1 * (round % 4), 0.1, 30, 20 * (round % 3)};
+        cat->up = cat->down = (struct path){.loss = 0.1 * (round % 4), 0.1, 30, 20 * (round % 3)};
         for (int i = 0; i < SECOND; i++) {
             for (uint32_t edits = rig_pick(rig, 8); edits; edits--)
                 edit_at_random(actor);
