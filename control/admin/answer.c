@@ -23,6 +23,7 @@ static answer_function *const answers[COMMAND_COUNT] = {
     [COMMAND_CLIENT_REFUSE] = answer_client_refuse,
     [COMMAND_CLIENT_KICK] = answer_client_kick,
     [COMMAND_TOKEN_CREATE] = answer_token_create,
+    [COMMAND_KEY_RELOAD] = answer_key_reload,
 };
 
 static bool is_level_class(const struct throng_class *cls)

@@ -17,7 +17,7 @@ answer_function answer_actor_call;
 answer_function answer_client_set, answer_client_view, answer_client_why, answer_client_kick;
 answer_function answer_client_admit, answer_client_refuse;
 answer_function answer_level_add, answer_level_remove;
-answer_function answer_token_create;
+answer_function answer_token_create, answer_key_reload;
 
 /* The world's look-ups with a message. What stands for a level is neither actor nor class here. */
 const struct throng_class *answer_find_class(const void *world, const char *path,

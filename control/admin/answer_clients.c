@@ -74,25 +74,3 @@ json_t *answer_client_kick(struct appliance *appliance, const struct request *re
     world_kick(appliance->world, request->client_id);
     return json_pack("{so}", "client_id", exact_uint(request->client_id));
 }
-
-json_t *answer_token_create(struct appliance *appliance, const struct request *request,
-                            struct throng_error *error)
-{
-    (void)error;
-    uint64_t now_unix_s = appliance->now().unix_s;
-    struct token_order order = {
-        .client_id = request->client_id,
-        .create_unix_s = now_unix_s,
-        .expire_unix_s = now_unix_s + request->expire_s,
-        .timeout_s = (int32_t)request->timeout_s,
-        .addresses = &appliance->public_address,
-        .address_count = 1,
-    };
-    uint8_t token[THRONG_TOKEN_BYTES];
-    char address[ADDRESS_TEXT_BYTES];
-    token_issue(appliance->realm, &order, &appliance->random, token);
-    return json_pack("{so ss so so so}", "client_id", exact_uint(order.client_id), "address",
-                     address_format(order.addresses, address), "expire_unix_s",
-                     exact_uint(order.expire_unix_s), "timeout_s", exact_int(order.timeout_s),
-                     "token", hex_of_bytes(token, sizeof token));
-}

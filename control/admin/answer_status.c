@@ -65,6 +65,8 @@ json_t *answer_status(struct appliance *appliance, const struct request *request
 
     json_t *status = json_pack("{ss ss?}", "version", THRONG_VERSION, "device", appliance->device);
     set_address(status, "listen", &appliance->listen);
+    if (appliance->also_listen.family != ADDRESS_NONE)
+        set_address(status, "also_listen", &appliance->also_listen);
     set_address(status, "public", &appliance->public_address);
     set_count(status, "protocol_id", appliance->realm->protocol_id);
     set_count(status, "world_id", world.world_id);

@@ -26,6 +26,7 @@ struct appliance {
     bool (*read_keys)(const char *path, struct realm *realm, struct throng_error *error);
     const char *device; /* NULL: kernel sockets */
     struct address listen, public_address;
+    struct address also_listen; /* of the other family, or ADDRESS_NONE */
     struct random random;
     struct instant (*now)(void);
     uint64_t started_us;

@@ -140,6 +140,9 @@ const struct command commands[COMMAND_COUNT] = {
                    "how long it can be used to connect", .min = 1, 365 * 86400},
                   {"timeout", &field_u32, AT(timeout_s), "SECONDS",
                    "the silence that ends its connection", .min = 1, 86400})},
+    [COMMAND_KEY_RELOAD] = {
+        "key reload", "have the daemon read its key file again",
+        .own_arguments = (const struct field[]){{0}}},
     [COMMAND_WATCH] = {
         "watch", "connect as a client over UDP, and print each event",
         ARGUMENTS({"token", &field_text, AT(token_path), "FILE", "a connect token",

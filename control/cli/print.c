@@ -90,6 +90,11 @@ static void print_token(json_t *token)
     puts(when);
 }
 
+static void print_keys(json_t *result)
+{
+    print_filled("keys that open tokens: {keys}\n", result);
+}
+
 static void print_placements(json_t *level)
 {
     const char *path;
@@ -135,9 +140,10 @@ void print_result(const struct request *request, json_t *result)
 {
     /* The others succeed in silence. */
     static void (*const printers[COMMAND_COUNT])(json_t *) = {
-        [COMMAND_STATUS] = print_status,  [COMMAND_ACTOR_SPAWN] = print_spawn,
-        [COMMAND_CLIENT_WHY] = print_why, [COMMAND_TOKEN_CREATE] = print_token,
-        [COMMAND_WATCH] = print_event,    [COMMAND_LEVEL_ADD] = print_placements,
+        [COMMAND_STATUS] = print_status,   [COMMAND_ACTOR_SPAWN] = print_spawn,
+        [COMMAND_CLIENT_WHY] = print_why,  [COMMAND_TOKEN_CREATE] = print_token,
+        [COMMAND_WATCH] = print_event,     [COMMAND_LEVEL_ADD] = print_placements,
+        [COMMAND_KEY_RELOAD] = print_keys,
     };
     if (request->json) {
         write_json(stdout, result);

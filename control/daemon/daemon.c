@@ -213,6 +213,8 @@ bool daemon_run(struct config *config, struct throng_error *error)
     struct daemon daemon = {
         .config = config,
         .appliance.realm = &config->realm,
+        .appliance.key_path = config->settings.key_path,
+        .appliance.read_keys = config_read_keys,
         .appliance.device = config->settings.device,
         .appliance.random = random_from_system(),
         .appliance.now = instant_now,

@@ -43,7 +43,7 @@ const struct field setting_fields[] = {
     {"public", &field_address, AT(public_address), "ADDR",
      "the address in tokens, if not the same: behind a NAT or relay"},
     {"schema", &field_text, AT(schema_path), "FILE", "classes to start with", FIELD_PATH},
-    {"key_file", &field_text, AT(key_path), "FILE", "the key of tokens: 64 hex digits", FIELD_PATH},
+    {"key_file", &field_text, AT(key_path), "FILE", "one or two lines of 64 hex digits", FIELD_PATH},
     {"protocol_id", &field_u64, AT(protocol_id), "N", "the game's number in its tokens"},
 
     {"shards", &field_u32, AT(capacity.shards), "N", "polling loops", .min = 1, MAX_SHARDS},

@@ -1,8 +1,8 @@
 system_env = {'THRONG_BUILD_DIR': meson.project_build_root()}
 
 foreach name : [
-  'bad_input', 'calls', 'clients', 'collections', 'joining', 'levels', 'lifecycle', 'lifetimes',
-  'traits', 'values', 'walkthrough',
+  'bad_input', 'calls', 'clients', 'collections', 'joining', 'keys', 'levels', 'lifecycle',
+  'lifetimes', 'traits', 'values', 'walkthrough',
 ]
   test(name, find_program(name + '.sh'),
     protocol: 'tap',
