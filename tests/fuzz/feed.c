@@ -1,0 +1,220 @@
+/*
+ * The feed, in both directions: a source's messages to a world that is serving two clients, and an
+ * appliance's messages to the server SDK. The first step says which.
+ */
+#include "protocol/feed.h"
+#include "tests/fuzz/drama.h"
+
+enum {
+    MESSAGE, /* its type and fields: the size is added */
+    BYTES,
+    ACT,  /* by the server SDK; to the appliance, a client speaks instead */
+    WAIT, /* to the appliance only */
+    TO_SERVER_SDK,
+    VERBS,
+};
+
+/* The caller frees it. */
+static uint8_t *stream_of(struct step step, size_t *size)
+{
+    size_t length = reader_left(&step.bytes), header = step.verb == MESSAGE ? 4 : 0;
+    uint8_t *stream = malloc(*size = header + length);
+    cr_assert_not_null(stream);
+    put_bytes(header ? put_u32(stream, (uint32_t)length) : stream, step.bytes.at, length);
+    return stream;
+}
+
+/* To the appliance ---------------------------------------------------------------------------- */
+
+static struct rig *serve_two(void)
+{
+    struct rig *rig = rig_create(small_rig(1));
+    drama_join(rig, LEAD_ID, (struct throng_client_options){0});
+    drama_join(rig, EXTRA_ID, (struct throng_client_options){0});
+    return rig;
+}
+
+/* The replies must be whole messages, with an ERROR last if the feed has failed, and only then. */
+static void check_replies(struct session *session)
+{
+    size_t size;
+    const uint8_t *replies = session_output(session, &size);
+    enum feed_type last = FEED_WELCOME;
+    if (size)
+        for (struct reader stream = reader_of(replies, size), fields; reader_left(&stream);)
+            cr_assert_eq(feed_cut(&stream, MAX_FEED_MESSAGE_BYTES, &last, &fields), FEED_CUT_WHOLE);
+    cr_assert_eq(last == FEED_ERROR, session_failure(session) != NULL);
+    session_sent(session, size);
+}
+
+static void to_appliance(struct reader script)
+{
+    struct rig *rig = serve_two();
+    struct session *session = session_create(rig->world, NULL, NULL);
+    bool in_step = true; /* no message is known to be part way in */
+    for (struct step step; script_next(&script, VERBS, &step);) {
+        if (step.verb == ACT) {
+            drama_speak(rig->players[0].client);
+        } else if (step.verb >= WAIT) {
+            pass_time(rig, read_u8(&step.bytes));
+        } else {
+            size_t size;
+            uint8_t *stream = stream_of(step, &size);
+            uint64_t before = world_digest(rig->world);
+            in_step &= step.verb == MESSAGE;
+            session_receive(session, stream, size, rig->now.us);
+            free(stream);
+            if (in_step && session_failure(session))
+                cr_assert_eq(world_digest(rig->world), before, "a refusal changed the world: %s",
+                             session_failure(session)->message);
+        }
+        check_replies(session);
+        if (session_failure(session))
+            break;
+    }
+    session_hang_up(session);
+    session_destroy(session);
+
+    pass_time(rig, 70);
+    pass_time(rig, 70);
+    /* Not the lead: a source's word that it has the same level is trusted, and here may be false.
+     */
+    cr_assert_neq(throng_client_reason(rig->players[1].client), THRONG_DISCONNECT_PROTOCOL_ERROR,
+                  "a client cannot read what was committed");
+    rig_destroy(rig);
+}
+
+/* To the server SDK --------------------------------------------------------------------------- */
+
+static void on_called(void *user, uint64_t client_id, throng_actor actor, int rpc,
+                      const struct throng_value *args, size_t count)
+{
+    (void)user, (void)client_id, (void)actor, (void)rpc;
+    for (size_t i = 0; i < count; i++)
+        read_whole_value(args[i]);
+}
+
+static void on_input(void *user, uint64_t client_id, uint64_t number, uint64_t lost,
+                     const void *data, size_t size)
+{
+    (void)user, (void)client_id, (void)number, (void)lost;
+    read_whole_value(throng_bytes(data, size));
+}
+
+static void on_level(void *user, uint64_t client_id, const char *name, enum throng_status status)
+{
+    (void)user, (void)client_id, (void)status;
+    read_whole_value(throng_bytes(name, strlen(name)));
+}
+
+static void on_lost(void *user, throng_actor actor, enum throng_status why)
+{
+    (void)why;
+    cr_assert_neq(throng_server_force_update(((struct drama *)user)->server, actor), THRONG_OK,
+                  "a lost actor is still there");
+}
+
+static void begin(struct drama *drama)
+{
+    struct throng_server_options options = {
+        {.lost = on_lost, .called = on_called, .input = on_input, .level = on_level}, drama};
+    *drama = drama_begin(throng_server_create(&options, NULL));
+}
+
+static void to_server_sdk(struct reader script)
+{
+    struct drama drama;
+    begin(&drama);
+    enum throng_status ended = THRONG_OK;
+    for (struct step step; script_next(&script, VERBS, &step);) {
+        size_t size;
+        throng_server_output(drama.server, &size);
+        throng_server_sent(drama.server, size);
+        if (step.verb >= ACT) {
+            drama_act(&drama, read_u8(&step.bytes));
+            continue;
+        }
+        uint8_t *stream = stream_of(step, &size);
+        enum throng_status status = throng_server_receive(drama.server, stream, size);
+        free(stream);
+        cr_assert(!ended || status == ended, "a feed that has ended keeps its reason");
+        ended = status;
+    }
+    throng_server_destroy(drama.server);
+}
+
+void target_run(struct reader script)
+{
+    struct reader rest = script;
+    struct step first;
+    if (script_next(&rest, VERBS, &first) && first.verb == TO_SERVER_SDK)
+        to_server_sdk(rest);
+    else
+        to_appliance(script);
+}
+
+/* Seeds: each direction of a real feed -------------------------------------------------------- */
+
+static void seed_messages(const uint8_t *data, size_t size)
+{
+    enum feed_type type;
+    for (struct reader stream = reader_of(data, size), fields;
+         feed_cut(&stream, MAX_FEED_MESSAGE_BYTES, &type, &fields) == FEED_CUT_WHOLE;)
+        seed_step(MESSAGE, fields.at - 1, reader_left(&fields) + 1);
+}
+
+static void carry(struct rig *rig, struct throng_server *server, struct session *session,
+                  bool upward)
+{
+    size_t size;
+    const uint8_t *data = throng_server_output(server, &size);
+    if (size && upward)
+        seed_messages(data, size);
+    if (size)
+        session_receive(session, data, size, rig->now.us);
+    throng_server_sent(server, size);
+    data = session_output(session, &size);
+    if (size && !upward)
+        seed_messages(data, size);
+    cr_assert_eq(throng_server_receive(server, data, size), THRONG_OK);
+    session_sent(session, size);
+}
+
+static void record(unsigned acts, bool upward)
+{
+    struct rig *rig = serve_two();
+    struct session *session = session_create(rig->world, NULL, NULL);
+    struct drama drama;
+    begin(&drama);
+    if (!upward)
+        seed_step(TO_SERVER_SDK, NULL, 0);
+    carry(rig, drama.server, session, upward);
+    for (unsigned act = 0; act < acts; act++) {
+        cr_assert(drama_act(&drama, act), "act %u: %s", act, throng_server_error(drama.server));
+        if (!upward || act == 1)
+            seed_byte_step(ACT, (uint8_t)act);
+        if (act == 1)
+            drama_speak(rig->players[0].client);
+        if (act == 2)
+            throng_client_unload_level(rig->players[0].client, drama_level.name, NULL);
+        carry(rig, drama.server, session, upward);
+        pass_time(rig, 35);
+        carry(rig, drama.server, session, upward);
+        if (upward)
+            seed_byte_step(WAIT, 35);
+    }
+    char name[32];
+    snprintf(name, sizeof name, "%s-%u", upward ? "source" : "appliance", acts);
+    seed_save(name);
+    throng_server_destroy(drama.server);
+    session_destroy(session);
+    rig_destroy(rig);
+}
+
+void target_write_seeds(void)
+{
+    for (unsigned acts = 1; acts <= DRAMA_ACTS; acts += 3) {
+        record(acts, true);
+        record(acts, false);
+    }
+}

@@ -1,0 +1,15 @@
+fuzz_dependencies = [criterion, feed, world, admin_server, net, client_sdk, server_sdk]
+fuzz_harness = static_library('harness', 'drama.c', 'harness.c', '../sim/links.c', '../sim/rig.c',
+  dependencies: fuzz_dependencies,
+  build_by_default: false,
+)
+
+# Only the build that `./run fuzz` sets up can link these. Any other has them for the linter.
+foreach name : ['admin', 'feed', 'handshake', 'to_appliance', 'to_client']
+  executable(name, name + '.c',
+    link_with: fuzz_harness,
+    link_args: '-fsanitize=fuzzer',
+    dependencies: fuzz_dependencies,
+    build_by_default: false,
+  )
+endforeach
