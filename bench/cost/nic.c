@@ -150,10 +150,12 @@ struct nic *nic_open(const struct wire_config *config, struct throng_error *erro
         nic->queues[queue].rx = rx[queue] = make_ring("rx", queue);
         nic->queues[queue].tx = tx[queue] = make_ring("tx", queue);
     }
+    struct dpdk_options options = {"net_ring_" NAME, config->queues,
+                                   .station.addresses = {config->appliance}};
     if (rte_eth_from_rings(NAME, rx, config->queues, tx, config->queues, SOCKET_ID_ANY) < 0)
         error_set(error, THRONG_IO, "cannot make a net_ring device: %s", rte_strerror(rte_errno));
     else
-        nic->device = dpdk_device_open("net_ring_" NAME, config->queues, error);
+        nic->device = dpdk_device_open(&options, error);
     if (!nic->device) {
         nic_close(nic);
         return NULL;

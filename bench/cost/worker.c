@@ -44,7 +44,7 @@ static int run(void *argument)
 struct worker *worker_start(struct shard_config config, const struct board *board, struct nic *nic,
                             struct throng_error *error)
 {
-    config.port = dpdk_port_open(nic_device(nic), config.index, &config.public_address, error);
+    config.port = dpdk_port_open(nic_device(nic), config.index, error);
     if (!config.port)
         return NULL;
     struct shard *shard = shard_create(&config, error);

@@ -66,10 +66,13 @@ static size_t memif_receive(struct wire *wire, struct arrival arrivals[WIRE_BURS
         memif->next_queue = (memif->next_queue + 1) % memif->lan.queues;
     }
     size_t count = 0;
-    for (uint16_t i = 0; i < burst->count; i++)
-        count += lan_read(&memif->lan, rte_pktmbuf_mtod(burst->frames[i], uint8_t *),
-                          burst->frames[i]->data_len, &arrivals[count]);
-    wire->bad_frames += burst->count - count;
+    for (uint16_t i = 0; i < burst->count; i++) {
+        uint8_t *frame = rte_pktmbuf_mtod(burst->frames[i], uint8_t *);
+        if (lan_read(&memif->lan, frame, burst->frames[i]->data_len, &arrivals[count]))
+            count++;
+        else if (((struct ethernet_header *)frame)->type != htobe16(ETHERNET_TYPE_ARP))
+            wire->bad_frames++; /* ARP is the appliance announcing itself */
+    }
     return count;
 }
 
@@ -145,7 +148,8 @@ struct wire *memif_wire_open(const struct wire_config *config, struct throng_err
     memif->wire = (struct wire){memif_receive, memif_send, memif_flush, memif_close, 0};
     memif->lan = (struct lan){{.address = config->appliance}, config->clients, config->queues};
     rte_ether_unformat_addr(APPLIANCE_MAC, (struct rte_ether_addr *)memif->lan.appliance.mac);
-    memif->device = dpdk_device_open(DEVICE, config->queues, error);
+    memif->device =
+        dpdk_device_open(&(struct dpdk_options){DEVICE, .shards = config->queues}, error);
     if (memif->device && await_link(memif, error))
         return &memif->wire;
     memif_close(&memif->wire);

@@ -44,11 +44,8 @@ static bool check_addresses(const struct settings *settings, struct throng_error
 {
     const struct address *listen = &settings->listen, *public = &settings->public_address;
     char text[ADDRESS_TEXT_BYTES];
-    if (settings->device &&
-        (listen->family != ADDRESS_IPV4 || address_is_wildcard(listen) || !listen->port))
-        return FAIL(error, THRONG_INVALID,
-                    "with a device, --listen must be an IPv4 address and port of its own, not %s",
-                    address_format(listen, text));
+    if (!settings_check_network(settings, error))
+        return false;
     if (public->family == ADDRESS_NONE && address_is_wildcard(listen))
         return FAIL(error, THRONG_INVALID,
                     "listening on %s needs --public: the address that clients send to",

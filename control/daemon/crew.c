@@ -1,5 +1,6 @@
 #include "control/daemon/crew.h"
 
+#include <err.h>
 #include <unistd.h>
 
 #include "dataplane/port/dpdk.h"
@@ -7,17 +8,24 @@
 #include "dataplane/port/socket.h"
 
 enum {
-    STOP_POLL_US = 200
+    STOP_POLL_US = 200,
+    TEND_US = 100 * US_PER_MS,
 };
 
 static bool open_device(struct crew *crew, const struct settings *settings,
                         struct throng_error *error)
 {
-    crew->device = dpdk_device_open(settings->device, settings->capacity.shards, error);
+    struct dpdk_options options = {
+        .name = settings->device,
+        .shards = settings->capacity.shards,
+        .checksum_offload = settings->checksum_offload,
+        .station = settings_station(settings),
+    };
+    crew->device = dpdk_device_open(&options, error);
     if (!crew->device)
         return false;
     for (uint32_t i = 0; i < settings->capacity.shards; i++) {
-        crew->hands[i].port = dpdk_port_open(crew->device, i, &settings->listen, error);
+        crew->hands[i].port = dpdk_port_open(crew->device, i, error);
         if (!crew->hands[i].port)
             return false;
     }
@@ -71,6 +79,7 @@ bool crew_start(struct crew *crew, struct appliance *appliance, bool spin,
             .model = world->model,
             .realm = *appliance->realm,
             .public_address = appliance->public_address,
+            .second_address = appliance->also_listen,
             .random = random_split(&appliance->random),
             .port = hand->port,
             .mailbox = world_mailbox(appliance->world, i),
@@ -86,11 +95,25 @@ bool crew_start(struct crew *crew, struct appliance *appliance, bool spin,
     return true;
 }
 
-void crew_stop(struct crew *crew, struct world *world)
+void crew_tend(struct crew *crew, uint64_t now_us)
 {
+    if (!crew->device || now_us < crew->tend_at_us)
+        return;
+    crew->tend_at_us = now_us + TEND_US;
+    struct dpdk_link link;
+    struct throng_error error;
+    bool works = dpdk_device_tend(crew->device, &link, &error);
+    device_log_changes(&crew->log, crew->device, &link, works ? NULL : &error);
     for (uint32_t i = 0; i < crew->launched; i++)
+        atomic_store(&crew->hands[i].port->link_bits_per_s, link.bits_per_s);
+}
+
+/* Those from `first` on. */
+static void stop_hands(struct crew *crew, uint32_t first, struct world *world)
+{
+    for (uint32_t i = first; i < crew->launched; i++)
         atomic_store(&crew->hands[i].loop.stop, true);
-    for (uint32_t i = 0; i < crew->launched; i++) {
+    for (uint32_t i = first; i < crew->launched; i++) {
         /* Each goodbye is also a mail, and a shard whose ring is full waits for control. */
         while (atomic_load(&crew->hands[i].running)) {
             world_poll(world, instant_now());
@@ -98,18 +121,39 @@ void crew_stop(struct crew *crew, struct world *world)
         }
         eal_join(i);
     }
-    crew->launched = 0;
+    crew->launched = min_u64(crew->launched, first);
 }
 
-void crew_close(struct crew *crew)
+void crew_stop(struct crew *crew, struct world *world)
+{
+    /* A shard without a queue says goodbye through one that has. */
+    if (crew->device)
+        stop_hands(crew, dpdk_device_plan(crew->device)->queues, world);
+    stop_hands(crew, 0, world);
+}
+
+static bool close_device(struct crew *crew, struct throng_error *error)
+{
+    bool counted = !dpdk_device_plan(crew->device)->keeps_buffers;
+    uint32_t missing = dpdk_device_close(crew->device);
+    if (missing)
+        return FAIL(error, THRONG_IO, "%u packet buffers did not come back to their pools",
+                    missing);
+    if (crew->log.begun)
+        warnx("%s", counted ? "every packet buffer is back in its pool"
+                            : "the driver keeps its packet buffers, so they were not counted");
+    return true;
+}
+
+bool crew_close(struct crew *crew, struct throng_error *error)
 {
     for (struct hand *hand = crew->hands; hand < crew->hands + MAX_SHARDS && hand->port; hand++) {
         if (hand->loop.shard)
             shard_destroy(hand->loop.shard);
         hand->port->ops->close(hand->port);
     }
-    if (crew->device)
-        dpdk_device_close(crew->device);
+    bool whole = !crew->device || close_device(crew, error);
     if (crew->has_eal)
         eal_stop();
+    return whole;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/admin/appliance.h"
+#include "control/daemon/device_log.h"
 #include "control/daemon/settings.h"
 #include "dataplane/loop.h"
 
@@ -16,6 +17,8 @@ struct crew {
     struct board board;
     bool has_eal;
     struct dpdk_device *device;
+    struct device_log log;
+    uint64_t tend_at_us;
     uint32_t launched;
     struct hand hands[MAX_SHARDS];
 };
@@ -28,8 +31,11 @@ bool crew_open(struct crew *crew, const struct settings *settings, struct addres
 bool crew_start(struct crew *crew, struct appliance *appliance, bool spin,
                 struct throng_error *error);
 
+/* Looks after the device, if there is one and that is due, and logs what has changed. */
+void crew_tend(struct crew *crew, uint64_t now_us);
+
 /* Has every shard say goodbye to its clients, and waits for that. */
 void crew_stop(struct crew *crew, struct world *world);
 
-/* Frees the shards and the ports, and ends EAL. */
-void crew_close(struct crew *crew);
+/* Frees the shards and the ports, and ends EAL. False if packet buffers have leaked. */
+bool crew_close(struct crew *crew, struct throng_error *error);

@@ -45,10 +45,13 @@ static void on_signal(evutil_socket_t fd, short what, void *context)
     event_base_loopbreak(daemon->base);
 }
 
-static void on_poll(evutil_socket_t fd, short what, void *world)
+static void on_poll(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    world_poll(world, instant_now());
+    struct daemon *daemon = context;
+    struct instant now = instant_now();
+    world_poll(daemon->appliance.world, now);
+    crew_tend(&daemon->crew, now.us);
 }
 
 static uint64_t feed_clock_us(void *context)
@@ -106,6 +109,7 @@ static bool open_ports(struct daemon *daemon, struct throng_error *error)
     const struct settings *settings = &daemon->config->settings;
     struct appliance *appliance = &daemon->appliance;
     appliance->listen = settings->listen;
+    appliance->also_listen = settings->station.addresses[1];
     if (!crew_open(&daemon->crew, settings, &appliance->listen, error))
         return false;
     bool has_public = settings->public_address.family != ADDRESS_NONE;
@@ -131,7 +135,7 @@ static bool start_world(struct daemon *daemon, struct throng_error *error)
         if (!world_add_class(world, cls, error))
             return false;
     }
-    daemon->poll = event_new(daemon->base, -1, EV_PERSIST, on_poll, world);
+    daemon->poll = event_new(daemon->base, -1, EV_PERSIST, on_poll, daemon);
     return (daemon->poll && event_add(daemon->poll, &(struct timeval){0, POLL_US}) == 0) ||
            FAIL(error, THRONG_NO_MEMORY, "out of memory");
 }
@@ -183,7 +187,7 @@ static bool serve(struct daemon *daemon, struct throng_error *error)
            FAIL(error, THRONG_IO, "the event loop failed: %s", strerror(errno));
 }
 
-static void stop(struct daemon *daemon)
+static bool stop(struct daemon *daemon, struct throng_error *error)
 {
     struct world *world = daemon->appliance.world;
     admin_server_destroy(daemon->admin);
@@ -195,7 +199,7 @@ static void stop(struct daemon *daemon)
         crew_stop(&daemon->crew, world);
         publisher_stop();
     }
-    crew_close(&daemon->crew);
+    bool whole = crew_close(&daemon->crew, error);
     if (world)
         world_destroy(world);
     run_dir_release(&daemon->run_dir);
@@ -206,6 +210,7 @@ static void stop(struct daemon *daemon)
     }
     if (daemon->base)
         event_base_free(daemon->base);
+    return whole;
 }
 
 bool daemon_run(struct config *config, struct throng_error *error)
@@ -221,6 +226,5 @@ bool daemon_run(struct config *config, struct throng_error *error)
         .appliance.started_us = instant_now().us,
     };
     bool served = start(&daemon, error) && serve(&daemon, error);
-    stop(&daemon);
-    return served;
+    return stop(&daemon, served ? error : NULL) && served;
 }

@@ -9,13 +9,14 @@ config_lib = static_library('config',
   'settings.c',
   'yaml_syntax.c',
   'yaml_tree.c',
-  dependencies: [admin_commands, yaml],
+  dependencies: [admin_commands, net, yaml],
 )
-config = declare_dependency(link_with: config_lib, dependencies: [admin_commands, yaml])
+config = declare_dependency(link_with: config_lib, dependencies: [admin_commands, net, yaml])
 
 throngd = executable('throngd',
   'crew.c',
   'daemon.c',
+  'device_log.c',
   'main.c',
   'run_dir.c',
   dependencies: [config, admin_server, feed, world, dataplane, ports, libevent],

@@ -1,5 +1,6 @@
 #include "control/daemon/settings.h"
 
+#include <arpa/inet.h>
 #include <sched.h>
 #include <stdio.h>
 
@@ -22,7 +23,30 @@ static bool parse_cpus(const struct field *field, const char *text, void *to,
     return true;
 }
 
+static bool parse_gateways(const struct field *field, const char *text, void *to,
+                           struct throng_error *error)
+{
+    (void)field;
+    struct address *both = memset(to, 0, STATION_FAMILIES * sizeof *both);
+    for (size_t i = 0; i < STATION_FAMILIES; i++) {
+        char word[INET6_ADDRSTRLEN + 1];
+        size_t size = strcspn(text, ",");
+        snprintf(word, sizeof word, "%.*s", (int)size, text);
+        bool ipv6 = strchr(word, ':');
+        both[i].family = ipv6 ? ADDRESS_IPV6 : ADDRESS_IPV4;
+        if (inet_pton(ipv6 ? AF_INET6 : AF_INET, word, both[i].ip) != 1)
+            return FAIL(error, THRONG_INVALID,
+                        "'%s' is not an address without a port, such as 192.0.2.254 or fe80::1",
+                        word);
+        if (!text[size])
+            return true;
+        text += size + 1;
+    }
+    return FAIL(error, THRONG_LIMIT, "it takes at most one address of each family");
+}
+
 static const struct field_type cpus = {parse_cpus, NULL};
+static const struct field_type gateways = {parse_gateways, NULL};
 
 /* clang-format off */
 #define AT(member) .offset = offsetof(struct settings, member)
@@ -52,6 +76,22 @@ const struct field setting_fields[] = {
     {"cpus", &cpus, AT(cpus), "N,...", "the CPU of each shard", FIELD_LIST, 0, CPU_SETSIZE - 1},
     {"spin", &field_bool, AT(spin), NULL, "idle shards never sleep"},
     {"hugepages", &field_bool, AT(hugepages), NULL, "give the device ordinary memory"},
+    {"checksum_offload", &field_bool, AT(checksum_offload), NULL, "keep checksums from the device"},
+
+    {"also_listen", &field_address, AT(station.addresses[1]), "ADDR",
+     "a device's second address, of the other family"},
+    {"gateway", &gateways, AT(station.gateways), "IP,...", "a device's router, for each family",
+     .use = FIELD_LIST},
+    {"ipv4_prefix", &field_u32, AT(station.ipv4_prefix), "BITS", "peers within it need no gateway",
+     .min = 0, 32},
+    {"ipv6_prefix", &field_u32, AT(station.ipv6_prefix), "BITS", "the same for IPv6",
+     .min = 0, 128},
+    {"gateway_refresh_s", &field_real, AT(station.gateway_refresh_s), "X",
+     "how long a gateway's MAC is good for", .min = 0.1, 3600},
+    {"vlan", &field_u32, AT(station.vlan), "N", "a device's VLAN, or 0 for untagged",
+     .min = 0, HIGHEST_VLAN},
+    {"pings_per_s", &field_u32, AT(station.pings_per_s), "N", "most pings that a device answers",
+     .min = 0, 100000},
 
     {"max_connections", &field_u32, AT(capacity.connections), "N", "clients connected at once",
      .min = 1, MAX_CONNECTIONS},
@@ -75,8 +115,34 @@ struct settings settings_defaults(void)
     return (struct settings){
         .listen = {.ip = {127, 0, 0, 1}, .port = 40000, .family = ADDRESS_IPV4},
         .hugepages = true,
+        .checksum_offload = true,
+        .station = {.ipv4_prefix = 24,
+                    .ipv6_prefix = 64,
+                    .pings_per_s = 100,
+                    .gateway_refresh_s = 30},
         .admin_timeout_s = 10,
         .capacity = capacity_defaults(),
         .model = model_defaults(),
     };
+}
+
+struct station_config settings_station(const struct settings *settings)
+{
+    struct station_config config = settings->station;
+    config.addresses[0] = settings->listen;
+    return config;
+}
+
+bool settings_check_network(const struct settings *settings, struct throng_error *error)
+{
+    struct station_config config = settings_station(settings);
+    if (settings->device)
+        return station_check(&config, error);
+    const char *flag = config.addresses[1].family  ? "--also-listen"
+                       : config.gateways[0].family ? "--gateway"
+                       : config.vlan               ? "--vlan"
+                                                   : NULL;
+    return !flag ||
+           FAIL(error, THRONG_INVALID,
+                "%s needs --device: kernel sockets use the kernel's network settings", flag);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/admin/field.h"
+#include "dataplane/net/station.h"
 #include "dataplane/shard.h"
 
 struct cpu_list {
@@ -21,7 +22,8 @@ struct settings {
 
     const char *device;
     struct cpu_list cpus;
-    bool spin, hugepages;
+    bool spin, hugepages, checksum_offload;
+    struct station_config station; /* but for `listen`, which settings_station() adds */
     double admin_timeout_s;
 
     struct capacity capacity;
@@ -31,3 +33,8 @@ struct settings {
 extern const struct field setting_fields[];
 
 struct settings settings_defaults(void);
+
+struct station_config settings_station(const struct settings *settings);
+
+/* Checks the addresses of a device, or that nothing is set that needs one. */
+bool settings_check_network(const struct settings *settings, struct throng_error *error);

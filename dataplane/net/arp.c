@@ -46,23 +46,10 @@ enum counter arp_input(const struct inbound *packet, struct arp *arp)
     return NET_PASS;
 }
 
-enum counter arp_answer(const struct inbound *packet, const struct peer *self, struct arp *reply)
+void arp_output(struct own_frame *frame, const struct arp *arp)
 {
-    struct arp request;
-    enum counter drop = arp_input(packet, &request);
-    if (drop != NET_PASS)
-        return drop;
-    if (request.operation != ARP_REQUEST ||
-        !ipv4_equal(request.target.address.ip, self->address.ip))
-        return COUNTER_DROP_OTHER_ARP;
-    *reply = (struct arp){.operation = ARP_REPLY, .sender = *self, .target = request.sender};
-    return NET_PASS;
-}
-
-void arp_output(uint8_t frame[ARP_FRAME_BYTES], const struct arp *arp)
-{
-    memset(frame, 0, ARP_FRAME_BYTES);
-    struct ethernet_header *ethernet = (void *)frame;
+    frame->size = SHORTEST_FRAME_BYTES;
+    struct ethernet_header *ethernet = memset(frame->data, 0, frame->size);
     const uint8_t *to = arp->operation == ARP_REQUEST ? ETHERNET_BROADCAST : arp->target.mac;
     ethernet_output(ethernet, arp->sender.mac, to, ETHERNET_TYPE_ARP);
 

@@ -1,4 +1,4 @@
-/* Ethernet II, without VLAN tags. */
+/* Ethernet II. */
 #pragma once
 
 #include "dataplane/net/step.h"
@@ -6,6 +6,7 @@
 enum {
     ETHERNET_TYPE_IPV4 = 0x0800,
     ETHERNET_TYPE_ARP = 0x0806,
+    ETHERNET_TYPE_IPV6 = 0x86dd,
 };
 
 struct ethernet_header {
@@ -14,6 +15,7 @@ struct ethernet_header {
 } __attribute__((packed, may_alias));
 
 static const uint8_t ETHERNET_BROADCAST[] = {0xff, 0xff, 0xff, 0xff, 0xff, 0xff};
+static const uint8_t ETHERNET_ALL_NODES[] = {0x33, 0x33, 0, 0, 0, 1}; /* RFC 2464, 7 */
 
 static inline bool mac_equal(const uint8_t *a, const uint8_t *b)
 {
@@ -25,19 +27,23 @@ static inline bool mac_is_group(const uint8_t *mac)
     return mac[0] & 1;
 }
 
-/* Passes IPv4 and ARP for `self`, or for anyone when that is NULL, and broadcast ARP. */
-static inline enum counter ethernet_input(struct inbound *packet, const struct peer *self)
+static inline bool ethernet_is_joined(const uint8_t *group, const struct identity *self)
+{
+    return mac_equal(group, ETHERNET_BROADCAST) ||
+           (self->ipv6.address.family &&
+            (mac_equal(group, ETHERNET_ALL_NODES) || mac_equal(group, self->solicited_node.mac)));
+}
+
+/* Passes frames for `self` and its groups, or for anyone when that is NULL. */
+static inline enum counter ethernet_input(struct inbound *packet, const struct identity *self)
 {
     const struct ethernet_header *header = (const void *)packet->data;
     if (UNLIKELY(packet->size < sizeof *header))
         return COUNTER_DROP_TRUNCATED;
     packet->ethertype = be16toh(header->type);
-    bool arp = packet->ethertype == ETHERNET_TYPE_ARP;
-    if (UNLIKELY(self && !mac_equal(header->to, self->mac)) &&
-        !(arp && mac_equal(header->to, ETHERNET_BROADCAST)))
+    if (UNLIKELY(self && !mac_equal(header->to, self->ipv4.mac)) &&
+        !ethernet_is_joined(header->to, self))
         return COUNTER_DROP_OTHER_MAC;
-    if (UNLIKELY(packet->ethertype != ETHERNET_TYPE_IPV4 && !arp))
-        return COUNTER_DROP_ETHERTYPE;
     if (UNLIKELY(mac_is_group(header->from)))
         return COUNTER_DROP_BAD_SOURCE;
 

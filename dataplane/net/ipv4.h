@@ -1,17 +1,14 @@
-/* IPv4 (RFC 791) as a carrier of UDP. Nothing is fragmented, in either direction. */
+/* IPv4 (RFC 791) as a carrier of UDP and ICMP. Nothing is fragmented, in either direction. */
 #pragma once
 
-#include <netinet/in.h>
-
 #include "dataplane/net/checksum.h"
-#include "dataplane/net/step.h"
+#include "dataplane/net/ethernet.h"
 #include "protocol/base/bytes.h"
 
 enum {
     IPV4_PLAIN = 0x45, /* version 4, and a header of five words */
     IPV4_DONT_FRAGMENT = 0x4000,
     IPV4_FRAGMENT_MASK = 0x3fff, /* "more fragments", and the offset */
-    IPV4_HOPS = 64,
 };
 
 struct ipv4_header {
@@ -39,10 +36,9 @@ static inline void ipv4_note(struct peer *peer, const uint8_t *ip)
     peer->address.family = ADDRESS_IPV4;
 }
 
-static inline uint64_t ipv4_address_sum(const struct peer *from, const struct peer *to)
+static inline uint64_t ipv4_address_sum(const uint8_t *from, const uint8_t *to)
 {
-    return load_uint(from->address.ip, IPV4_ADDRESS_BYTES) +
-           load_uint(to->address.ip, IPV4_ADDRESS_BYTES);
+    return load_uint(from, IPV4_ADDRESS_BYTES) + load_uint(to, IPV4_ADDRESS_BYTES);
 }
 
 static inline bool ipv4_is_intact(const uint8_t *header, size_t header_size)
@@ -55,8 +51,8 @@ static inline bool ipv4_is_intact(const uint8_t *header, size_t header_size)
     return checksum_finish(sum) == 0;
 }
 
-/* Passes whole UDP packets for `self`, or for anyone when that is NULL. It skips options. */
-static inline enum counter ipv4_input(struct inbound *packet, const struct peer *self)
+/* Passes whole packets for `self`, or for anyone when that is NULL. It skips options. */
+static inline enum counter ipv4_input(struct inbound *packet, const struct identity *self)
 {
     const struct ipv4_header *header = (const void *)packet->data;
     if (UNLIKELY(packet->size < sizeof *header))
@@ -70,15 +66,18 @@ static inline enum counter ipv4_input(struct inbound *packet, const struct peer 
         return COUNTER_DROP_TRUNCATED;
     if (UNLIKELY(!ipv4_is_intact(packet->data, header_size)))
         return COUNTER_DROP_IP_CHECKSUM;
-    if (UNLIKELY(self && !ipv4_equal(header->to, self->address.ip)))
+    if (UNLIKELY(mac_is_group(packet->to.mac))) /* RFC 1122, 3.3.6 */
+        return COUNTER_DROP_OTHER_MAC;
+    if (UNLIKELY(self &&
+                 !(self->ipv4.address.family && ipv4_equal(header->to, self->ipv4.address.ip))))
         return COUNTER_DROP_OTHER_IP;
     if (UNLIKELY(!ipv4_is_host(header->from) || ipv4_equal(header->from, header->to)))
         return COUNTER_DROP_BAD_SOURCE;
     if (UNLIKELY(header->fragment & htobe16(IPV4_FRAGMENT_MASK)))
         return COUNTER_DROP_FRAGMENT;
-    if (UNLIKELY(header->protocol != IPPROTO_UDP))
-        return COUNTER_DROP_NOT_UDP;
 
+    packet->protocol = header->protocol;
+    packet->address_sum = ipv4_address_sum(header->from, header->to);
     ipv4_note(&packet->from, header->from);
     ipv4_note(&packet->to, header->to);
     inbound_narrow(packet, header_size, size);
@@ -87,19 +86,20 @@ static inline enum counter ipv4_input(struct inbound *packet, const struct peer 
 
 /* A packet that may not be fragmented needs no id (RFC 6864, 4.1). */
 static inline void ipv4_output(struct ipv4_header *header, const struct peer *from,
-                               const struct peer *to, size_t udp_size)
+                               const struct peer *to, uint8_t protocol, size_t payload_size)
 {
-    uint16_t size = htobe16((uint16_t)(sizeof *header + udp_size));
+    uint16_t size = htobe16((uint16_t)(sizeof *header + payload_size));
     /* Summed from the values: reading back what was just stored in pieces would stall. */
     uint64_t fixed_sum = (uint64_t)htobe16(IPV4_PLAIN << 8) + htobe16(IPV4_DONT_FRAGMENT) +
-                         htobe16(IPV4_HOPS << 8 | IPPROTO_UDP);
+                         htobe16(IP_HOPS << 8 | protocol);
     *header = (struct ipv4_header){
         .version_and_words = IPV4_PLAIN,
         .size = size,
         .fragment = htobe16(IPV4_DONT_FRAGMENT),
-        .hops = IPV4_HOPS,
-        .protocol = IPPROTO_UDP,
-        .checksum = checksum_finish(fixed_sum + size + ipv4_address_sum(from, to)),
+        .hops = IP_HOPS,
+        .protocol = protocol,
+        .checksum =
+            checksum_finish(fixed_sum + size + ipv4_address_sum(from->address.ip, to->address.ip)),
     };
     memcpy(header->from, from->address.ip, sizeof header->from);
     memcpy(header->to, to->address.ip, sizeof header->to);

@@ -1,16 +1,23 @@
-/* UDP (RFC 768) over IPv4. */
+/* UDP (RFC 768) over either family. */
 #pragma once
 
-#include "dataplane/net/ipv4.h"
+#include "dataplane/net/checksum.h"
+#include "dataplane/net/step.h"
 
 struct udp_header {
     uint16_t from, to, size, checksum;
 } __attribute__((packed, may_alias));
 
-static inline uint64_t udp_pseudo_header_sum(const struct peer *from, const struct peer *to,
-                                             size_t udp_size)
+/* `packet` is at its UDP header. A checksum of 0 is none, which only IPv4 allows (RFC 8200, 8.1).
+ */
+static inline bool udp_is_intact(const struct inbound *packet, size_t size)
 {
-    return ipv4_address_sum(from, to) + htobe16(IPPROTO_UDP) + htobe16((uint16_t)udp_size);
+    const struct udp_header *header = (const void *)packet->data;
+    if (UNLIKELY(!header->checksum))
+        return packet->from.address.family == ADDRESS_IPV4;
+    return packet->checksum_good ||
+           !checksum_finish(pseudo_header_sum(packet->address_sum, IPPROTO_UDP, size) +
+                            checksum_sum(packet->data, size));
 }
 
 /* Passes datagrams for `self`, or for anyone when that is NULL. */
@@ -30,9 +37,7 @@ static inline enum counter udp_input(struct inbound *packet, const struct peer *
         return COUNTER_DROP_BAD_SOURCE;
     if (UNLIKELY(size - sizeof *header > MAX_DATAGRAM_BYTES))
         return COUNTER_DROP_OVERSIZE;
-    /* A checksum of 0 says that the sender computed none. */
-    uint64_t sum = udp_pseudo_header_sum(&packet->from, &packet->to, size);
-    if (header->checksum && UNLIKELY(checksum_finish(sum + checksum_sum(packet->data, size))))
+    if (UNLIKELY(!udp_is_intact(packet, size)))
         return COUNTER_DROP_UDP_CHECKSUM;
 
     packet->from.address.port = be16toh(header->from);
@@ -41,19 +46,23 @@ static inline enum counter udp_input(struct inbound *packet, const struct peer *
     return NET_PASS;
 }
 
-/* The datagram is in place behind `header`. */
+/* Leaves the checksum 0, for udp_seal() or the device. */
 static inline void udp_output(struct udp_header *header, const struct peer *from,
-                              const struct peer *to, size_t datagram_size)
+                              const struct peer *to, size_t size)
 {
-    size_t size = sizeof *header + datagram_size;
-    struct udp_header fields = {
+    *header = (struct udp_header){
         .from = htobe16(from->address.port),
         .to = htobe16(to->address.port),
         .size = htobe16((uint16_t)size),
     };
-    uint16_t checksum =
-        checksum_finish(udp_pseudo_header_sum(from, to, size) + fields.from + fields.to +
-                        fields.size + checksum_sum((const uint8_t *)(header + 1), datagram_size));
-    fields.checksum = checksum ? checksum : 0xffff;
-    *header = fields;
+}
+
+/* The datagram is in place behind `header`. */
+static inline void udp_seal(struct udp_header *header, uint64_t address_sum)
+{
+    size_t size = be16toh(header->size);
+    uint16_t checksum = checksum_finish(
+        pseudo_header_sum(address_sum, IPPROTO_UDP, size) + header->from + header->to +
+        header->size + checksum_sum((const uint8_t *)(header + 1), size - sizeof *header));
+    header->checksum = checksum ? checksum : 0xffff;
 }

@@ -1,4 +1,4 @@
-#include "dataplane/port/dpdk.h"
+#include "dataplane/port/dpdk_device.h"
 
 #include <stdlib.h>
 
@@ -9,23 +9,7 @@
 #include "dataplane/port/dpdk_name.h"
 #include "dataplane/port/eal.h"
 
-enum {
-    RX_DESCRIPTORS = 2048,
-    TX_DESCRIPTORS = 4096,
-    POOL_CACHE_MBUFS = 256,
-    /* Outside the rings: what a port holds, and two threads' caches, which overfill by half. */
-    POOL_SPARE_MBUFS = DPDK_BACKLOG_PACKETS + 2 * PORT_BURST + 3 * POOL_CACHE_MBUFS,
-};
-
-struct dpdk_device {
-    uint16_t id;
-    uint16_t rx_descriptors, tx_descriptors;
-    uint32_t queue_count;
-    struct rte_mempool *pools[MAX_SHARDS];
-};
-
-/* `result` is from an rte_eth_*() call. */
-static bool check(int result, const char *action, struct throng_error *error)
+bool dpdk_check(int result, const char *action, struct throng_error *error)
 {
     if (result >= 0)
         return true;
@@ -45,103 +29,172 @@ static bool find_device(const char *name, uint16_t *id, struct rte_eth_dev_info 
     return false;
 }
 
-static bool configure(struct dpdk_device *device, const struct rte_eth_dev_info *info,
-                      struct throng_error *error)
+/* -1, for a node that is not known, is also SOCKET_ID_ANY. */
+static int node_of(const struct dpdk_device *device)
 {
-    uint32_t most = min_u64(min_u64(info->max_rx_queues, info->max_tx_queues), MAX_SHARDS);
-    if (device->queue_count > most)
-        return FAIL(error, THRONG_LIMIT,
-                    "it has queues for at most %u shards, not %u: change the number of shards, "
-                    "or give it more queues",
-                    most, device->queue_count);
-
-    /* With the ports in the hash, clients behind one NAT spread over the shards too. */
-    struct rte_eth_conf conf = {0};
-    uint64_t hash = (RTE_ETH_RSS_IP | RTE_ETH_RSS_UDP) & info->flow_type_rss_offloads;
-    if (device->queue_count > 1 && hash) {
-        conf.rxmode.mq_mode = RTE_ETH_MQ_RX_RSS;
-        conf.rx_adv_conf.rss_conf.rss_hf = hash;
-    }
-    uint16_t queues = (uint16_t)device->queue_count;
-    return check(rte_eth_dev_configure(device->id, queues, queues, &conf), "configure it", error) &&
-           check(rte_eth_dev_adjust_nb_rx_tx_desc(device->id, &device->rx_descriptors,
-                                                  &device->tx_descriptors),
-                 "size its rings", error);
+    return rte_eth_dev_socket_id(device->id);
 }
 
-static bool set_up_queue(struct dpdk_device *device, uint16_t queue, struct throng_error *error)
+static bool set_up(struct dpdk_device *device, struct throng_error *error)
 {
-    int socket = rte_eth_dev_socket_id(device->id); /* -1, for unknown, is also SOCKET_ID_ANY */
-    unsigned mbufs = device->rx_descriptors + device->tx_descriptors + POOL_SPARE_MBUFS;
-    char name[RTE_MEMPOOL_NAMESIZE];
-    snprintf(name, sizeof name, "packets-%u-%u", device->id, queue);
-    struct rte_mempool *pool = rte_pktmbuf_pool_create(name, mbufs, POOL_CACHE_MBUFS, 0,
-                                                       RTE_MBUF_DEFAULT_BUF_SIZE, socket);
-    if (!pool)
-        return FAIL(error, THRONG_NO_MEMORY, "no room for the %u packet buffers of queue %u: %s",
-                    mbufs, queue,
-                    rte_eal_has_hugepages() ? "reserve more hugepages on its NUMA node"
-                                            : "give DPDK more memory");
-    device->pools[queue] = pool;
-    return check(rte_eth_rx_queue_setup(device->id, queue, device->rx_descriptors, (unsigned)socket,
-                                        NULL, pool),
-                 "set up an RX queue", error) &&
-           check(rte_eth_tx_queue_setup(device->id, queue, device->tx_descriptors, (unsigned)socket,
-                                        NULL),
-                 "set up a TX queue", error);
+    const struct dpdk_plan *plan = &device->plan;
+    struct rte_eth_conf conf = {
+        .rxmode.mq_mode = plan->rss_hash ? RTE_ETH_MQ_RX_RSS : RTE_ETH_MQ_RX_NONE,
+        .rxmode.offloads = plan->rx_offloads,
+        .txmode.offloads = plan->tx_offloads,
+        .rx_adv_conf.rss_conf.rss_hf = plan->rss_hash, /* with the driver's key: sizes differ */
+    };
+    uint16_t id = device->id;
+    unsigned node = (unsigned)node_of(device);
+    bool good = dpdk_check(rte_eth_dev_configure(id, plan->queues, plan->queues, &conf),
+                           "configure it", error);
+    for (uint16_t queue = 0; good && queue < plan->queues; queue++)
+        good = dpdk_check(rte_eth_rx_queue_setup(id, queue, plan->rx_descriptors, node, NULL,
+                                                 device->pools[queue]),
+                          "set up an RX queue", error) &&
+               dpdk_check(rte_eth_tx_queue_setup(id, queue, plan->tx_descriptors, node, NULL),
+                          "set up a TX queue", error);
+    return good && dpdk_check(rte_eth_dev_start(id), "start it", error);
 }
 
-static bool start(struct dpdk_device *device, const struct rte_eth_dev_info *info,
-                  struct throng_error *error)
+/* A driver that can do neither, such as ENA's or af_packet's, filters no multicast. */
+static bool join_groups(const struct dpdk_device *device, struct throng_error *error)
+{
+    const struct identity *self = &device->station.self;
+    if (!self->ipv6.address.family)
+        return true;
+    struct rte_ether_addr groups[2];
+    memcpy(&groups[0], ETHERNET_ALL_NODES, sizeof groups[0]);
+    memcpy(&groups[1], self->solicited_node.mac, sizeof groups[1]);
+    if (rte_eth_dev_set_mc_addr_list(device->id, groups, COUNT_OF(groups)) == 0)
+        return true;
+    int result = rte_eth_allmulticast_enable(device->id);
+    return result == -ENOTSUP || dpdk_check(result, "receive IPv6's multicast", error);
+}
+
+bool dpdk_device_start(struct dpdk_device *device, struct throng_error *error)
 {
     dpdk_log_clear();
-    if (!configure(device, info, error))
+    if (!set_up(device, error) || !join_groups(device, error))
         return false;
-    for (uint32_t queue = 0; queue < device->queue_count; queue++) {
-        if (!set_up_queue(device, (uint16_t)queue, error))
-            return false;
-    }
-    return check(rte_eth_dev_start(device->id), "start it", error);
+    atomic_store(&device->running, true);
+    return true;
 }
 
-struct dpdk_device *dpdk_device_open(const char *name, uint32_t queue_count,
-                                     struct throng_error *error)
+/* A device may refuse a hash that it lists. It can still serve, with the shards steering. */
+static bool start_somehow(struct dpdk_device *device, struct throng_error *error)
 {
-    assert(queue_count);
-    struct dpdk_name known = dpdk_name_of(name);
+    if (dpdk_device_start(device, error))
+        return true;
+    if (!device->plan.rss_hash)
+        return false;
+    device->plan.rss_hash = 0;
+    device->plan.needs_steering = true;
+    rte_eth_dev_stop(device->id);
+    return dpdk_device_start(device, error);
+}
+
+static bool reserve_memory(struct dpdk_device *device, struct throng_error *error)
+{
+    const struct dpdk_plan *plan = &device->plan;
+    for (uint32_t shard = 0; shard < device->shards; shard++) {
+        char name[RTE_MEMPOOL_NAMESIZE];
+        snprintf(name, sizeof name, "packets-%u-%u", device->id, shard);
+        device->pools[shard] = rte_pktmbuf_pool_create(name, plan->pool_mbufs, DPDK_CACHE_MBUFS, 0,
+                                                       RTE_MBUF_DEFAULT_BUF_SIZE, node_of(device));
+        bool shares = shard < plan->queues && shard + plan->queues < device->shards;
+        if (shares)
+            device->relays[shard].ring =
+                rte_ring_create(name, DPDK_RELAY_PACKETS, node_of(device), RING_F_SC_DEQ);
+        if (!device->pools[shard] || (shares && !device->relays[shard].ring))
+            return FAIL(error, THRONG_NO_MEMORY,
+                        "no room for the %u packet buffers of shard %u: %s", plan->pool_mbufs,
+                        shard,
+                        rte_eal_has_hugepages() ? "reserve more hugepages on its NUMA node"
+                                                : "give DPDK more memory");
+    }
+    return true;
+}
+
+static int on_reset(uint16_t id, enum rte_eth_event_type event, void *context, void *result)
+{
+    (void)id, (void)event, (void)result;
+    struct dpdk_device *device = context;
+    atomic_store(&device->wants_reset, true);
+    return 0;
+}
+
+struct dpdk_device *dpdk_device_open(const struct dpdk_options *options, struct throng_error *error)
+{
+    assert(options->shards && options->shards <= MAX_SHARDS);
+    if (!station_check(&options->station, error))
+        return NULL;
+    struct dpdk_name known = dpdk_name_of(options->name);
     struct rte_eth_dev_info info;
     uint16_t id;
     if (!find_device(known.text, &id, &info)) {
         error_set(error, THRONG_NOT_FOUND, "DPDK has no device '%s'", known.text);
         return NULL;
     }
-    struct dpdk_device *device = malloc(sizeof *device);
+    struct dpdk_device *device = calloc(1, sizeof *device);
     if (!device) {
         error_set(error, THRONG_NO_MEMORY, "out of memory");
         return NULL;
     }
-    *device = (struct dpdk_device){
-        .id = id,
-        .rx_descriptors = RX_DESCRIPTORS,
-        .tx_descriptors = TX_DESCRIPTORS,
-        .queue_count = queue_count,
-    };
-    if (!start(device, &info, error)) {
-        error_prefix(error, "device '%s'", known.text);
-        dpdk_device_close(device);
-        return NULL;
-    }
-    return device;
+    device->id = id;
+    device->kernel_interface = info.if_index;
+    device->shards = options->shards;
+    struct rte_ether_addr mac;
+    rte_eth_macaddr_get(id, &mac);
+    station_init(&device->station, &options->station, mac.addr_bytes);
+    if (dpdk_check(rte_eth_dev_callback_register(id, RTE_ETH_EVENT_INTR_RESET, on_reset, device),
+                   "watch it for resets", error) &&
+        dpdk_plan(options, &info, &device->plan, error) && reserve_memory(device, error) &&
+        start_somehow(device, error))
+        return device;
+    error_prefix(error, "device '%s'", known.text);
+    dpdk_device_close(device);
+    return NULL;
 }
 
-void dpdk_device_close(struct dpdk_device *device)
+static void close_relay(struct relay *relay)
+{
+    if (!relay->ring)
+        return;
+    rte_pktmbuf_free_bulk(relay->staged, relay->count);
+    for (void *frame; rte_ring_dequeue(relay->ring, &frame) == 0;)
+        rte_pktmbuf_free(frame);
+    rte_ring_free(relay->ring);
+}
+
+uint32_t dpdk_device_close(struct dpdk_device *device)
 {
     if (!device)
-        return;
+        return 0;
+    while (rte_eth_dev_callback_unregister(device->id, RTE_ETH_EVENT_INTR_RESET, on_reset,
+                                           device) == -EAGAIN)
+        rte_pause(); /* it is being called */
     eal_close_device(device->id);
-    for (size_t queue = 0; queue < COUNT_OF(device->pools); queue++)
-        rte_mempool_free(device->pools[queue]);
+    for (uint32_t queue = 0; queue < device->plan.queues; queue++)
+        close_relay(&device->relays[queue]);
+    uint32_t missing = 0;
+    for (uint32_t shard = 0; shard < device->shards && device->pools[shard]; shard++) {
+        if (!device->plan.keeps_buffers)
+            missing += rte_mempool_in_use_count(device->pools[shard]);
+        rte_mempool_free(device->pools[shard]);
+    }
     free(device);
+    return missing;
+}
+
+const struct dpdk_plan *dpdk_device_plan(const struct dpdk_device *device)
+{
+    return &device->plan;
+}
+
+const struct station *dpdk_device_station(const struct dpdk_device *device)
+{
+    return &device->station;
 }
 
 uint16_t dpdk_device_id(const struct dpdk_device *device)
@@ -149,8 +202,8 @@ uint16_t dpdk_device_id(const struct dpdk_device *device)
     return device->id;
 }
 
-struct rte_mempool *dpdk_device_pool(const struct dpdk_device *device, uint32_t queue)
+struct rte_mempool *dpdk_device_pool(const struct dpdk_device *device, uint32_t shard)
 {
-    assert(queue < device->queue_count);
-    return device->pools[queue];
+    assert(shard < device->shards);
+    return device->pools[shard];
 }

@@ -1,37 +1,39 @@
-#include "dataplane/port/dpdk.h"
+#include "dataplane/port/dpdk_backlog.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include <rte_ethdev.h>
-
 #include "dataplane/memory.h"
-#include "dataplane/net/arp.h"
-#include "dataplane/net/frame.h"
-#include "dataplane/port/stall.h"
 
 enum {
-    /* The rest of the backlog is for ARP, so that an overloaded appliance stays reachable. */
-    BACKLOG_DATAGRAMS = DPDK_BACKLOG_PACKETS - PORT_BURST
+    /* The rest of the backlog is for ARP and NDP, so that an overloaded appliance stays reachable.
+     */
+    BACKLOG_DATAGRAMS = DPDK_BACKLOG_PACKETS - PORT_BURST,
+    SPEAK_US = 10 * US_PER_MS,
 };
+
+/* After ours, whose units of time it defines again as macros. */
+#include <rte_ethdev.h>
 
 _Static_assert(PORT_BURST % 8 == 0, "a vector driver may return nothing to any other burst");
 _Static_assert(FRAME_HEADER_BYTES + MAX_DATAGRAM_BYTES + PORT_SLACK_BYTES <=
                    RTE_MBUF_DEFAULT_DATAROOM,
                "a datagram fits one mbuf");
+_Static_assert(sizeof(struct ipv6_header) + VLAN_TAG_BYTES <= RTE_PKTMBUF_HEADROOM,
+               "longer headers than FRAME_HEADER_BYTES fit in front");
 
 struct dpdk_port {
     struct port port;
-    struct peer self;
-    uint16_t device, queue;
+    struct dpdk_device *device;
     struct rte_mempool *pool;
+    uint64_t now_us;      /* of the last flush */
+    uint64_t speak_at_us; /* never, but on the first shard */
 
-    uint16_t received_count, blank_count, backlog_count;
-    uint64_t backlog_bytes;
-    struct stall stall;
+    uint16_t received_count, blank_count;
     struct rte_mbuf *received[PORT_BURST]; /* lent to the shard until the next burst */
     struct rte_mbuf *blank[PORT_BURST];    /* reserve() lends the last */
-    struct rte_mbuf *backlog[DPDK_BACKLOG_PACKETS];
+    struct backlog backlog;
+    struct own_frame reply;
 };
 
 static struct dpdk_port *dpdk_of(struct port *port)
@@ -39,56 +41,43 @@ static struct dpdk_port *dpdk_of(struct port *port)
     return CONTAINER_OF(port, struct dpdk_port, port);
 }
 
-static void transmit(struct dpdk_port *dpdk)
+static bool is_running(const struct dpdk_port *dpdk)
 {
-    uint16_t taken =
-        rte_eth_tx_burst(dpdk->device, dpdk->queue, dpdk->backlog, dpdk->backlog_count);
-    if (UNLIKELY(!taken))
-        return;
-    /* What was taken may be freed already, so its size is worked out from what is left. */
-    uint64_t left_bytes = 0;
-    dpdk->backlog_count -= taken;
-    for (size_t i = 0; i < dpdk->backlog_count; i++) {
-        dpdk->backlog[i] = dpdk->backlog[taken + i];
-        left_bytes += dpdk->backlog[i]->pkt_len;
+    return atomic_load_explicit(&dpdk->device->running, memory_order_acquire);
+}
+
+/* The untagged frame lies at the mbuf's start. */
+static inline void finish_frame(const struct dpdk_port *dpdk, struct rte_mbuf *mbuf, size_t size)
+{
+    uint16_t vlan = dpdk->device->station.self.vlan;
+    if (UNLIKELY(vlan)) {
+        mbuf->data_off -= VLAN_TAG_BYTES;
+        size += VLAN_TAG_BYTES;
+        vlan_output(rte_pktmbuf_mtod(mbuf, uint8_t *), vlan);
     }
-    counter_add(&dpdk->port.counters, COUNTER_TX_PACKETS, taken);
-    counter_add(&dpdk->port.counters, COUNTER_TX_BYTES, dpdk->backlog_bytes - left_bytes);
-    dpdk->backlog_bytes = left_bytes;
-    stall_end(&dpdk->stall);
-}
-
-static void enqueue(struct dpdk_port *dpdk, struct rte_mbuf *mbuf, size_t size)
-{
     mbuf->pkt_len = mbuf->data_len = (uint16_t)size;
-    dpdk->backlog[dpdk->backlog_count++] = mbuf;
-    dpdk->backlog_bytes += size;
 }
 
-static void discard_backlog(struct dpdk_port *dpdk)
+static bool send_own(struct dpdk_port *dpdk, const struct own_frame *frame)
 {
-    rte_pktmbuf_free_bulk(dpdk->backlog, dpdk->backlog_count);
-    counter_add(&dpdk->port.counters, COUNTER_TX_ABANDONED, dpdk->backlog_count);
-    dpdk->backlog_count = 0;
-    dpdk->backlog_bytes = 0;
-    stall_end(&dpdk->stall);
-}
-
-static enum counter answer_arp(struct dpdk_port *dpdk, const struct inbound *packet)
-{
-    struct arp reply;
-    enum counter drop = arp_answer(packet, &dpdk->self, &reply);
-    if (drop != NET_PASS)
-        return drop;
     /* The last place may be promised to a datagram that is reserved. */
-    bool room = dpdk->backlog_count + 1 < DPDK_BACKLOG_PACKETS;
+    bool room = dpdk->backlog.count + 1 < DPDK_BACKLOG_PACKETS;
     struct rte_mbuf *mbuf = room ? rte_pktmbuf_alloc(dpdk->pool) : NULL;
     if (!mbuf)
-        return COUNTER_DROP_ARP_BUSY;
-    arp_output(rte_pktmbuf_mtod(mbuf, uint8_t *), &reply);
-    enqueue(dpdk, mbuf, ARP_FRAME_BYTES);
-    transmit(dpdk);
-    return COUNTER_ARP_HANDLED;
+        return false;
+    memcpy(rte_pktmbuf_mtod(mbuf, void *), frame->data, frame->size);
+    finish_frame(dpdk, mbuf, frame->size);
+    backlog_add(&dpdk->backlog, mbuf, mbuf->pkt_len);
+    backlog_transmit(&dpdk->backlog);
+    return true;
+}
+
+/* "None" is virtio's word for data that is whole, with a checksum that nobody finished. */
+static bool has_good_checksum(const struct dpdk_port *dpdk, const struct rte_mbuf *mbuf)
+{
+    uint64_t verdict = mbuf->ol_flags & RTE_MBUF_F_RX_L4_CKSUM_MASK;
+    return dpdk->device->plan.rx_offloads &&
+           (verdict == RTE_MBUF_F_RX_L4_CKSUM_GOOD || verdict == RTE_MBUF_F_RX_L4_CKSUM_NONE);
 }
 
 /* NET_PASS for a datagram, else what to count. */
@@ -97,19 +86,26 @@ static enum counter unwrap(struct dpdk_port *dpdk, const struct rte_mbuf *mbuf,
 {
     if (UNLIKELY(mbuf->nb_segs > 1))
         return COUNTER_DROP_CHAINED;
-    if (UNLIKELY(mbuf->ol_flags & RTE_MBUF_F_RX_VLAN_STRIPPED))
-        return COUNTER_DROP_ETHERTYPE;
-    struct inbound packet = {.data = rte_pktmbuf_mtod(mbuf, uint8_t *), .size = mbuf->data_len};
-    enum counter drop = frame_input(&packet, &dpdk->self);
-    if (UNLIKELY(drop != NET_PASS))
-        return drop;
-    if (UNLIKELY(packet.ethertype == ETHERNET_TYPE_ARP))
-        return answer_arp(dpdk, &packet);
+    struct inbound packet = {
+        .data = rte_pktmbuf_mtod(mbuf, uint8_t *),
+        .size = mbuf->data_len,
+        .stripped_tag = mbuf->ol_flags & RTE_MBUF_F_RX_VLAN_STRIPPED ? mbuf->vlan_tci : 0,
+        .checksum_good = has_good_checksum(dpdk, mbuf),
+    };
+    enum counter outcome =
+        station_input(&dpdk->device->station, &packet, dpdk->now_us, &dpdk->reply);
+    if (UNLIKELY(outcome != NET_PASS))
+        return dpdk->reply.size && !send_own(dpdk, &dpdk->reply) ? COUNTER_DROP_ANSWER_BUSY
+                                                                 : outcome;
 
     /* Field by field: one wide load of what the steps have just stored in pieces would stall. */
     *datagram = (struct datagram){.data = packet.data, .size = packet.size};
+    if (packet.from.address.family == ADDRESS_IPV4)
+        memcpy(datagram->from.address.ip, packet.from.address.ip, IPV4_ADDRESS_BYTES);
+    else
+        memcpy(datagram->from.address.ip, packet.from.address.ip, IPV6_ADDRESS_BYTES);
+    datagram->from.address.family = packet.from.address.family;
     datagram->from.address.port = packet.from.address.port;
-    ipv4_note(&datagram->from, packet.from.address.ip);
     memcpy(datagram->from.mac, packet.from.mac, sizeof packet.from.mac);
     return NET_PASS;
 }
@@ -119,7 +115,10 @@ static size_t dpdk_receive(struct port *port, struct datagram datagrams[PORT_BUR
     struct dpdk_port *dpdk = dpdk_of(port);
     if (dpdk->received_count)
         rte_pktmbuf_free_bulk(dpdk->received, dpdk->received_count);
-    dpdk->received_count = rte_eth_rx_burst(dpdk->device, dpdk->queue, dpdk->received, PORT_BURST);
+    dpdk->received_count =
+        LIKELY(dpdk->backlog.owns_queue && is_running(dpdk))
+            ? rte_eth_rx_burst(dpdk->device->id, dpdk->backlog.queue, dpdk->received, PORT_BURST)
+            : 0;
     if (!dpdk->received_count)
         return 0;
 
@@ -152,7 +151,7 @@ static uint8_t *next_frame(const struct dpdk_port *dpdk)
 static uint8_t *dpdk_reserve(struct port *port)
 {
     struct dpdk_port *dpdk = dpdk_of(port);
-    if (UNLIKELY(dpdk->backlog_count >= BACKLOG_DATAGRAMS))
+    if (UNLIKELY(dpdk->backlog.count >= BACKLOG_DATAGRAMS))
         return NULL;
     if (UNLIKELY(!dpdk->blank_count)) {
         if (rte_pktmbuf_alloc_bulk(dpdk->pool, dpdk->blank, PORT_BURST) != 0)
@@ -162,27 +161,65 @@ static uint8_t *dpdk_reserve(struct port *port)
     return next_frame(dpdk) + FRAME_HEADER_BYTES;
 }
 
+/*
+ * The driver knows whether its hardware wants the pseudo-header's sum in the checksum's place, and
+ * ENA's refuses a family that its hardware does not serve.
+ */
+static bool offload_checksum(const struct dpdk_port *dpdk, struct rte_mbuf *mbuf,
+                             const struct peer *to)
+{
+    if (!dpdk->device->plan.tx_offloads || UNLIKELY(!is_running(dpdk)))
+        return false;
+    bool ipv6 = to->address.family == ADDRESS_IPV6;
+    mbuf->ol_flags = RTE_MBUF_F_TX_UDP_CKSUM | (ipv6 ? RTE_MBUF_F_TX_IPV6 : RTE_MBUF_F_TX_IPV4);
+    mbuf->l2_len =
+        sizeof(struct ethernet_header) + (dpdk->device->station.self.vlan ? VLAN_TAG_BYTES : 0);
+    mbuf->l3_len = frame_ip_header_bytes(to);
+    if (LIKELY(rte_eth_tx_prepare(dpdk->device->id, dpdk->backlog.queue, &mbuf, 1)))
+        return true;
+    mbuf->ol_flags = 0;
+    return false;
+}
+
 static void dpdk_send(struct port *port, const struct peer *to, size_t size)
 {
     struct dpdk_port *dpdk = dpdk_of(port);
     assert(dpdk->blank_count && size <= MAX_DATAGRAM_BYTES);
-    size_t frame_size = frame_output(next_frame(dpdk), &dpdk->self, to, size);
-    enqueue(dpdk, dpdk->blank[--dpdk->blank_count], frame_size);
-    if (dpdk->backlog_count % PORT_BURST == 0)
-        transmit(dpdk);
+    const struct station *station = &dpdk->device->station;
+    const struct peer *from = station_source(station, to);
+    struct rte_mbuf *mbuf = dpdk->blank[--dpdk->blank_count];
+    if (to->address.family == ADDRESS_IPV6)
+        mbuf->data_off -= sizeof(struct ipv6_header) - sizeof(struct ipv4_header);
+
+    uint8_t *frame = rte_pktmbuf_mtod(mbuf, uint8_t *);
+    struct udp_header *udp = frame_output_unsealed(frame, from, to, size);
+    station_route(station, to, frame);
+    finish_frame(dpdk, mbuf, wire_bytes(&to->address, size));
+    if (!offload_checksum(dpdk, mbuf, to))
+        udp_seal(udp, frame_address_sum(from, to));
+    backlog_add(&dpdk->backlog, mbuf, mbuf->pkt_len);
+    if (dpdk->backlog.count % PORT_BURST == 0)
+        backlog_transmit(&dpdk->backlog);
     /* The next is likely to be as long, and sealing would wait for each line of it. */
     if (dpdk->blank_count)
-        prefetch_bytes(next_frame(dpdk), frame_size);
+        prefetch_bytes(next_frame(dpdk), FRAME_HEADER_BYTES + size);
+}
+
+/* What finds no room is as good as lost on the wire, and is repeated in the same way. */
+static void speak(void *dpdk, const struct own_frame *frame)
+{
+    send_own(dpdk, frame);
 }
 
 static bool dpdk_flush(struct port *port, uint64_t now_us)
 {
     struct dpdk_port *dpdk = dpdk_of(port);
-    if (dpdk->backlog_count)
-        transmit(dpdk);
-    if (dpdk->backlog_count && stall_expired(&dpdk->stall, now_us))
-        discard_backlog(dpdk);
-    return !dpdk->backlog_count;
+    dpdk->now_us = now_us;
+    if (UNLIKELY(now_us >= dpdk->speak_at_us)) {
+        dpdk->speak_at_us = now_us + SPEAK_US;
+        station_speak(&dpdk->device->station, now_us, speak, dpdk);
+    }
+    return backlog_flush(&dpdk->backlog, now_us);
 }
 
 static void dpdk_wait(struct port *port, uint64_t timeout_us)
@@ -196,7 +233,7 @@ static void dpdk_close(struct port *port)
     struct dpdk_port *dpdk = dpdk_of(port);
     rte_pktmbuf_free_bulk(dpdk->received, dpdk->received_count);
     rte_pktmbuf_free_bulk(dpdk->blank, dpdk->blank_count);
-    discard_backlog(dpdk);
+    backlog_discard(&dpdk->backlog);
     free(dpdk);
 }
 
@@ -209,17 +246,8 @@ static const struct port_ops DPDK_OPS = {
     .close = dpdk_close,
 };
 
-struct port *dpdk_port_open(struct dpdk_device *device, uint32_t queue,
-                            const struct address *address, struct throng_error *error)
+struct port *dpdk_port_open(struct dpdk_device *device, uint32_t shard, struct throng_error *error)
 {
-    if (address->family != ADDRESS_IPV4 || !ipv4_is_host(address->ip) || !address->port) {
-        char text[ADDRESS_TEXT_BYTES];
-        error_set(error, THRONG_INVALID,
-                  "a DPDK device cannot listen on %s: give it an IPv4 address of its own and a "
-                  "port, such as 192.0.2.1:40000",
-                  address_format(address, text));
-        return NULL;
-    }
     struct dpdk_port *dpdk =
         aligned_alloc(CACHE_LINE_BYTES, round_up(sizeof *dpdk, CACHE_LINE_BYTES));
     if (!dpdk) {
@@ -228,13 +256,11 @@ struct port *dpdk_port_open(struct dpdk_device *device, uint32_t queue,
     }
     *dpdk = (struct dpdk_port){
         .port.ops = &DPDK_OPS,
-        .self.address = *address,
-        .device = dpdk_device_id(device),
-        .queue = (uint16_t)queue,
-        .pool = dpdk_device_pool(device, queue),
+        .port.needs_steering = device->plan.needs_steering,
+        .device = device,
+        .pool = dpdk_device_pool(device, shard),
+        .speak_at_us = shard ? UINT64_MAX : 0,
     };
-    struct rte_ether_addr mac;
-    rte_eth_macaddr_get(dpdk->device, &mac);
-    memcpy(dpdk->self.mac, mac.addr_bytes, sizeof dpdk->self.mac);
+    backlog_init(&dpdk->backlog, device, shard, &dpdk->port.counters);
     return &dpdk->port;
 }

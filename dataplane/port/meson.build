@@ -2,9 +2,12 @@ ports_dependencies = [dataplane, net, dpdk, urcu, threads]
 
 ports_lib = static_library('ports',
   '../loop.c',
+  'dpdk_backlog.c',
   'dpdk_device.c',
   'dpdk_log.c',
+  'dpdk_plan.c',
   'dpdk_port.c',
+  'dpdk_watch.c',
   'eal.c',
   'lcores.c',
   'socket.c',

@@ -14,7 +14,7 @@ enum {
     PORT_SLACK_BYTES = 64,
 };
 
-/* The other end, and on Ethernet the next hop toward it. */
+/* The other end, and on Ethernet the MAC that it was heard at. */
 struct peer {
     struct address address;
     uint8_t mac[6];

@@ -67,11 +67,12 @@ Test(config, the_example_loads_and_finds_its_schema_beside_itself)
 
 Test(config, only_a_device_outside_dev_takes_hugepages)
 {
-    ACCEPT("--key-file", file_of(KEY_HEX), "--device", "net_null0");
+    ACCEPT("--key-file", file_of(KEY_HEX), "--device", "net_null0", "--listen", "192.0.2.1:1");
     cr_expect(settings->hugepages);
-    ACCEPT("--key-file", file_of(KEY_HEX), "--device", "net_null0", "--no-hugepages");
+    ACCEPT("--key-file", file_of(KEY_HEX), "--device", "net_null0", "--listen", "192.0.2.1:1",
+           "--no-hugepages");
     cr_expect_not(settings->hugepages);
-    ACCEPT("--dev", "--device", "net_null0");
+    ACCEPT("--dev", "--device", "net_null0", "--listen", "192.0.2.1:1");
     cr_expect_not(settings->hugepages);
     ACCEPT("--key-file", file_of(KEY_HEX));
     cr_expect_not(settings->hugepages);

@@ -8,6 +8,12 @@
 #include <rte_ethdev.h>
 
 static struct throng_error error;
+static struct station_config addresses;
+
+static struct dpdk_device *open_device(const char *name, uint32_t shards)
+{
+    return dpdk_device_open(&(struct dpdk_options){name, shards, .station = addresses}, &error);
+}
 
 static void start_with(const char *device, uint32_t memory_mib)
 {
@@ -29,24 +35,15 @@ TestSuite(dpdk_device, .timeout = 120);
 Test(dpdk_device, that_eal_lacks_is_named)
 {
     start_with(NULL, 0);
-    cr_assert_null(dpdk_device_open("3b:00.0,x=1", 1, &error));
+    cr_assert_null(open_device("3b:00.0,x=1", 1));
     ASSERT_MENTIONS(error, "no device '0000:3b:00.0'");
-    eal_stop();
-}
-
-Test(dpdk_device, with_too_few_queues_names_its_limit)
-{
-    start_with("net_ring0", 0);
-    cr_assert_null(dpdk_device_open("net_ring0", 100, &error));
-    cr_assert_eq(error.status, THRONG_LIMIT);
-    ASSERT_MENTIONS(error, "at most 16 shards, not 100");
     eal_stop();
 }
 
 Test(dpdk_device, without_memory_for_its_pool_says_so)
 {
     start_with("net_ring0", 12);
-    cr_assert_null(dpdk_device_open("net_ring0", 1, &error));
+    cr_assert_null(open_device("net_ring0", 1));
     cr_assert_eq(error.status, THRONG_NO_MEMORY);
     ASSERT_MENTIONS(error, "more memory");
     eal_stop();
@@ -55,7 +52,7 @@ Test(dpdk_device, without_memory_for_its_pool_says_so)
 Test(dpdk_device, that_will_not_start_gives_the_reason_of_its_driver)
 {
     start_with(memif("client"), 0);
-    cr_assert_null(dpdk_device_open(memif("client"), 1, &error));
+    cr_assert_null(open_device(memif("client"), 1));
     ASSERT_MENTIONS(error, "Failed to connect socket");
     eal_stop();
 }
@@ -64,7 +61,7 @@ Test(dpdk_device, has_the_memory_for_a_queue_on_each_lcore_by_default)
 {
     struct eal_options options = {.device = "net_ring0", .lcore_count = 4};
     cr_assert(eal_start(&options, &error), "%s", error.message);
-    struct dpdk_device *device = dpdk_device_open("net_ring0", 4, &error);
+    struct dpdk_device *device = open_device("net_ring0", 4);
     cr_assert(device, "%s", error.message);
     dpdk_device_close(device);
     eal_stop();
@@ -80,11 +77,12 @@ static struct end open_memif(const char *role, const struct peer *self)
 {
     struct end end = {.self = *self};
     cr_assert_eq(rte_dev_probe(memif(role)), 0);
-    end.device = dpdk_device_open(memif(role), COUNT_OF(end.ports), &error);
+    addresses.addresses[0] = self->address;
+    end.device = open_device(memif(role), COUNT_OF(end.ports));
     cr_assert(end.device, "%s", error.message);
     rte_eth_macaddr_get(dpdk_device_id(end.device), (void *)end.self.mac);
     for (uint32_t queue = 0; queue < COUNT_OF(end.ports); queue++)
-        end.ports[queue] = dpdk_port_open(end.device, queue, &self->address, NULL);
+        end.ports[queue] = dpdk_port_open(end.device, queue, NULL);
     return end;
 }
 

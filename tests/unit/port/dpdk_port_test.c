@@ -31,10 +31,11 @@ static void set_up(void)
     wire_in = rte_ring_create("in", WIRE_PACKETS, SOCKET_ID_ANY, RING_F_EXACT_SZ);
     wire_out = rte_ring_create("out", WIRE_PACKETS, SOCKET_ID_ANY, RING_F_EXACT_SZ);
     cr_assert_geq(rte_eth_from_rings("test", &wire_in, 1, &wire_out, 1, SOCKET_ID_ANY), 0);
-    device = dpdk_device_open("net_ring_test", 1, &error);
+    device = dpdk_device_open(
+        &(struct dpdk_options){"net_ring_test", 1, .station = appliance_config()}, &error);
     cr_assert(device, "%s", error.message);
     pool = dpdk_device_pool(device, 0);
-    port = dpdk_port_open(device, 0, &APPLIANCE.address, &error);
+    port = dpdk_port_open(device, 0, &error);
     cr_assert(port, "%s", error.message);
 }
 
@@ -127,11 +128,12 @@ Test(dpdk_port, drops_chains_and_frames_whose_vlan_tag_was_stripped)
     struct rte_mbuf *tagged = mbuf_of(BYTES(HELLO_IN));
     rte_pktmbuf_chain(chain, mbuf_of(BYTES("more")));
     tagged->ol_flags |= RTE_MBUF_F_RX_VLAN_STRIPPED;
+    tagged->vlan_tci = 5;
     arrive(chain);
     arrive(tagged);
     cr_assert_eq(port->ops->receive(port, datagrams), 0);
     cr_assert_eq(counted(port, COUNTER_DROP_CHAINED), 1);
-    cr_assert_eq(counted(port, COUNTER_DROP_ETHERTYPE), 1);
+    cr_assert_eq(counted(port, COUNTER_DROP_VLAN), 1);
     close_with_every_mbuf_returned();
 }
 
@@ -178,8 +180,8 @@ Test(dpdk_port, keeps_a_bounded_room_for_arp_while_the_device_is_behind)
         port->ops->receive(port, datagrams);
     }
     cr_assert_gt(counted(port, COUNTER_ARP_HANDLED), 0);
-    cr_assert_gt(counted(port, COUNTER_DROP_ARP_BUSY), 0);
-    cr_assert_eq(counted(port, COUNTER_ARP_HANDLED) + counted(port, COUNTER_DROP_ARP_BUSY), 100);
+    cr_assert_gt(counted(port, COUNTER_DROP_ANSWER_BUSY), 0);
+    cr_assert_eq(counted(port, COUNTER_ARP_HANDLED) + counted(port, COUNTER_DROP_ANSWER_BUSY), 100);
     close_with_every_mbuf_returned();
 }
 
@@ -213,18 +215,5 @@ Test(dpdk_port, accounts_for_every_frame_of_garbage)
     cr_assert_eq(counted(port, COUNTER_RX_PACKETS), 500 * PORT_BURST);
     cr_assert_eq(handed_on + counted(port, COUNTER_ARP_HANDLED) + counted_drops(port),
                  500 * PORT_BURST);
-    close_with_every_mbuf_returned();
-}
-
-Test(dpdk_port, needs_an_ipv4_address_of_its_own)
-{
-    const char *texts[] = {"0.0.0.0:1", "127.0.0.1:1", "[2001:db8::1]:1", "192.0.2.1:0"};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        struct address address;
-        struct throng_error error;
-        cr_assert(address_parse(texts[i], &address, NULL));
-        cr_assert_null(dpdk_port_open(device, 0, &address, &error));
-        ASSERT_MENTIONS(error, texts[i]);
-    }
     close_with_every_mbuf_returned();
 }

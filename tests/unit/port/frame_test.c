@@ -5,7 +5,18 @@
 #include "protocol/base/random.h"
 #include "tests/unit/port/samples.h"
 
-static uint8_t frame[1514];
+static uint8_t frame[LONGEST_FRAME_BYTES];
+static struct station station;
+static struct own_frame reply;
+
+static void set_up(void)
+{
+    struct station_config config = appliance_config();
+    station_init(&station, &config, APPLIANCE.mac);
+}
+
+TestSuite(frame, .init = set_up);
+TestSuite(arp, .init = set_up);
 
 static size_t load(const uint8_t *sample, size_t size)
 {
@@ -19,17 +30,15 @@ static enum counter judge(size_t size)
     uint8_t *copy = malloc(max_u64(size, 1));
     memcpy(copy, frame, size);
     struct inbound packet = {.data = copy, .size = size};
-    struct arp reply;
-    enum counter outcome = frame_input(&packet, &APPLIANCE);
+    static uint64_t now_us;
+    enum counter outcome = station_input(&station, &packet, now_us += US_PER_S, &reply);
     bool inside = packet.data >= copy && packet.data + packet.size <= copy + size;
-    if (outcome == NET_PASS && packet.ethertype == ETHERNET_TYPE_ARP)
-        outcome = arp_answer(&packet, &APPLIANCE, &reply);
     free(copy);
     cr_assert(inside);
     return outcome;
 }
 
-static void expect_hello(size_t size, const struct peer *self)
+static void expect_hello(size_t size, const struct identity *self)
 {
     struct inbound packet = {.data = frame, .size = size};
     cr_assert_eq(frame_input(&packet, self), NET_PASS);
@@ -55,17 +64,17 @@ Test(frame, is_built_byte_for_byte)
 
 Test(frame, gives_its_datagram_and_both_ends)
 {
-    expect_hello(load(BYTES(HELLO_IN)), &APPLIANCE);
+    expect_hello(load(BYTES(HELLO_IN)), &station.self);
     expect_hello(load(BYTES(HELLO_IN)), NULL);
 }
 
 Test(frame, may_have_padding_or_options_or_no_udp_checksum)
 {
-    expect_hello(load(BYTES(HELLO_IN "some padding!")), &APPLIANCE);
-    expect_hello(load(BYTES(HELLO_IN_WITH_OPTIONS)), &APPLIANCE);
+    expect_hello(load(BYTES(HELLO_IN "some padding!")), &station.self);
+    expect_hello(load(BYTES(HELLO_IN_WITH_OPTIONS)), &station.self);
     size_t size = load(BYTES(HELLO_IN));
     ((struct frame_headers *)frame)->udp.checksum = 0;
-    expect_hello(size, &APPLIANCE);
+    expect_hello(size, &station.self);
 }
 
 Test(frame, whose_udp_checksum_comes_to_zero_carries_ffff)
@@ -100,8 +109,8 @@ static const struct fault DATAGRAM_FAULTS[] = {
     {"to another MAC", 5, BYTES("\x09"), COUNTER_DROP_OTHER_MAC},
     {"broadcast", 0, BYTES("\xff\xff\xff\xff\xff\xff"), COUNTER_DROP_OTHER_MAC},
     {"from a group MAC", 6, BYTES("\x01"), COUNTER_DROP_BAD_SOURCE},
-    {"IPv6", 12, BYTES("\x86\xdd"), COUNTER_DROP_ETHERTYPE},
-    {"a VLAN tag", 12, BYTES("\x81\x00"), COUNTER_DROP_ETHERTYPE},
+    {"LLDP", 12, BYTES("\x88\xcc"), COUNTER_DROP_ETHERTYPE},
+    {"a VLAN tag", 12, BYTES("\x81\x00"), COUNTER_DROP_VLAN},
     {"version 5", 14, BYTES("\x55"), COUNTER_DROP_BAD_HEADER},
     {"a header of four words", 14, BYTES("\x44"), COUNTER_DROP_BAD_HEADER},
     {"a header longer than its packet", 14, BYTES("\x4f"), COUNTER_DROP_BAD_HEADER},
@@ -132,8 +141,10 @@ static const struct fault ARP_FAULTS[] = {
     {"an unknown operation", 21, BYTES("\x09"), COUNTER_DROP_OTHER_ARP},
     {"from a group MAC", 22, BYTES("\x01"), COUNTER_DROP_BAD_SOURCE},
     {"for another IP", 41, BYTES("\x02"), COUNTER_DROP_OTHER_ARP},
-    {"to our own MAC", 0, BYTES(APPLIANCE_MAC), NET_PASS},
-    {"a probe", 28, BYTES("\0\0\0\0"), NET_PASS},
+    {"to our own MAC", 0, BYTES(APPLIANCE_MAC), COUNTER_ARP_HANDLED},
+    {"a probe", 28, BYTES("\0\0\0\0"), COUNTER_ARP_HANDLED},
+    {"from our address", 28, BYTES(APPLIANCE_IP), COUNTER_DROP_ADDRESS_CONFLICT},
+    {"our own, come back", 22, BYTES(APPLIANCE_MAC APPLIANCE_IP), COUNTER_DROP_OTHER_ARP},
 };
 
 Test(frame, with_a_fault_is_dropped_under_its_name)
@@ -169,7 +180,7 @@ Test(frame, of_garbage_passes_or_has_a_named_drop)
         if (dice[4] % 2 && round % 4)
             mend_ip_checksum();
         enum counter outcome = judge(size - 4 + dice[5] % 32);
-        if (outcome != NET_PASS) {
+        if (outcome != NET_PASS && outcome != COUNTER_ARP_HANDLED) {
             cr_assert_eq(strncmp(counter_name(outcome), "drop_", 5), 0);
             seen |= bit_at(outcome);
         }
@@ -180,16 +191,13 @@ Test(frame, of_garbage_passes_or_has_a_named_drop)
 Test(arp, request_and_reply_are_built_byte_for_byte)
 {
     struct peer sought = {.address = APPLIANCE.address};
-    arp_output(frame, &(struct arp){ARP_REQUEST, PLAYER, sought});
-    cr_assert_eq(memcmp(frame, BYTES(WHO_HAS_APPLIANCE)), 0);
+    arp_output(&reply, &(struct arp){ARP_REQUEST, PLAYER, sought});
+    cr_assert_eq(memcmp(reply.data, BYTES(WHO_HAS_APPLIANCE)), 0);
 
-    struct inbound packet = {.data = frame, .size = ARP_FRAME_BYTES};
-    struct arp reply;
-    cr_assert_eq(frame_input(&packet, &APPLIANCE), NET_PASS);
-    cr_assert_eq(arp_answer(&packet, &APPLIANCE, &reply), NET_PASS);
-    memset(frame, 0xaa, sizeof frame);
-    arp_output(frame, &reply);
-    cr_assert_eq(memcmp(frame, BYTES(APPLIANCE_IS_AT)), 0);
+    memset(&reply, 0xaa, sizeof reply);
+    cr_assert_eq(judge(load(BYTES(WHO_HAS_APPLIANCE))), COUNTER_ARP_HANDLED);
+    cr_assert_eq(reply.size, sizeof APPLIANCE_IS_AT - 1);
+    cr_assert_eq(memcmp(reply.data, BYTES(APPLIANCE_IS_AT)), 0);
 }
 
 Test(arp, only_a_request_for_our_address_is_answered)

@@ -1,7 +1,7 @@
 /* Two hosts, and frames between them that were worked out apart from the code under test. */
 #pragma once
 
-#include "dataplane/port/port.h"
+#include "dataplane/net/station.h"
 
 /* A string literal as a pointer and a size. */
 #define BYTES(literal) (const uint8_t *)(literal), sizeof(literal) - 1
@@ -12,10 +12,25 @@
 #define APPLIANCE_IP "\xc0\x00\x02\x01"
 #define PLAYER_MAC "\x02\x00\x00\x00\x00\x07"
 #define PLAYER_IP "\xc6\x33\x64\x07"
+#define APPLIANCE_IP6 "\x20\x01\x0d\xb8\0\0\0\0\0\0\0\0\0\x0a\x0b\x0c"
+#define PLAYER_IP6 "\x20\x01\x0d\xb8\0\x07\0\0\0\0\0\0\0\0\0\x07"
 #define SIX_ZEROS "\0\0\0\0\0\0"
 
 static const struct peer APPLIANCE = {{APPLIANCE_IP, 40000, ADDRESS_IPV4}, APPLIANCE_MAC};
 static const struct peer PLAYER = {{PLAYER_IP, 50000, ADDRESS_IPV4}, PLAYER_MAC};
+static const struct peer APPLIANCE6 = {{APPLIANCE_IP6, 40000, ADDRESS_IPV6}, APPLIANCE_MAC};
+static const struct peer PLAYER6 = {{PLAYER_IP6, 50000, ADDRESS_IPV6}, PLAYER_MAC};
+
+static inline struct station_config appliance_config(void)
+{
+    return (struct station_config){
+        .addresses = {APPLIANCE.address, APPLIANCE6.address},
+        .ipv4_prefix = 24,
+        .ipv6_prefix = 64,
+        .pings_per_s = 100,
+        .gateway_refresh_s = 30,
+    };
+}
 
 /* clang-format off */
 #define HELLO_OUT \
