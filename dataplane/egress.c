@@ -5,8 +5,8 @@
 /* Long enough for a shard that sleeps or shares its CPU, and short enough for any TX ring. */
 static const double burst_s = 0.004;
 
-/* Ticks that come later carry the same changes in fewer bytes, so the cap stays a little above. */
-static const double lowest_cap_shares = 1.125;
+/* A little under an even share, since a rate does not count the framing. */
+static const double lowest_cap_shares = 0.95;
 
 void egress_begin_pass(struct egress *egress, const struct model *model, uint64_t link_bits_per_s,
                        double share, uint64_t now_us)

@@ -48,8 +48,9 @@ void congestion_lose(struct congestion *congestion, const struct tolerance *tole
         congestion->excess_loss = fmaxf(congestion->excess_loss, 0) + 1 - tolerance->loss;
 }
 
-static void cut(struct congestion *congestion, float rate, float lowest)
+static void cut(struct congestion *congestion, float rate, float lowest, float delivered)
 {
+    congestion->ceiling_bytes_per_s = (uint32_t)delivered;
     congestion->rate_bytes_per_s =
         (uint32_t)fminf(fmaxf(rate, lowest), (float)congestion->rate_bytes_per_s);
     congestion->calm_rounds = 0;
@@ -68,12 +69,15 @@ static bool is_our_queue(struct congestion *congestion, uint32_t queue_us, uint6
     return congestion->vain_cuts <= MOST_VAIN_CUTS;
 }
 
-/* While there is a queue, what is delivered is what the path carries. One round may be a hiccup. */
+/* While there is a queue, what is delivered is what the path carries. A little, once, is a hiccup. */
 static void follow_delay(struct congestion *congestion, const struct tolerance *tolerance,
                          float delivered, uint64_t now_us)
 {
     congestion->base_rtt_us = (uint32_t)min_u64(congestion->base_rtt_us, congestion->least_rtt_us);
     uint32_t queue_us = congestion->least_rtt_us - congestion->base_rtt_us;
+    /* A queue that we fill only grows, so delay that comes and goes is not one. */
+    queue_us -= (uint32_t)min_u64(queue_us, 3UL * congestion->jitter_us);
+    congestion->is_filling = queue_us > tolerance->queue_us / 2;
     if (LIKELY(queue_us <= tolerance->queue_us)) {
         congestion->is_queued = false;
         return;
@@ -83,23 +87,32 @@ static void follow_delay(struct congestion *congestion, const struct tolerance *
         congestion->rate_before_queue = congestion->rate_bytes_per_s;
         congestion->vain_cuts = 0;
         congestion->cut_queue_us = 0;
-        return;
+        if (queue_us <= 2 * tolerance->queue_us)
+            return;
     }
     if (!is_our_queue(congestion, queue_us, now_us)) {
         congestion->base_rtt_us = congestion->least_rtt_us;
         congestion->rate_bytes_per_s = congestion->rate_before_queue;
+        congestion->is_filling = false;
         congestion->is_queued = false;
         return;
     }
     float part = fmaxf(1 - (float)queue_us / DRAIN_US, 0.5F);
-    cut(congestion, delivered * fminf(part, 0.85F), LOWEST_RATE_BYTES_PER_S);
+    cut(congestion, delivered * fminf(part, 0.85F), LOWEST_RATE_BYTES_PER_S, delivered);
 }
 
-/* By a 64th more in each calm round, and on a long path as much in each round trip. */
+/*
+ * Halfway back to the ceiling in each round, slowly through it, and then ever faster, since the
+ * path has changed. On a long path a round trip counts as a round.
+ */
 static void grow(struct congestion *congestion)
 {
-    congestion->calm_rounds += congestion->calm_rounds < MOST_CALM_ROUNDS;
-    uint64_t step = (uint64_t)congestion->rate_bytes_per_s * congestion->calm_rounds / 64;
+    uint64_t rate = congestion->rate_bytes_per_s, ceiling = congestion->ceiling_bytes_per_s;
+    if (rate > ceiling + ceiling / 3 && !congestion->is_filling)
+        congestion->calm_rounds += congestion->calm_rounds < MOST_CALM_ROUNDS;
+    uint64_t step = congestion->is_filling ? rate / 128 : rate * (2U + congestion->calm_rounds) / 64;
+    if (rate < ceiling / 8 * 7 && !congestion->is_filling)
+        step = max_u64(step, (ceiling / 8 * 7 - rate) / 2);
     if (congestion->base_rtt_us > ROUND_US && congestion->base_rtt_us != NO_RTT)
         step = step * ROUND_US / congestion->base_rtt_us;
     congestion->rate_bytes_per_s =
@@ -119,7 +132,7 @@ bool congestion_end_round(struct congestion *congestion, const struct tolerance 
 
     if (UNLIKELY(congestion->excess_loss >= MOST_EXCESS_LOSS)) {
         float offered = delivered + (float)congestion->lost_bytes * per_s;
-        cut(congestion, 0.7F * fminf(offered, (float)before), LOWEST_RATE_FOR_LOSS);
+        cut(congestion, 0.7F * fminf(offered, (float)before), LOWEST_RATE_FOR_LOSS, delivered);
         congestion->excess_loss = 0;
         congestion->cut_us = (uint32_t)now_us;
     } else if (UNLIKELY(before < HIGHEST_RATE_BYTES_PER_S) && !congestion->lost_bytes &&

@@ -10,7 +10,7 @@
 #include "protocol/base/common.h"
 
 enum {
-    ROUND_US = 100 * US_PER_MS
+    ROUND_US = 90 * US_PER_MS /* three ticks at 30 Hz, also when they jitter */
 };
 
 struct tolerance {
@@ -23,14 +23,16 @@ struct congestion {
     uint32_t rate_bytes_per_s; /* HIGHEST_RATE_BYTES_PER_S while there is no sign of a limit */
     uint32_t round_began_us;
     uint32_t acked_bytes, lost_bytes, least_rtt_us; /* in the round */
-    uint32_t base_rtt_us;
+    uint32_t base_rtt_us, last_rtt_us;
+    uint32_t jitter_us; /* by how much a round trip is shorter than the last, on average */
     float excess_loss; /* packets lost beyond the tolerance, since that was last none */
 
     uint32_t delivered_bytes_per_s; /* in the round before */
     uint32_t cut_us, cut_queue_us;  /* at the last cut whose effect can be seen yet */
     uint32_t rate_before_queue;
+    uint32_t ceiling_bytes_per_s; /* what was delivered at the last cut */
     uint8_t vain_cuts, calm_rounds;
-    bool is_queued; /* by the last round that had a sample */
+    bool is_queued, is_filling; /* by the last round that had a sample: past the tolerance, or half */
 };
 
 struct congestion congestion_start(uint64_t now_us);
@@ -49,6 +51,9 @@ static inline void congestion_ack(struct congestion *congestion, const struct to
 static inline void congestion_sample(struct congestion *congestion, uint32_t rtt_us)
 {
     congestion->least_rtt_us = (uint32_t)min_u64(congestion->least_rtt_us, rtt_us);
+    uint32_t fall_us = congestion->last_rtt_us - (uint32_t)min_u64(congestion->last_rtt_us, rtt_us);
+    congestion->jitter_us = (15 * congestion->jitter_us + fall_us) / 16;
+    congestion->last_rtt_us = rtt_us;
 }
 
 void congestion_lose(struct congestion *congestion, const struct tolerance *tolerance,

@@ -14,7 +14,9 @@ static void take_model(struct driver *driver, const struct model *model)
         .saved_us = (uint64_t)(US_PER_S * model->idle_credit_ticks / model->tick_hz),
         .least_bytes = wire_bytes(&widest, MAX_DATAGRAM_BYTES),
     };
-    driver->tolerance = (struct tolerance){(uint32_t)(model->queue_delay_s * US_PER_S),
+    /* A client may ack up to a tick late. At 30 Hz the setting has room for that. */
+    double slack_s = fmax(1 / model->tick_hz - 1.0 / 30, 0);
+    driver->tolerance = (struct tolerance){(uint32_t)((model->queue_delay_s + slack_s) * US_PER_S),
                                            (float)model->loss_tolerance};
     driver->weights = weights_of(model);
     driver->silence_us = (uint64_t)llround(model->silence_s * US_PER_S);

@@ -63,13 +63,16 @@ void flight_disregard(struct tick *tick, uint32_t about, uint64_t lanes)
     }
 }
 
-static void settle_other(struct recipient *recipient, enum subject subject, uint32_t id,
+static void settle_other(const struct tick *tick, enum subject subject, uint32_t id,
                          uint64_t mask, bool acked)
 {
+    struct recipient *recipient = tick->recipient;
     if (subject == SUBJECT_CLASS) {
         package_map_settle(&recipient->package_map, id, mask, acked);
     } else if (!acked && subject == SUBJECT_STREAM) {
         stream_lose(&recipient->streams[id], mask);
+    } else if (!acked && subject == SUBJECT_TAKEN) {
+        tick->connection->owes_taken = true;
     } else if (!acked) {
         recipient->stage.owes_word = true;
         recipient->is_settled = false;
@@ -85,7 +88,7 @@ static inline void settle_note(struct tick *tick, uint32_t about, uint64_t mask,
 {
     enum subject subject = about & low_bits(SUBJECT_BITS);
     if (UNLIKELY(subject > SUBJECT_CLOSES)) {
-        settle_other(tick->recipient, subject, about >> SUBJECT_BITS, mask, acked);
+        settle_other(tick, subject, about >> SUBJECT_BITS, mask, acked);
         return;
     }
     struct block *block = pool_block(&tick->driver->blocks, about >> SUBJECT_BITS);

@@ -16,6 +16,7 @@ enum subject {
     SUBJECT_CLASS,  /* of a class's parts */
     SUBJECT_STREAM, /* fragments of a kind; the mask is their round, plus one */
     SUBJECT_STAGE,
+    SUBJECT_TAKEN,
 };
 
 /* One thing that a packet said. */

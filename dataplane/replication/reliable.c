@@ -120,6 +120,7 @@ bool reliable_send_taken(struct tick *tick)
     if (!parcel_make_room(tick, tag_size(taken)))
         return false;
     tick->driver->parcel.at = put_tag(tick->driver->parcel.at, MESSAGE_TAKEN, taken);
+    parcel_note(&tick->driver->parcel, note_about(SUBJECT_TAKEN, 0), 1);
     tick->connection->owes_taken = false;
     return true;
 }

@@ -29,7 +29,7 @@ Test(link, each_cipher_carries_every_size_of_payload)
         cr_assert_eq(receiver.cipher->id, id);
         for (size_t size = 0; size <= sizeof plain; size++) {
             struct datagram datagram = peer_seal(&sender, plain, size);
-            struct reader payload;
+            struct reader payload = {0};
             cr_assert(is_link_packet(datagram.data, datagram.size));
             cr_assert_eq(link_packet_connection(datagram.data), low_bits(56));
             cr_assert(
