@@ -4,7 +4,9 @@
 set -euo pipefail
 
 # How many inputs each tries when SECONDS is 0.
-declare -A brief_runs=([handshake]=500 [to_appliance]=500 [to_client]=5000 [feed]=500 [admin]=500)
+declare -A brief_runs=(
+    [frames]=100000 [handshake]=1500 [to_appliance]=1000 [to_client]=10000 [feed]=2000 [admin]=1500
+)
 
 if [[ $1 == --list ]]; then
     printf '%s\n' "${!brief_runs[@]}" | sort

@@ -9,7 +9,7 @@
 #include "sdk/client/client.h"
 #include "tests/fuzz/drama.h"
 
-/* Each step but a WAIT begins with a u8 that picks the caller. */
+/* Each step begins with a u8 that picks the caller, or is the length of a WAIT. */
 enum {
     REQUEST,     /* u8 the token's nonce, u8 seconds to its expiry, what is sealed in it */
     RESPOND,     /* u8 whose challenge, bytes to XOR into that */
@@ -19,6 +19,8 @@ enum {
     TO_DIALER,   /* as PACKET */
     JUNK_DIALER, /* as DATAGRAM */
     WAIT,
+    STEER,  /* as on a device without RSS */
+    ROTATE, /* a new key; tokens made by hand keep the old one, which is now the second */
     VERBS,
 };
 
@@ -170,6 +172,13 @@ static void tell_dialer(struct exchange *exchange, struct step step)
     read_whole_value(throng_string(throng_client_refusal(client)));
 }
 
+static void rotate_key(const struct rig *rig)
+{
+    struct realm realm = {rig->realm.protocol_id, .key = {1}, .has_second_key = true};
+    memcpy(realm.second_key, rig->realm.key, KEY_BYTES);
+    world_set_realm(rig->world, &realm);
+}
+
 static void take_step(struct exchange *exchange, struct step step)
 {
     struct rig *rig = exchange->rig;
@@ -188,6 +197,10 @@ static void take_step(struct exchange *exchange, struct step step)
         dial(exchange, caller, step.bytes);
     else if (step.verb == WAIT)
         pass_time(rig, byte);
+    else if (step.verb == STEER)
+        rig->ports[0].port.needs_steering = rig->ports[1].port.needs_steering = true;
+    else if (step.verb == ROTATE)
+        rotate_key(rig);
     else if (exchange->dialing)
         tell_dialer(exchange, step);
 }
@@ -251,6 +264,9 @@ void target_write_seeds(void)
     cr_assert_eq(play(seed_so_far()), 2, "the seed's callers did not join");
     seed_save("replaced");
 
+    seed_byte_step(STEER, 0);
+    seed_byte_step(ROTATE, 0);
+
     for (uint8_t caller = 0; caller < CALLERS; caller++)
         seed_caller(caller, caller);
     seed_byte_step(WAIT, 160);
@@ -272,7 +288,9 @@ void target_write_seeds(void)
     seed_packet(TO_DIALER, 0, NETCODE_CHALLENGE, zeros, CHALLENGE_BYTES);
     seed_packet(TO_DIALER, 0, NETCODE_KEEP_ALIVE, zeros, NETCODE_KEEP_ALIVE_BYTES);
     seed_packet(TO_DIALER, 0, NETCODE_PAYLOAD, welcome, sizeof welcome);
-    seed_packet(TO_DIALER, 0, NETCODE_PAYLOAD, (uint8_t[]){MESSAGE_BYE | 3 << 4}, 1);
+    uint8_t farewell[MAX_FAREWELL_BYTES];
+    seed_packet(TO_DIALER, 0, NETCODE_PAYLOAD, farewell,
+                farewell_write(&(struct farewell){THRONG_DISCONNECT_REFUSED, "no"}, farewell));
     seed_packet(TO_DIALER, 0, NETCODE_DISCONNECT, NULL, 0);
     seed_save("answered");
 }

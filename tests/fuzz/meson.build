@@ -5,7 +5,7 @@ fuzz_harness = static_library('harness', 'drama.c', 'harness.c', '../sim/links.c
 )
 
 # Only the build that `./run fuzz` sets up can link these. Any other has them for the linter.
-foreach name : ['admin', 'feed', 'handshake', 'to_appliance', 'to_client']
+foreach name : ['admin', 'feed', 'frames', 'handshake', 'to_appliance', 'to_client']
   executable(name, name + '.c',
     link_with: fuzz_harness,
     link_args: '-fsanitize=fuzzer',
