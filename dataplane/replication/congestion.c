@@ -77,6 +77,7 @@ static void follow_delay(struct congestion *congestion, const struct tolerance *
     uint32_t queue_us = congestion->least_rtt_us - congestion->base_rtt_us;
     /* A queue that we fill only grows, so delay that comes and goes is not one. */
     queue_us -= (uint32_t)min_u64(queue_us, 3UL * congestion->jitter_us);
+    bool was_filling = congestion->is_filling;
     congestion->is_filling = queue_us > tolerance->queue_us / 2;
     if (LIKELY(queue_us <= tolerance->queue_us)) {
         congestion->is_queued = false;
@@ -87,7 +88,7 @@ static void follow_delay(struct congestion *congestion, const struct tolerance *
         congestion->rate_before_queue = congestion->rate_bytes_per_s;
         congestion->vain_cuts = 0;
         congestion->cut_queue_us = 0;
-        if (queue_us <= 2 * tolerance->queue_us)
+        if (!was_filling && queue_us <= 2 * tolerance->queue_us)
             return;
     }
     if (!is_our_queue(congestion, queue_us, now_us)) {
@@ -110,7 +111,7 @@ static void grow(struct congestion *congestion)
     uint64_t rate = congestion->rate_bytes_per_s, ceiling = congestion->ceiling_bytes_per_s;
     if (rate > ceiling + ceiling / 3 && !congestion->is_filling)
         congestion->calm_rounds += congestion->calm_rounds < MOST_CALM_ROUNDS;
-    uint64_t step = congestion->is_filling ? rate / 128 : rate * (2U + congestion->calm_rounds) / 64;
+    uint64_t step = congestion->is_filling ? rate / 128 : rate * (3U + 2U * congestion->calm_rounds) / 128;
     if (rate < ceiling / 8 * 7 && !congestion->is_filling)
         step = max_u64(step, (ceiling / 8 * 7 - rate) / 2);
     if (congestion->base_rtt_us > ROUND_US && congestion->base_rtt_us != NO_RTT)
