@@ -5,10 +5,11 @@
 #include "tests/sim/simulator/steps.h"
 
 enum {
-    RECOVERY_US = 2 * US_PER_S, /* from a fault, until every lost packet is given up on */
-    NEW_RATE_US = US_PER_S / 2, /* until credit from the last rate is spent or gone */
-    PACKETS_PER_TICK = 32,      /* the most that a connection is sent */
-    OVERDRAFT_BYTES = 216,      /* the three goodbyes do not wait for credit */
+    RECOVERY_US = 2 * US_PER_S,  /* from a fault, until every lost packet is given up on */
+    REGROWTH_US = 10 * US_PER_S, /* and until a rate that it lowered is back */
+    NEW_RATE_US = US_PER_S / 2,  /* until credit from the last rate is spent or gone */
+    PACKETS_PER_TICK = 32,       /* the most that a connection is sent */
+    OVERDRAFT_BYTES = 216,       /* the three goodbyes do not wait for credit */
     LONG_PACKET_BYTES = 800,
 };
 
@@ -57,7 +58,7 @@ void audit_sent(struct player *player, const uint8_t *data, size_t size)
     play->tallies->digest = play->tallies->digest * 31 + play->rig->now.us +
                             fingerprint_bytes(data + size - MAC_BYTES, MAC_BYTES);
 
-    wiretap_hear(visit, data, size);
+    bool is_challenge = wiretap_hear(visit, data, size);
 
     /* The witness's clock stands still, so it never times out. What it would send goes nowhere. */
     uint8_t unsent[MAX_DATAGRAM_BYTES];
@@ -80,7 +81,9 @@ void audit_sent(struct player *player, const uint8_t *data, size_t size)
                      "a packet is not of the newest frame");
     records_check_packet(witness);
     visit->linked_us = visit->linked_us ? visit->linked_us : play->rig->now.us;
-    charge(visit, size);
+    /* That is paid for by the packet that drew it. */
+    if (!is_challenge)
+        charge(visit, size);
 }
 
 void audit_heard(struct player *player)
@@ -92,7 +95,14 @@ void audit_heard(struct player *player)
 
 static bool is_clean(const struct path *path)
 {
-    return path->loss == 0 && !path->delay_ms && !path->jitter_ms;
+    return path->loss == 0 && !path->delay_ms && !path->jitter_ms && !path->bits_per_s;
+}
+
+void visit_trouble(struct visit *visit)
+{
+    visit->troubled = true;
+    visit->troubled_us = visit->player->rig->now.us;
+    visit_disturb(visit, RECOVERY_US);
 }
 
 static void note_hindrances(struct visit *visit)
@@ -100,10 +110,11 @@ static void note_hindrances(struct visit *visit)
     const struct player *player = visit->player;
     const struct rig *rig = player->rig;
     if (player->frozen || !is_clean(&player->up) || !is_clean(&player->down) ||
-        rig->ports[player->shard].full) {
-        visit->troubled = true;
-        visit_disturb(visit, RECOVERY_US);
-    }
+        rig->ports[player->served_by].full)
+        visit_trouble(visit);
+    if (visit->troubled_us &&
+        counter_read(shard_counters(rig->shards[player->served_by]), COUNTER_SLOWDOWNS))
+        visit->calm_from_us = max_u64(visit->calm_from_us, visit->troubled_us + REGROWTH_US);
     visit->troubled |= rig->control_stalled && !visit_is_connected(visit);
     /* A new connection may have no credit in its first pass. A throttled one has no deadlines. */
     if (!visit_is_connected(visit) || rig->options.model.client_ticks_per_s != 0 ||

@@ -15,6 +15,9 @@ static struct path choose_path(struct play *play)
     path.duplication = ONE_OF(play, 0, 0, 0.2);
     path.delay_ms = (uint32_t)ONE_OF(play, 0, 10, 60, 250);
     path.jitter_ms = (uint32_t)ONE_OF(play, 0, 0, 20, 150);
+    path.bits_per_s = (uint32_t)ONE_OF(play, 0, 0, 0, 32000, 128000, 1000000);
+    path.burst_bytes = 3000;
+    path.queue_ms = (uint32_t)ONE_OF(play, 0, 100, 600);
     return path;
 }
 
@@ -76,9 +79,23 @@ static void trouble_client(struct play *play, uint32_t client)
     }
 }
 
+static void roam(struct play *play, struct visit *visit)
+{
+    uint32_t shard = play_pick(play, play->rig->options.capacity.shards);
+    (play_one_in(play, 2) ? rig_change_port : rig_change_host)(visit->player, shard);
+    visit_trouble(visit);
+}
+
+/* A handshake must stay on one shard, unless the shards steer it there. */
+static void land_elsewhere(struct play *play, const struct visit *visit)
+{
+    if (play->rig->options.needs_steering || visit_is_connected(visit))
+        visit->player->shard = play_pick(play, play->rig->options.capacity.shards);
+}
+
 static void come_and_go(struct play *play, uint32_t client)
 {
-    const struct visit *visit = play->clients[client].visit;
+    struct visit *visit = play->clients[client].visit;
     bool absent = !visit || throng_client_state(visit->real.client) == THRONG_CLIENT_DISCONNECTED;
     bool unlucky = client >= FIRST_UNLUCKY_CLIENT;
 
@@ -93,6 +110,10 @@ static void come_and_go(struct play *play, uint32_t client)
         throng_client_disconnect(visit->real.client);
     } else if (!absent && unlucky && play_one_in(play, 15)) {
         trouble_client(play, client);
+    } else if (!absent && unlucky && play_one_in(play, 20)) {
+        roam(play, visit);
+    } else if (!absent && play_one_in(play, 30)) {
+        land_elsewhere(play, visit);
     }
 }
 

@@ -212,16 +212,16 @@ static void on_disconnected(void *user, enum throng_disconnect_reason reason)
     const struct observer *observer = user;
     const struct visit *visit = observer->visit;
     const struct play_client *who = &visit->play->clients[visit->client];
-    /* Before the link is up, every ending reads as a kick or a denial. */
+    /* Before the link is up, netcode's own goodbye reads as a kick if the reason was lost. */
     bool early = !throng_client_world_id(observer->client);
     bool true_reason =
         reason == THRONG_DISCONNECT_LEFT || (reason == THRONG_DISCONNECT_KICKED && who->kicks) ||
         (reason == THRONG_DISCONNECT_REFUSED && who->refusals &&
-         (early || strcmp(throng_client_refusal(observer->client), PLAY_REFUSAL) == 0)) ||
+         strcmp(throng_client_refusal(observer->client), PLAY_REFUSAL) == 0) ||
         (reason == THRONG_DISCONNECT_REPLACED && who->visits > 1) ||
         (reason == THRONG_DISCONNECT_TIMED_OUT && visit->troubled) ||
-        (early && reason != THRONG_DISCONNECT_PROTOCOL_ERROR &&
-         (visit->troubled || who->kicks || who->refusals || who->visits > 1));
+        (early && visit->troubled &&
+         (reason == THRONG_DISCONNECT_NO_ANSWER || reason == THRONG_DISCONNECT_KICKED));
     observer_require(observer, 0, true_reason, throng_disconnect_reason_name(reason));
 }
 

@@ -83,7 +83,7 @@ struct visit {
     bool troubled; /* its link or its port has had a fault, or its join has been held up */
     bool kicked;
     bool has_streamed; /* the witness must send the same entries, to accept their TAKEN */
-    uint64_t dialled_us, linked_us, calm_from_us, sent_us;
+    uint64_t dialled_us, linked_us, troubled_us, calm_from_us, sent_us;
     uint64_t busy_us;  /* when it was last sent a long packet */
     double debt_bytes; /* sent, less what its rate has paid for, as of `sent_us` */
 
@@ -153,7 +153,9 @@ bool bulk_is_fresh(const struct observer *observer, uint32_t actor, uint32_t fir
 
 /* wiretap.c */
 struct wiretap *wiretap_create(const uint8_t *token, struct throng_client_options options);
-void wiretap_hear(struct visit *visit, const uint8_t *data, size_t size);
+
+/* Returns whether the packet is a challenge to a new address. */
+bool wiretap_hear(struct visit *visit, const uint8_t *data, size_t size);
 
 /* What the texts of a bulk value repeat. `initial` is for one from its actor's first commit. */
 void wiretap_mark(char *mark, uint32_t actor, int property, bool initial);

@@ -47,6 +47,7 @@ static struct rig_options choose_options(struct play *play, uint64_t seed)
     options.capacity.shards = 1 + play_pick(play, RIG_SHARDS);
     options.capacity.connections = (uint32_t)ONE_OF(play, 16, RIG_PLAYERS);
     options.capacity.actors = (uint32_t)ONE_OF(play, REF_ACTORS + PLAY_INSTANCES, 5000);
+    options.needs_steering = play_one_in(play, 3);
     options.callbacks.called = upstream_on_called;
     options.callbacks.ready = joining_on_ready;
 
@@ -144,6 +145,9 @@ void play_seed(uint64_t seed, struct tallies *tallies)
     convergence_audit(play);
     check_guids(play);
     tallies->merged_commits += throng_server_stats(rig->server).commits_merged;
+    tallies->hand_overs += rig_counter(rig, COUNTER_HANDED_OVER);
+    tallies->address_changes += rig_counter(rig, COUNTER_ADDRESS_CHANGES);
+    tallies->slowdowns += rig_counter(rig, COUNTER_SLOWDOWNS);
 
     for (uint32_t i = 0; i < rig->player_count; i++) {
         throng_client_destroy(play->visits[i]->witness.client);

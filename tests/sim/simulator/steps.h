@@ -142,6 +142,7 @@ void faults_heal(struct play *play);
 /* audit.c */
 void audit_sent(struct player *player, const uint8_t *data, size_t size);
 void audit_heard(struct player *player);
+void visit_trouble(struct visit *visit); /* it has just met a fault */
 void audit_step(struct play *play);
 
 /* convergence.c */

@@ -40,6 +40,9 @@
     X(full_budgets)         \
     X(merged_commits)       \
     X(refused_calls)        \
+    X(hand_overs)           \
+    X(address_changes)      \
+    X(slowdowns)            \
     X(kicks)                \
     X(converged_replicas)
 

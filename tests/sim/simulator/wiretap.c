@@ -74,20 +74,20 @@ static void check_mark(const struct visit *visit, const uint8_t *whose)
     visit->play->tallies->tapped_marks++;
 }
 
-void wiretap_hear(struct visit *visit, const uint8_t *data, size_t size)
+bool wiretap_hear(struct visit *visit, const uint8_t *data, size_t size)
 {
     struct wiretap *tap = visit->wiretap;
     uint8_t packet[MAX_DATAGRAM_BYTES];
     struct reader in;
-    if (!play_has(visit->play, FEATURE_BULK))
-        return;
     memcpy(packet, data, size);
     if (!is_link_packet(packet, size)) {
         follow_handshake(tap, packet, size);
-        return;
+        return false;
     }
-    if (throng_client_state(visit->witness.client) == THRONG_CLIENT_DISCONNECTED)
-        return;
+    if (throng_client_state(visit->witness.client) == THRONG_CLIENT_DISCONNECTED ||
+        (!play_has(visit->play, FEATURE_BULK) &&
+         size != LINK_OVERHEAD_BYTES + CHALLENGE_MESSAGE_BYTES))
+        return false;
     observer_require(&visit->witness, 0,
                      tap->link.cipher && link_open(&tap->link, tap->key, packet, size, &in),
                      "a packet could not be decrypted");
@@ -95,4 +95,5 @@ void wiretap_hear(struct visit *visit, const uint8_t *data, size_t size)
     for (size_t i = 0; i + MARK_BYTES <= reader_left(&in); i++)
         if (is_mark(in.at + i))
             check_mark(visit, in.at + i + BRACE_BYTES);
+    return reader_left(&in) && read_tag(&in).type == MESSAGE_CHALLENGE;
 }
