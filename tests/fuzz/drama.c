@@ -23,6 +23,11 @@ static const struct throng_class_spec crate = {
          {"health", THRONG_TYPE_UINT16, .min = 0, .max = 1000},
          {"target", .type = THRONG_TYPE_ACTOR})};
 
+/* They make the hero's layout longer than one part. */
+#define LONG(name) name "_with_a_name_that_goes_on_for_as_long_as_a_name_can_well_go"
+static const char *const stances[] = {"up", "low", LONG("a"), LONG("b"), LONG("c"), LONG("d"),
+                                      LONG("e"), LONG("f"), LONG("g")};
+
 static const struct throng_rpc_spec hero_rpcs[] = {
     {"offer", THRONG_RPC_SERVER, true,
      LIST(args, arg_count, {"partner", .type = THRONG_TYPE_ACTOR},
@@ -40,8 +45,7 @@ static const struct throng_class_spec hero = {
          {"yaw", THRONG_TYPE_ANGLE, .role = THRONG_ROLE_FACING, .bits = 8},
          {"alive", THRONG_TYPE_BOOL, .condition = THRONG_CONDITION_OWNER_ONLY},
          {"karma", THRONG_TYPE_INT64, .condition = THRONG_CONDITION_INITIAL_OR_OWNER},
-         {"stance", THRONG_TYPE_ENUM, .values = (const char *const[]){"up", "low", "flat"},
-          .value_count = 3},
+         {"stance", THRONG_TYPE_ENUM, .values = stances, .value_count = COUNT_OF(stances)},
          {"speed", THRONG_TYPE_FLOAT, .precision = 0.5, .min = 0, .max = 120},
          {"mass", THRONG_TYPE_DOUBLE, .condition = THRONG_CONDITION_CUSTOM},
          {"aim", .type = THRONG_TYPE_NORMAL},
@@ -58,15 +62,18 @@ static const struct throng_class_spec hero = {
          {"story", THRONG_TYPE_STRING, .max_bytes = 2000})};
 
 static const struct throng_class_spec tool = {
-    "/Tool", LIST(properties, property_count, {"wear", .type = THRONG_TYPE_UINT32})};
+    "/Tool", .rpcs = &hero_rpcs[TELL], .rpc_count = 1,
+    LIST(properties, property_count, {"wear", .type = THRONG_TYPE_UINT32})};
 static const struct throng_class_spec arrow = {
     "/Arrow", .temporary = true,
     LIST(properties, property_count, {"position", THRONG_TYPE_VEC3, .role = THRONG_ROLE_LOCATION})};
 
-static const struct throng_named_value sturdy = {"health", {THRONG_KIND_UINT, {.natural = 60}}};
-const struct throng_level_spec drama_level = {
-    "/Docks", (const struct throng_placement[]){{"a", "/Crate", &sturdy, 1}, {"b", "/Crate", 0, 0}},
-    2};
+static const struct throng_named_value statue[] = {
+    {"health", {THRONG_KIND_UINT, {.natural = 60}}},
+    {"mesh", {THRONG_KIND_STRING, {.span = {"/Stone", 6}}}}};
+static const struct throng_placement placements[] = {
+    {"a", "/Hero", statue, COUNT_OF(statue)}, {"b", .class_path = "/Crate"}};
+const struct throng_level_spec drama_level = {"/Docks", placements, COUNT_OF(placements)};
 /* clang-format on */
 
 struct drama drama_begin(struct throng_server *server)
@@ -134,6 +141,7 @@ static unsigned call(struct drama *drama, struct throng_server *server)
 {
     struct throng_value words = long_words(), with = STACK_VALUE("/Gun", drama->hero);
     return throng_server_call(server, drama->hero, TELL, &words, 1) +
+           throng_server_call(server, drama->tool, 0, &words, 1) +
            throng_server_call(server, drama->hero, BANG, &with, 1) +
            !throng_server_spawn(server, drama->arrow_class, THRONG_NO_CLIENT);
 }
@@ -157,6 +165,8 @@ static unsigned change_rules(struct drama *drama, struct throng_server *server)
                                    throng_reference(actor)) +
            throng_server_set_client_trait(server, LEAD_ID, THRONG_CLIENT_TRAIT_GROUPS,
                                           throng_uint(1)) +
+           throng_server_set_client_trait(server, EXTRA_ID, THRONG_CLIENT_TRAIT_RATE,
+                                          throng_uint(LOWEST_RATE_BYTES_PER_S)) +
            throng_server_hide(server, drama->placed[0], LEAD_ID, true) +
            throng_server_force_update(server, actor) + throng_server_sleep(server, drama->crate);
 }
@@ -171,7 +181,9 @@ static unsigned take_away(struct drama *drama, struct throng_server *server)
 
 static unsigned change_hands(struct drama *drama, struct throng_server *server)
 {
-    return throng_server_set_owner(server, drama->hero, EXTRA_ID) +
+    struct throng_value words = throng_string("bye");
+    return throng_server_call(server, drama->tool, 0, &words, 1) +
+           throng_server_set_owner(server, drama->hero, EXTRA_ID) +
            throng_server_destroy_actor(server, drama->tool);
 }
 

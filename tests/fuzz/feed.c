@@ -8,9 +8,10 @@
 enum {
     MESSAGE, /* its type and fields: the size is added */
     BYTES,
-    ACT,  /* by the server SDK; to the appliance, a client speaks instead */
-    WAIT, /* to the appliance only */
-    TO_SERVER_SDK,
+    ACT,           /* by the server SDK; to the appliance, a client speaks instead */
+    WAIT,          /* to the appliance only */
+    TO_SERVER_SDK, /* as the first step; later, a WAIT or an ACT */
+    RIVAL,         /* the same: another source has added the classes and actors already */
     VERBS,
 };
 
@@ -26,11 +27,16 @@ static uint8_t *stream_of(struct step step, size_t *size)
 
 /* To the appliance ---------------------------------------------------------------------------- */
 
-static struct rig *serve_two(void)
+static struct rig *serve_two(bool with_rival)
 {
     struct rig *rig = rig_create(small_rig(1));
     drama_join(rig, LEAD_ID, (struct throng_client_options){0});
     drama_join(rig, EXTRA_ID, (struct throng_client_options){0});
+    if (with_rival) {
+        struct drama drama = drama_begin(rig->server);
+        drama_act(&drama, 0);
+        rig_carry_feed(rig);
+    }
     return rig;
 }
 
@@ -47,9 +53,9 @@ static void check_replies(struct session *session)
     session_sent(session, size);
 }
 
-static void to_appliance(struct reader script)
+static void to_appliance(struct reader script, bool with_rival)
 {
-    struct rig *rig = serve_two();
+    struct rig *rig = serve_two(with_rival);
     struct session *session = session_create(rig->world, NULL, NULL);
     bool in_step = true; /* no message is known to be part way in */
     for (struct step step; script_next(&script, VERBS, &step);) {
@@ -146,11 +152,12 @@ static void to_server_sdk(struct reader script)
 void target_run(struct reader script)
 {
     struct reader rest = script;
-    struct step first;
-    if (script_next(&rest, VERBS, &first) && first.verb == TO_SERVER_SDK)
+    struct step first = {0};
+    script_next(&rest, VERBS, &first);
+    if (first.verb == TO_SERVER_SDK)
         to_server_sdk(rest);
     else
-        to_appliance(script);
+        to_appliance(script, first.verb == RIVAL);
 }
 
 /* Seeds: each direction of a real feed -------------------------------------------------------- */
@@ -182,7 +189,7 @@ static void carry(struct rig *rig, struct throng_server *server, struct session 
 
 static void record(unsigned acts, bool upward)
 {
-    struct rig *rig = serve_two();
+    struct rig *rig = serve_two(false);
     struct session *session = session_create(rig->world, NULL, NULL);
     struct drama drama;
     begin(&drama);
@@ -203,6 +210,10 @@ static void record(unsigned acts, bool upward)
         if (upward)
             seed_byte_step(WAIT, 35);
     }
+    uint8_t destroy[2 + 8];
+    put_u64(put_u8(put_u8(destroy, FEED_COMMIT), OPERATION_DESTROY), 2);
+    if (upward)
+        seed_step(MESSAGE, destroy, sizeof destroy);
     char name[32];
     snprintf(name, sizeof name, "%s-%u", upward ? "source" : "appliance", acts);
     seed_save(name);
@@ -217,4 +228,6 @@ void target_write_seeds(void)
         record(acts, true);
         record(acts, false);
     }
+    seed_step(RIVAL, NULL, 0);
+    record(2, true);
 }

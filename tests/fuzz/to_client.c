@@ -44,6 +44,8 @@ static void read_replica(const struct throng_replica *replica)
         for (uint32_t at = 0; throng_replica_next_item(replica, property, &at, &item); count++) {
             read_whole_value(item.key);
             read_whole_value(item.value);
+            cr_assert(throng_replica_find_item(replica, property, item.key, &item),
+                      "an item is not found by its key");
         }
         cr_assert_eq(count, throng_replica_item_count(replica, property));
     }
@@ -269,14 +271,15 @@ static void note_payload(struct player *player, const uint8_t *data, size_t size
         seed_payload(PAYLOAD, player->client->link.cipher, player->client->open_key, data, size);
 }
 
-static void record(unsigned acts, uint8_t mood)
+static void record(unsigned acts, uint8_t mood, bool ready)
 {
     struct rig *rig = rig_create(small_rig(1));
     struct drama drama = drama_begin(rig->server);
     rig->taps.sent = note_payload;
     seed_byte_step(MOOD, mood);
-    seed_step(READY, NULL, 0);
-    drama_join(rig, LEAD_ID, (struct throng_client_options){0});
+    if (ready)
+        seed_step(READY, NULL, 0);
+    drama_join(rig, LEAD_ID, (struct throng_client_options){.manual_ready = !ready});
     for (unsigned act = 0; act < acts; act++) {
         cr_assert(drama_act(&drama, act));
         rig_run_ms(rig, 105);
@@ -287,7 +290,7 @@ static void record(unsigned acts, uint8_t mood)
         }
     }
     char name[32];
-    snprintf(name, sizeof name, "acts-%u-mood-%u", acts, mood);
+    snprintf(name, sizeof name, "acts-%u-mood-%u-ready-%d", acts, mood, ready);
     seed_save(name);
     rig_destroy(rig);
 }
@@ -295,7 +298,8 @@ static void record(unsigned acts, uint8_t mood)
 void target_write_seeds(void)
 {
     for (unsigned acts = 1; acts <= DRAMA_ACTS; acts += 3) {
-        record(acts, 0);
-        record(acts, PUTS_OFF_CLASSES | KEEPS_REPLICAS);
+        record(acts, 0, true);
+        record(acts, 0, false);
+        record(acts, PUTS_OFF_CLASSES | KEEPS_REPLICAS, true);
     }
 }
