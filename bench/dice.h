@@ -9,6 +9,7 @@ enum dice_stream {
     DICE_PROPS,
     DICE_LOSS,
     DICE_LANES,
+    DICE_JUNK,
 };
 
 struct dice {

@@ -1,12 +1,12 @@
 #include "bench/options.h"
 
 #include "control/admin/flags.h"
-#include "protocol/bounds.h"
 
 enum {
     LIVE_SECONDS = 10,
     DEMO_SECONDS = 15,
     DEMO_TICK_HZ = 20,
+    NEWCOMERS = 100,
 };
 
 const char *mode_name(unsigned mode)
@@ -72,6 +72,11 @@ static const struct field fields[] = {
      .min = 0, 50},
     {"rtt_ms", &field_real, AT(rtt_ms), "MS", "live: added delay, half in each direction",
      .min = 0, 2000},
+    {"egress_bits_per_s", &field_real, AT(egress_bits_per_s), "N",
+     "live: the appliance's egress limit, or 0 for none", .min = 0, 1e13},
+    {"junk_per_s", &field_u32, AT(junk_per_s), "N",
+     "live arena, on memif: also send so many junk packets, while 100 more clients join",
+     .min = 0, 1e8},
     {"appliance", &field_text, AT(appliance_dir), "DIR",
      "live: aim at the running throngd whose sockets are here", .use = 0},
     {"key_file", &field_text, AT(key_path), "FILE", "live: the key of that throngd", .use = 0},
@@ -96,16 +101,26 @@ static bool refuse(uint64_t flags, const char *reason, struct throng_error *erro
                           flag_name(&fields[__builtin_ctzll(flags)], name), reason);
 }
 
+static bool check_junk(const struct options *options, struct throng_error *error)
+{
+    if (options->appliance_dir || options->port != PORT_MEMIF)
+        return refuse(FLAG(junk_per_s), "goes only to the run's own throngd, over memif", error);
+    return options->workload == workload_at(0) || refuse(FLAG(junk_per_s), "is for arena", error);
+}
+
 static bool check_flags(const struct options *options, uint64_t given, struct throng_error *error)
 {
+    if (options->junk_per_s && options->mode == MODE_LIVE && !check_junk(options, error))
+        return false;
     if (options->mode == MODE_COST)
         return refuse(given & ~(FLAG(seconds) - 1), "is for `live`, not for `cost`", error);
     if (options->mode == MODE_DEMO)
-        return refuse(given & (FLAG(json) | FLAG(appliance_dir) | FLAG(key_path)),
+        return refuse(given &
+                          (FLAG(json) | FLAG(junk_per_s) | FLAG(appliance_dir) | FLAG(key_path)),
                       "is for `live`, not for `demo`", error);
     if (!options->appliance_dir)
         return refuse(given & FLAG(key_path), "goes with --appliance", error);
-    return refuse(given & (FLAG(shards) | FLAG(port) | FLAG(tick_hz)),
+    return refuse(given & (FLAG(shards) | FLAG(port) | FLAG(tick_hz) | FLAG(egress_bits_per_s)),
                   "is the appliance's own to choose, with --appliance", error) &&
            refuse(~given & FLAG(key_path), "is needed with --appliance", error);
 }
@@ -121,6 +136,8 @@ static void take_defaults(struct options *options, uint64_t given)
         options->seconds = demo ? DEMO_SECONDS : LIVE_SECONDS;
     if (options->appliance_dir)
         options->port = PORT_SOCKET;
+    options->newcomers = options->junk_per_s ? NEWCOMERS : 0;
+    options->clients += options->newcomers;
     options->scene = options->workload->scene(options->clients);
 }
 
@@ -130,6 +147,8 @@ static bool check_scene(const struct options *options, struct throng_error *erro
     if (options->clients > workload->most_clients)
         return FAIL(error, THRONG_LIMIT, "%s takes at most %u clients, not %u", workload->name,
                     workload->most_clients, options->clients);
+    if (options->mode == MODE_COST && options->scene.rejoins_per_s > 0)
+        return FAIL(error, THRONG_INVALID, "%s is for `live`, not for `cost`", workload->name);
     if (!fault_suits(options->fault, &options->scene))
         return FAIL(error, THRONG_INVALID, "%s has nothing for the fault '%s' to spoil",
                     workload->name, fault_name(options->fault));

@@ -1,13 +1,17 @@
 /* throng-bench's command line. */
 #pragma once
 
+#include <math.h>
 #include <stdio.h>
 
 #include "bench/workload/simulation.h"
 #include "protocol/base/error.h"
+#include "protocol/bounds.h"
 
 enum {
-    MAX_TICK_HZ = 120 /* at more, a client of arena would not fit the default budget */
+    MAX_TICK_HZ = 120, /* at more, a client of arena would not fit the default budget */
+    /* The appliance gets room for so many seconds' projectiles and leavers: none goes at once. */
+    SPARE_S = 10,
 };
 
 enum mode {
@@ -28,9 +32,10 @@ struct options {
     const struct workload *workload;
     struct scene scene;
 
-    uint32_t clients, shards, tick_hz;
+    uint32_t clients, newcomers; /* the latter are among the former */
+    uint32_t shards, tick_hz, junk_per_s;
     uint64_t seed;
-    double seconds, loss_percent, rtt_ms;
+    double seconds, loss_percent, rtt_ms, egress_bits_per_s;
     enum port_kind port;
     enum fault fault;
     const char *appliance_dir, *key_path;
@@ -49,5 +54,13 @@ const char *port_name(unsigned port);
 /* The most actors that the run puts into the world. A level is one too. */
 static inline uint32_t options_actors(const struct options *options)
 {
-    return scene_actors(&options->scene) + options->scene.placed + (options->fault == FAULT_EXTRA);
+    const struct scene *scene = &options->scene;
+    return scene_actors(scene) + scene->placed + (options->fault == FAULT_EXTRA) +
+           SPARE_S * scene->shots_per_s;
+}
+
+static inline uint32_t options_connections(const struct options *options)
+{
+    uint32_t leavers = SPARE_S * (uint32_t)ceil(options->scene.rejoins_per_s);
+    return (uint32_t)min_u64(options->clients + leavers, MAX_CONNECTIONS);
 }

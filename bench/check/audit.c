@@ -1,30 +1,20 @@
 /* Audits: all that a client holds, against all that it should. */
-#include "bench/check/judge.h"
+#include "bench/check/audit.h"
 
 enum {
     /* Items wait for the ack of their actor's open, and a loss holds up all that follow it. */
-    INVENTORY_SLACK_US = US_PER_S
+    INVENTORY_SLACK_US = US_PER_S,
+    /*
+     * With half of the bytes that it needs, a client's actors of the least weight wait for up to
+     * these two together. One that has no channel counts as having waited the second already.
+     */
+    SHORT_BUDGET_SLACK_US = 500 * US_PER_MS,
+    SPAWN_WAIT_US = US_PER_S,
+    PACED_JOLT_US = 250 * US_PER_MS, /* what the egress limit's own pacing can look like */
+    /* A stall of this length looks like a queue to the appliance, which then cuts the rate. */
+    JOLT_US = 50 * US_PER_MS,
+    JOLT_SLACK_US = US_PER_S,
 };
-
-/* One look at all that a client holds.  */
-struct audit {
-    struct witness *witness;
-    uint64_t lingering; /* what has been out of range since this step must be gone */
-    uint64_t stocked;   /* as the next, for inventories; 0 if they cannot be judged yet */
-    uint64_t noticed;   /* what has been in range since this step must be there, and as new */
-    uint64_t newest;
-    bool settled, counts;
-    uint32_t differences;
-    bool widened;
-};
-
-static void differ(struct checker *checker, struct audit *audit, enum mismatch mismatch,
-                   uint64_t guid)
-{
-    audit->differences++;
-    if (audit->counts)
-        judge_blame(checker, audit->witness, mismatch, guid, audit->witness->frame);
-}
 
 /* The oldest step that may be what the appliance has of the actor in `step`. 0 is unknown. */
 static uint64_t oldest_shown(const struct checker *checker, const struct audit *audit,
@@ -60,21 +50,21 @@ static void audit_held(struct checker *checker, struct audit *audit, const struc
     const struct record *record = checker->record;
     uint32_t actor = map_get(&checker->actors, replica->guid);
     if (actor == MAP_NONE || stayed(checker, audit, actor, audit->lingering, false)) {
-        differ(checker, audit, MISMATCH_EXTRA, replica->guid);
+        audit_differ(checker, audit, MISMATCH_EXTRA, replica->guid);
         return;
     }
     checker->held_in[actor] = checker->audit_number;
     uint64_t step = record_step_of(record, replica->frame);
-    uint64_t fresh = oldest_shown(checker, audit, actor, audit->noticed);
+    uint64_t fresh = oldest_shown(checker, audit, actor, audit->fresh);
     if (step && !judge_is_whole(record, audit->witness, replica, actor, step))
-        differ(checker, audit, MISMATCH_TORN, replica->guid);
+        audit_differ(checker, audit, MISMATCH_TORN, replica->guid);
     else if (fresh && !judge_matches(record, audit->witness, replica, actor, fresh,
                                      max_u64(step, audit->noticed)))
-        differ(checker, audit, MISMATCH_STALE, replica->guid);
+        audit_differ(checker, audit, MISMATCH_STALE, replica->guid);
     else if (replica->gear && audit->stocked &&
              !judge_inventory(record, actor, replica->gear, audit->stocked,
                               stayed(checker, audit, actor, audit->stocked, true)))
-        differ(checker, audit, MISMATCH_ITEM, replica->guid);
+        audit_differ(checker, audit, MISMATCH_ITEM, replica->guid);
 }
 
 static void audit_near(struct checker *checker, struct audit *audit, uint32_t actor)
@@ -87,7 +77,7 @@ static void audit_near(struct checker *checker, struct audit *audit, uint32_t ac
     bool returning = !audit->settled && witness_saw_despawn(audit->witness, guid, noticed_us) &&
                      !stayed(checker, audit, actor, audit->lingering, true);
     if (!returning)
-        differ(checker, audit, MISMATCH_MISSING, guid);
+        audit_differ(checker, audit, MISMATCH_MISSING, guid);
 }
 
 static void run_audit(struct checker *checker, struct audit *audit, const struct sighting *replicas,
@@ -96,7 +86,8 @@ static void run_audit(struct checker *checker, struct audit *audit, const struct
     const struct scene *scene = &checker->record->scene;
     checker->audit_number++;
     for (size_t i = 0; i < count; i++)
-        audit_held(checker, audit, &replicas[i]);
+        (replicas[i].shot ? audit_held_shot : audit_held)(checker, audit, &replicas[i]);
+    audit_other_shots(checker, audit);
 
     /* Every mover is looked at, so the first test is the cheapest: a square around the eye. */
     int32_t reach_cm = (int32_t)(scene->mover_cull_m * CM_PER_M) + 1;
@@ -124,6 +115,14 @@ static bool is_due(const struct record *record, const struct witness *witness, u
            record_step(record, step)->frame > max_u64(witness->first_frame, witness->synced_frame);
 }
 
+/* How long a spawn may wait for its turn in this client's budget. */
+static uint64_t budget_slack_us(const struct checker *checker, const struct witness *witness)
+{
+    if (witness->jolt_us > (checker->short_budgets ? PACED_JOLT_US : JOLT_US))
+        return JOLT_SLACK_US;
+    return checker->short_budgets ? SHORT_BUDGET_SLACK_US : 0;
+}
+
 /* False while the client is new, or the record does not have the steps. */
 static bool plan_audit(const struct checker *checker, const struct witness *witness,
                        struct audit *audit)
@@ -139,14 +138,19 @@ static bool plan_audit(const struct checker *checker, const struct witness *witn
     audit->lingering = began ? record_step_before(record, began, NOTICE_US) : 0;
     /* A swarm that is behind is a slower link than the one that was asked for. */
     bool queued = witness->delay_us > NOTICE_US + checker->rtt_us;
-    audit->widened = queued;
+    uint64_t wait_us = budget_slack_us(checker, witness);
+    audit->widened = queued || wait_us;
     uint64_t link_us = checker->rtt_us + (queued ? witness->delay_us : 0);
-    audit->noticed = record_step_before(record, witness->horizon, NOTICE_US + link_us);
+    audit->noticed = record_step_before(record, witness->horizon, NOTICE_US + link_us + wait_us);
+    uint64_t head_start_us = checker->short_budgets ? SPAWN_WAIT_US : 0;
+    audit->fresh =
+        record_step_before(record, witness->horizon, NOTICE_US + link_us + wait_us + head_start_us);
+    audit->closed = record_step_before(record, witness->horizon, NOTICE_US + link_us);
     audit->newest = record_step_of(record, witness->frame);
-    uint64_t stocked =
-        record_step_before(record, witness->horizon, NOTICE_US + INVENTORY_SLACK_US + 2 * link_us);
+    uint64_t stocked = record_step_before(record, witness->horizon,
+                                          NOTICE_US + INVENTORY_SLACK_US + 2 * link_us + wait_us);
     audit->stocked = is_due(record, witness, stocked) ? stocked : 0;
-    return audit->lingering && is_due(record, witness, audit->noticed);
+    return audit->lingering && audit->fresh && is_due(record, witness, audit->noticed);
 }
 
 bool checker_can_audit(const struct checker *checker, const struct witness *witness)
@@ -169,7 +173,8 @@ bool checker_is_settled(struct checker *checker, struct witness *witness,
                         const struct sighting *replicas, size_t count, bool final)
 {
     uint64_t last = record_applied(checker->record);
-    struct audit audit = {witness, last, last, last, last, .settled = true, .counts = final};
+    struct audit audit = {witness,         last,           last, last, last, last, last,
+                          .settled = true, .counts = final};
     run_audit(checker, &audit, replicas, count);
     return judge_lanes_are_drained(checker, witness, final) && audit.differences == 0;
 }

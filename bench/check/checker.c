@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "bench/check/judge.h"
@@ -42,11 +43,14 @@ uint64_t findings_mismatches(const struct findings *findings)
 void judge_blame(struct checker *checker, struct witness *witness, enum mismatch mismatch,
                  uint64_t guid, uint64_t frame)
 {
-    if (!findings_mismatches(&checker->findings))
+    if (!findings_mismatches(&checker->findings)) {
+        char subject[sizeof "NetGUID 18446744073709551615"] = "a projectile";
+        if (guid)
+            snprintf(subject, sizeof subject, "NetGUID %" PRIu64, guid);
         error_set(&checker->findings.first, THRONG_CONFLICT,
-                  "%s: on client %u in frame %" PRIu64 ", NetGUID %" PRIu64 " %s",
-                  mismatches[mismatch].name, witness->player, frame, guid,
-                  mismatches[mismatch].complaint);
+                  "%s: on client %u in frame %" PRIu64 ", %s %s", mismatches[mismatch].name,
+                  witness->player, frame, subject, mismatches[mismatch].complaint);
+    }
     checker->findings.mismatches[mismatch]++;
     witness->mismatched = true;
 }
@@ -75,19 +79,21 @@ static void judge_sighting(struct checker *checker, struct witness *witness,
     const struct record *record = checker->record;
     uint32_t actor = map_get(&checker->actors, sighting->guid);
     enum mismatch mismatch = MISMATCH_COUNT;
-    if (actor == MAP_NONE)
+    if (actor == MAP_NONE && !sighting->shot)
         mismatch = MISMATCH_EXTRA;
-    else if (is_misplaced(record, sighting, actor))
+    else if (!sighting->shot && is_misplaced(record, sighting, actor))
         mismatch = MISMATCH_MISPLACED;
     else if (sighting->gear && actor != witness->player && has_a_secret(sighting->gear))
         mismatch = MISMATCH_LEAKED;
     else if (!step && record_oldest(record) > 1)
         checker->findings.unjudged++;
-    else if (!step || !judge_is_whole(record, witness, sighting, actor, step))
+    else if (!step || !(sighting->shot ? judge_shot_is_whole(record, sighting, step)
+                                       : judge_is_whole(record, witness, sighting, actor, step)))
         mismatch = MISMATCH_TORN;
     if (mismatch != MISMATCH_COUNT)
         judge_blame(checker, witness, mismatch, sighting->guid, sighting->frame);
     checker->findings.sightings++;
+    checker->findings.shots += sighting->shot > 0;
 }
 
 void checker_sight(struct checker *checker, struct witness *witness,
@@ -151,10 +157,16 @@ struct checker *checker_create(const struct record *record, uint64_t rtt_us)
     checker->rounding_cm = (scene->side_m + scene->mover_cull_m) * CM_PER_M * 0x1p-22;
     checker->props = strip_make(record->props, scene->props);
     checker->held_in = host_allocate(scene_actors(scene), sizeof *checker->held_in);
+    checker->shots_held_in = host_allocate(record->shots.capacity, sizeof(uint32_t));
     for (uint32_t actor = 0; actor < scene_actors(scene); actor++)
         if (!map_put(&checker->actors, record->guids[actor], actor))
             host_must(NULL);
     return checker;
+}
+
+void checker_expect_short_budgets(struct checker *checker)
+{
+    checker->short_budgets = true;
 }
 
 void checker_destroy(struct checker *checker)
@@ -164,5 +176,6 @@ void checker_destroy(struct checker *checker)
     map_free(&checker->actors);
     strip_free(&checker->props);
     free(checker->held_in);
+    free(checker->shots_held_in);
     free(checker);
 }

@@ -47,14 +47,16 @@ struct sighting {
     struct pose pose;
     uint32_t placement;      /* 1 plus its place in the level, or 0 */
     const struct gear *gear; /* borrowed; NULL if its class has no kit */
+    uint64_t shot;           /* 1 plus its number if it is a projectile, or 0 */
 };
 
 struct findings {
     uint64_t mismatches[MISMATCH_COUNT];
     uint64_t sightings;      /* compared with the record */
-    uint64_t items;          /* the same */
+    uint64_t shots;          /* those of them that were of projectiles */
+    uint64_t items;          /* compared with the record */
     uint64_t audits;         /* of a client's whole set, while the world moved */
-    uint64_t audits_widened; /* those of them with slack added for a measured delay */
+    uint64_t audits_widened; /* those of them with slack added for a delay or a short budget */
     uint64_t unjudged;       /* sightings of frames that the record no longer had */
     struct throng_error first;
 };
@@ -66,6 +68,9 @@ struct checker;
 /* The record's first step must have been applied. */
 struct checker *checker_create(const struct record *record, uint64_t rtt_us);
 void checker_destroy(struct checker *checker);
+
+/* The run itself leaves clients less than they need, so actors of low priority may have to wait. */
+void checker_expect_short_budgets(struct checker *checker);
 
 /* A replica has spawned or changed. Its values are judged once the record knows the frame. */
 void checker_sight(struct checker *checker, struct witness *witness,

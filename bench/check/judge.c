@@ -38,6 +38,14 @@ bool judge_is_whole(const struct record *record, const struct witness *witness,
     return judge_matches(record, witness, replica, actor, from, step);
 }
 
+bool judge_shot_is_whole(const struct record *record, const struct sighting *replica, uint64_t step)
+{
+    if (!shots_in_flight(&record->shots, replica->shot - 1, step))
+        return false;
+    struct pose pose = shot_pose(shots_get(&record->shots, replica->shot - 1), step);
+    return pose_equal(&replica->pose, &pose);
+}
+
 /* Inventories --------------------------------------------------------------------------------- */
 
 bool judge_had_item(const struct record *record, uint32_t player, const struct item *item,

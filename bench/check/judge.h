@@ -14,15 +14,18 @@ enum {
 struct checker {
     const struct record *record;
     uint64_t rtt_us;
+    bool short_budgets;
     double rounding_cm; /* an appliance may reckon distances in floats */
     struct map actors;  /* by NetGUID */
     struct strip props;
     uint32_t *held_in, audit_number; /* by actor: the last audit that found it held */
+    uint32_t *shots_held_in;         /* the same, as a ring like the record's shots */
     struct buffer waiting;           /* sightings of frames that the record does not know yet */
     struct buffer waiting_gear;      /* of those of them that have any, in the same order */
     struct findings findings;
 };
 
+/* A `guid` of 0 stands for a projectile that the client does not hold. */
 void judge_blame(struct checker *checker, struct witness *witness, enum mismatch mismatch,
                  uint64_t guid, uint64_t frame);
 
@@ -36,6 +39,8 @@ bool judge_matches(const struct record *record, const struct witness *witness,
 /* Whether a replica that claims the frame of `step` is not torn. */
 bool judge_is_whole(const struct record *record, const struct witness *witness,
                     const struct sighting *replica, uint32_t actor, uint64_t step);
+bool judge_shot_is_whole(const struct record *record, const struct sighting *replica,
+                         uint64_t step);
 
 /* Whether the player had this item in a step since `from`. */
 bool judge_had_item(const struct record *record, uint32_t player, const struct item *item,

@@ -25,6 +25,7 @@ static void lay_out(struct record *record, uint8_t *base)
                             sizeof *record->changes);
     record->lanes =
         carve(record, base, scene_has_talk(scene) ? scene->players : 0, sizeof *record->lanes);
+    record->shots.ring = carve(record, base, record->shots.capacity, sizeof(struct shot));
 }
 
 struct record *record_create(const struct scene *scene, uint32_t tick_hz)
@@ -32,6 +33,8 @@ struct record *record_create(const struct scene *scene, uint32_t tick_hz)
     /* A fifth more than is read, so that the writer stays clear of a slow reader. */
     struct record plan = {*scene, tick_hz, scene_movers(scene),
                           .depth = RECORD_SECONDS * tick_hz * 6 / 5};
+    plan.shots = (struct shots){scene->shots_per_s, tick_hz,
+                                .capacity = scene->shots_per_s * (plan.depth / tick_hz + 2)};
     lay_out(&plan, NULL);
     struct record *record = host_share(plan.bytes);
     *record = plan;

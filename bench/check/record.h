@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 
 #include "bench/check/lane.h"
+#include "bench/check/shots.h"
 #include "bench/workload/kit.h"
 #include "bench/workload/scene.h"
 
@@ -42,6 +43,7 @@ struct record {
     struct change *changes;              /* by prop, or NULL if none ever changes */
     struct lane (*lanes)[LANE_KINDS];    /* by player, or NULL if there is no talk */
     uint64_t *guids;                     /* by actor, once the first step is applied */
+    struct shots shots;
 };
 
 struct record *record_create(const struct scene *scene, uint32_t tick_hz);

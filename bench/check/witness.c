@@ -1,8 +1,17 @@
 #include "bench/check/witness.h"
 
 enum {
-    DELAY_FADE_FRAMES = 32
+    DELAY_FADE_FRAMES = 32,
+    RECOVERY_US = 5 * US_PER_S,
 };
+
+static void note_jolt(struct witness *witness, uint64_t jolt_us, uint64_t now_us)
+{
+    if (jolt_us < witness->jolt_us && now_us < witness->jolted_us + RECOVERY_US)
+        return;
+    witness->jolt_us = jolt_us;
+    witness->jolted_us = now_us;
+}
 
 void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame,
                         uint64_t now_us)
@@ -27,6 +36,8 @@ void witness_note_frame(struct witness *witness, const struct record *record, ui
     uint64_t committed_us = record_step(record, step)->committed_us;
     witness->delay_us = max_u64(witness->delay_us - witness->delay_us / DELAY_FADE_FRAMES,
                                 whole_us - min_u64(committed_us, whole_us));
+    uint64_t due_us = witness->lost_us > whole_us ? now_us : whole_us + US_PER_S / record->tick_hz;
+    note_jolt(witness, now_us - min_u64(due_us, now_us), now_us);
     if (committed_us >= witness->acked_us && ++witness->calm_frames >= WITNESS_REPAIR_FRAMES)
         witness->horizon = step;
 }

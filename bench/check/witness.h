@@ -23,6 +23,8 @@ struct witness {
     uint64_t synced_frame; /* if it waits for a first sync: when that came, UINT64_MAX until then */
     uint64_t horizon;
     uint64_t delay_us; /* from a commit to this client: the worst of late, which fades */
+    /* The most that a frame was overdue with no loss, for as long as a rate takes to recover. */
+    uint64_t jolt_us, jolted_us;
 
     /* The latest, as a ring: an actor starts to linger only when its client is served. */
     struct {

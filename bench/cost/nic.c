@@ -143,7 +143,7 @@ struct nic *nic_open(const struct wire_config *config, struct throng_error *erro
     }
     struct nic *nic = host_allocate(1, sizeof *nic);
     nic->wire = (struct wire){.receive = nic_receive, .send = nic_send};
-    nic->lan = (struct lan){{.address = config->appliance}, config->clients, config->queues};
+    nic->lan = (struct lan){{.address = config->appliance}, config->clients, config->queues, NULL};
 
     struct rte_ring *rx[MAX_SHARDS], *tx[MAX_SHARDS];
     for (uint32_t queue = 0; queue < config->queues; queue++) {

@@ -100,7 +100,7 @@ void rig_run_as_shard(struct rig *rig, void (*function)(void *context), void *co
 
 void rig_hush(struct rig *rig)
 {
-    swarm_hush(rig->swarm);
+    swarm_cue(rig->swarm, CUE_HUSH, rig->now.us);
 }
 
 void rig_judge(struct rig *rig)

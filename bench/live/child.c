@@ -94,3 +94,15 @@ uint64_t child_cpu_ns(const struct child *child)
     clockid_t clock;
     return child->pid && clock_getcpuclockid(child->pid, &clock) == 0 ? host_clock_ns(clock) : 0;
 }
+
+uint64_t child_resident_bytes(const struct child *child)
+{
+    char text[BUFSIZ];
+    snprintf(text, sizeof text, "/proc/%d/statm", child->pid);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return 0;
+    const char *second = fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    fclose(file);
+    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+}

@@ -33,3 +33,6 @@ bool child_explain(const struct child *child, struct throng_error *error);
 
 /* Of all of its threads. 0 if it is not running. */
 uint64_t child_cpu_ns(const struct child *child);
+
+/* 0 if it is not running. */
+uint64_t child_resident_bytes(const struct child *child);

@@ -1,9 +1,16 @@
 #include "bench/live/figures.h"
 
+#include <math.h>
+
 #include "bench/host.h"
 
 #define KEPT_UP 0.98    /* of the tick rate */
 #define LEAST_IDLE 0.05 /* of its time, for a swarm that keeps up */
+
+enum {
+    /* What the egress limit counts beside a frame: its preamble, checksum and gap. */
+    FRAMING_BYTES = 24
+};
 
 /* A swarm is behind if it never finds its wire empty, or lets the appliance's ring stay full. */
 static const char *find_bottleneck(const struct options *options, const struct figures *figures,
@@ -16,7 +23,10 @@ static const char *find_bottleneck(const struct options *options, const struct f
         return "none";
     if (idle < LEAST_IDLE || counts_between(&from->counts, &to->counts, COUNTER_TX_ABANDONED))
         return "swarm";
-    return figures->steps_ratio < KEPT_UP - edges ? "simulation" : "appliance";
+    if (figures->steps_ratio < KEPT_UP - edges)
+        return "simulation";
+    return counts_between(&from->counts, &to->counts, COUNTER_EGRESS_WAITS) ? "egress"
+                                                                            : "appliance";
 }
 
 struct figures figures_between(const struct options *options, const struct sample *from,
@@ -64,8 +74,67 @@ static void report_load(json_t *report, const struct options *options,
     json_object_set_new(report, "bottleneck", json_string(figures->bottleneck));
 }
 
-json_t *figures_report(const struct options *options, const struct sample *from,
-                       const struct sample *to, const struct tally *last)
+static void report_egress(json_t *report, const struct options *options, double seconds,
+                          const struct sample *from, const struct sample *to)
+{
+    uint64_t bytes = counts_between(&from->counts, &to->counts, COUNTER_TX_BYTES) +
+                     counts_between(&from->counts, &to->counts, COUNTER_TX_PACKETS) * FRAMING_BYTES;
+    json_t *egress = report_group(report, "egress_bits_per_s");
+    if (options->egress_bits_per_s > 0)
+        report_real(egress, "limit", options->egress_bits_per_s, 0);
+    report_real(egress, "reached", (double)bytes * 8 / seconds, 0);
+
+    json_t *evenness = report_group(report, "least_over_mean");
+    report_real(evenness, "served", to->swarm.tally.evenness.client_ticks, 3);
+    report_real(evenness, "bytes", to->swarm.tally.evenness.bytes, 3);
+}
+
+static void report_storm(json_t *report, const struct options *options, double seconds,
+                         const struct sample *from, const struct sample *to,
+                         const struct tally *last)
+{
+    json_t *storm = report_group(report, "storm");
+    uint64_t rejoins = to->swarm.tally.rejoins - from->swarm.tally.rejoins;
+    double steps = (double)(to->steps - from->steps);
+    report_real(storm, "rejoins_per_s", (double)rejoins / seconds, 1);
+    report_real(storm, "projectiles_per_s",
+                steps / options->tick_hz * options->scene.shots_per_s / seconds, 1);
+    report_count(storm, "rejoins_checked", last->full_rejoins);
+    report_count(storm, "projectile_updates_checked", last->findings.shots);
+}
+
+static void report_junk(json_t *report, const struct options *options, double seconds,
+                        const struct sample *calm, const struct sample *from,
+                        const struct sample *to, const struct tally *last)
+{
+    const struct tally *before = &from->swarm.tally, *after = &to->swarm.tally;
+    double received = (double)counts_between(&from->counts, &to->counts, COUNTER_RX_PACKETS) -
+                      (double)(after->sent - before->sent);
+    json_t *junk = report_group(report, "junk");
+    report_count(junk, "asked_per_s", options->junk_per_s);
+    report_real(junk, "sent_per_s", (double)(after->junk_sent - before->junk_sent) / seconds, 0);
+    report_real(junk, "received_per_s", fmax(received, 0) / seconds, 0);
+    report_count(junk, "replies", last->junk_replies);
+
+    json_t *drops = report_group(report, "drops");
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+        uint64_t count = counts_between(&from->counts, &to->counts, counter);
+        if (count && strncmp(counter_name(counter), "drop_", strlen("drop_")) == 0)
+            report_count(drops, counter_name(counter), count);
+    }
+
+    json_t *newcomers = report_group(report, "newcomers");
+    report_count(newcomers, "clients", options->newcomers);
+    report_real(newcomers, "connect_s", (double)last->newcomers_connect_us / US_PER_S, 3);
+
+    json_t *resident = report_group(report, "resident_bytes");
+    report_count(resident, "before_junk", calm->resident_bytes);
+    report_count(resident, "start", from->resident_bytes);
+    report_count(resident, "end", to->resident_bytes);
+}
+
+json_t *figures_report(const struct options *options, const struct sample *calm,
+                       const struct sample *from, const struct sample *to, const struct tally *last)
 {
     struct figures figures = figures_between(options, from, to);
     json_t *report = report_start(options, last, &from->counts, &to->counts);
@@ -74,6 +143,7 @@ json_t *figures_report(const struct options *options, const struct sample *from,
     report_real(report, "loss_percent", options->loss_percent, 3);
     report_real(report, "rtt_ms", options->rtt_ms, 3);
     report_real(report, "seconds", figures.seconds, 2);
+    report_real(report, "connect_s", (double)last->connect_us / US_PER_S, 3);
     report_real(report, "served_ratio", figures.served_ratio, 4);
     json_t *latency = report_group(report, "latency_ms");
     report_real(latency, "p50", figures.p50_ms, 1);
@@ -81,6 +151,17 @@ json_t *figures_report(const struct options *options, const struct sample *from,
     report_real(report, "kbit_per_client", figures.kbit_per_client, 1);
     report_count(report, "packets_lost",
                  counts_between(&from->counts, &to->counts, COUNTER_PACKETS_LOST));
+    report_count(report, "slowdowns",
+                 counts_between(&from->counts, &to->counts, COUNTER_SLOWDOWNS));
+    report_real(report, "saturated_ratio",
+                ratio(counts_between(&from->counts, &to->counts, COUNTER_SATURATED),
+                      counts_between(&from->counts, &to->counts, COUNTER_CLIENT_TICKS)),
+                4);
+    report_egress(report, options, figures.seconds, from, to);
+    if (options->scene.shots_per_s)
+        report_storm(report, options, figures.seconds, from, to, last);
+    if (options->junk_per_s)
+        report_junk(report, options, figures.seconds, calm, from, to, last);
     report_load(report, options, &figures, from, to);
     return report;
 }

@@ -9,12 +9,16 @@ struct figures {
     double updates_per_s, kbit_per_client;
     double p50_ms, p99_ms;
     double cpu_share[PROCESS_COUNT]; /* of one core */
-    const char *bottleneck;          /* "none", "simulation", "swarm" or "appliance" */
+    const char *bottleneck;          /* "none", "egress", "simulation", "swarm" or "appliance" */
 };
 
 struct figures figures_between(const struct options *options, const struct sample *from,
                                const struct sample *to);
 
-/* The report of a run that was measured between two samples, and had `last` once it had settled. */
-json_t *figures_report(const struct options *options, const struct sample *from,
-                       const struct sample *to, const struct tally *last);
+/*
+ * The report of a run that was measured between two samples, and had `last` once it had settled.
+ * `calm` is from before any junk.
+ */
+json_t *figures_report(const struct options *options, const struct sample *calm,
+                       const struct sample *from, const struct sample *to,
+                       const struct tally *last);

@@ -1,5 +1,6 @@
 #include "bench/live/live.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "bench/host.h"
@@ -13,28 +14,37 @@ struct run {
     struct troupe troupe;
     const struct options *options;
     const struct audience *audience;
-    struct sample first, previous, newest, settled;
+    struct sample calm, first, previous, newest, settled;
 };
 
-/* Until every client has state, and as many actors linger as ever will. */
-static bool synchronise(struct run *run, struct throng_error *error)
+static bool await_state(struct run *run, uint32_t clients, struct sample *sample,
+                        struct throng_error *error)
 {
-    const struct tally *tally = &run->newest.swarm.tally;
+    const struct tally *tally = &sample->swarm.tally;
     uint64_t progress_us = host_now_us();
-    for (uint32_t synced = 0; synced < run->options->clients; synced = tally->synced) {
+    for (uint32_t synced = 0; synced < clients; synced = tally->synced) {
         if (!troupe_wait_until(&run->troupe, host_now_us() + JOIN_POLL_US, error) ||
-            !troupe_sample(&run->troupe, &run->newest, error) || !tally_is_whole(tally, error) ||
+            !troupe_sample(&run->troupe, sample, error) || !tally_is_whole(tally, error) ||
             (run->audience && !run->audience->joining(run->audience->context, tally, error)))
             return false;
         if (tally->synced > synced)
             progress_us = host_now_us();
         if (host_now_us() > progress_us + JOIN_PATIENCE_US)
-            return FAIL(error, THRONG_IO, "only %u of %u clients got state", synced,
-                        run->options->clients);
+            return FAIL(error, THRONG_IO, "only %u of %u clients got state", synced, clients);
     }
-    uint64_t rtt_us = (uint64_t)(run->options->rtt_ms * US_PER_MS);
-    return troupe_wait_until(
-        &run->troupe, host_now_us() + checker_linger_us(&run->options->scene, rtt_us), error);
+    return true;
+}
+
+/* Until every client but the newcomers has state, and as many actors linger as ever will. */
+static bool synchronise(struct run *run, struct throng_error *error)
+{
+    const struct options *options = run->options;
+    if (!await_state(run, options->clients - options->newcomers, &run->calm, error))
+        return false;
+    run->troupe.script.stage->director.cue = CUE_STIR;
+    uint64_t rtt_us = (uint64_t)(options->rtt_ms * US_PER_MS);
+    return troupe_wait_until(&run->troupe,
+                             host_now_us() + checker_linger_us(&options->scene, rtt_us), error);
 }
 
 static bool show_second(struct run *run, uint32_t second, struct throng_error *error)
@@ -46,6 +56,7 @@ static bool show_second(struct run *run, uint32_t second, struct throng_error *e
 
 static bool measure(struct run *run, struct throng_error *error)
 {
+    run->troupe.script.stage->director.cue = CUE_MEASURE;
     if (!troupe_sample(&run->troupe, &run->first, error))
         return false;
     run->newest = run->first;
@@ -59,7 +70,20 @@ static bool measure(struct run *run, struct throng_error *error)
             (run->audience && !show_second(run, second, error)))
             return false;
     }
-    return true;
+    /* The junk goes on for as long as a newcomer has to get through it. */
+    return !run->options->newcomers ||
+           await_state(run, run->options->clients, &run->settled, error);
+}
+
+static bool ended_well(const struct options *options, const struct tally *last,
+                       struct throng_error *error)
+{
+    if (last->junk_replies)
+        return FAIL(error, THRONG_CONFLICT, "the appliance sent %" PRIu64 " replies to junk",
+                    last->junk_replies);
+    return last->connected == options->clients ||
+           FAIL(error, THRONG_IO, "only %u of %u clients were connected at the end",
+                last->connected, options->clients);
 }
 
 static bool announce(const struct run *run, const char *news)
@@ -82,8 +106,8 @@ bool live_run(struct options *options, const struct audience *audience, json_t *
                 troupe_sample(&run->troupe, &run->settled, error);
     if (good) {
         const struct tally *last = &run->settled.swarm.tally;
-        *report = figures_report(options, &run->first, &run->newest, last);
-        good = report_finish(*report, last, error);
+        *report = figures_report(options, &run->calm, &run->first, &run->newest, last);
+        good = report_finish(*report, last, error) && ended_well(options, last, error);
     }
     good = troupe_stop(&run->troupe, good ? error : NULL) && good;
     free(run);

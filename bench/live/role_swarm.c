@@ -30,7 +30,7 @@ struct run {
 static void settle(struct run *run, uint64_t now_us)
 {
     if (!run->look_us) {
-        swarm_hush(run->swarm);
+        swarm_cue(run->swarm, CUE_HUSH, now_us);
         run->look_us = now_us + checker_linger_us(&run->script->options->scene, run->rtt_us);
         run->give_up_us =
             run->look_us + SETTLE_PATIENCE_US + SETTLE_PATIENCE_ROUND_TRIPS * run->rtt_us;
@@ -61,14 +61,16 @@ static void play(struct run *run)
         while (bursts < BURSTS_IN_A_ROW && swarm_receive(run->swarm, host_now_us()))
             bursts++;
         uint64_t now_us = host_now_us();
+        swarm_cue(run->swarm, stage->director.cue, now_us);
         swarm_send(run->swarm, now_us);
+        bool behind = swarm_send_junk(run->swarm, now_us) || bursts == BURSTS_IN_A_ROW;
         swarm_deliver(run->swarm, now_us);
 
         if (stage->simulation.at_rest && !stage->swarm.judged)
             settle(run, now_us);
         if (stage->swarm.samples_taken < stage->director.samples_wanted)
             take_sample(run, now_us);
-        if (bursts < BURSTS_IN_A_ROW) {
+        if (!behind) {
             host_sleep_us(NAP_US);
             run->idle_us += NAP_US;
         }
@@ -91,6 +93,9 @@ static struct swarm *create_swarm(const struct script *script, struct wire *wire
         .loss = script->options->loss_percent / 100,
         .up_delay_us = rtt_us / 2,
         .down_delay_us = rtt_us / 2,
+        .egress_limited = script->options->egress_bits_per_s > 0,
+        .newcomers = script->options->newcomers,
+        .junk_per_s = script->options->junk_per_s,
     };
     return swarm_create(&config, host_now_us());
 }

@@ -20,6 +20,7 @@ struct swarm_sample {
 struct stage {
     struct {
         _Atomic enum phase phase;
+        _Atomic enum cue cue;
         _Atomic uint64_t samples_wanted;
     } director;
     struct {

@@ -101,10 +101,12 @@ static void add_flags(struct launch *launch, const struct options *options)
     add(launch, "--key-file=%s/" KEY_NAME, run_dir);
     add(launch, "--shards=%u", options->shards);
     add(launch, "--tick-hz=%u", options->tick_hz);
-    add(launch, "--max-connections=%u", options->clients);
+    add(launch, "--max-connections=%u", options_connections(options));
     add(launch, "--max-actors=%u", options_actors(options));
     if (options->scene.channels_per_connection)
         add(launch, "--channels-per-connection=%u", options->scene.channels_per_connection);
+    if (options->egress_bits_per_s > 0)
+        add(launch, "--egress-bits-per-s=%.0f", options->egress_bits_per_s);
     add(launch, "--listen=%s", options->port == PORT_MEMIF ? LAN_APPLIANCE_ADDRESS : "127.0.0.1:0");
     if (options->port == PORT_MEMIF) {
         char *device = memif_wire_device(run_dir);

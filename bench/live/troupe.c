@@ -93,6 +93,7 @@ bool troupe_sample(struct troupe *troupe, struct sample *sample, struct throng_e
     sample->cpu_ns[PROCESS_APPLIANCE] = child_cpu_ns(&troupe->target.daemon);
     sample->cpu_ns[PROCESS_SIMULATION] = child_cpu_ns(&troupe->simulation);
     sample->cpu_ns[PROCESS_SWARM] = child_cpu_ns(&troupe->swarm);
+    sample->resident_bytes = child_resident_bytes(&troupe->target.daemon);
     if (target_read(&troupe->target, &sample->counts, error))
         return true;
     troupe_wait_until(troupe, host_now_us() + LAST_WORDS_US, error); /* for a better reason */

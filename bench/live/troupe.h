@@ -16,6 +16,7 @@ struct sample {
     struct counts counts;
     uint64_t steps, commits_merged;
     uint64_t cpu_ns[PROCESS_COUNT];
+    uint64_t resident_bytes; /* of the run's own throngd */
 };
 
 struct troupe {

@@ -70,10 +70,9 @@ static void on_synced(void *user)
         full->witness.synced_frame = throng_client_stats(full->client).frame;
 }
 
-struct full *full_create(uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES],
-                         const struct full_config *config, struct random *random)
+static void start(struct full *full, uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES],
+                  const struct full_config *config, struct random *random)
 {
-    struct full *full = host_allocate(1, sizeof *full);
     full->witness.player = player;
     full->record = config->record;
     full->checker = config->checker;
@@ -98,7 +97,23 @@ struct full *full_create(uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES
         throng_client_ready(full->client);
         full->witness.synced_frame = UINT64_MAX;
     }
+}
+
+struct full *full_create(uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES],
+                         const struct full_config *config, struct random *random)
+{
+    struct full *full = host_allocate(1, sizeof *full);
+    start(full, player, token, config, random);
     return full;
+}
+
+void full_restart(struct full *full, const uint8_t token[THRONG_TOKEN_BYTES],
+                  const struct full_config *config, struct random *random)
+{
+    uint32_t player = full->witness.player;
+    throng_client_destroy(full->client);
+    *full = (struct full){.witness.mismatched = full->witness.mismatched};
+    start(full, player, token, config, random);
 }
 
 void full_destroy(struct full *full)

@@ -33,6 +33,10 @@ struct full *full_create(uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES
                          const struct full_config *config, struct random *random);
 void full_destroy(struct full *full);
 
+/* It becomes a new client of the same player, in place, as the checker may still point at it. */
+void full_restart(struct full *full, const uint8_t token[THRONG_TOKEN_BYTES],
+                  const struct full_config *config, struct random *random);
+
 /* False for a link packet that was late or not authentic. */
 bool full_receive(struct full *full, const uint8_t *data, size_t size, uint64_t now_us);
 
@@ -42,7 +46,7 @@ bool full_must_send(const struct full *full);
 /* As throng_client_send(), after any input and call that is due. */
 size_t full_send(struct full *full, uint8_t out[THRONG_MAX_DATAGRAM_BYTES], uint64_t now_us);
 
-/* As swarm_hush(). */
+/* It makes no more calls. */
 void full_hush(struct full *full);
 
 /* Has its whole set of replicas audited, if that is due. `view` is room to work in. */

@@ -68,10 +68,15 @@ static size_t memif_receive(struct wire *wire, struct arrival arrivals[WIRE_BURS
     size_t count = 0;
     for (uint16_t i = 0; i < burst->count; i++) {
         uint8_t *frame = rte_pktmbuf_mtod(burst->frames[i], uint8_t *);
+        arrivals[count].client = 0;
         if (lan_read(&memif->lan, frame, burst->frames[i]->data_len, &arrivals[count]))
             count++;
-        else if (((struct ethernet_header *)frame)->type != htobe16(ETHERNET_TYPE_ARP))
-            wire->bad_frames++; /* ARP is the appliance announcing itself */
+        else if (((struct ethernet_header *)frame)->type == htobe16(ETHERNET_TYPE_ARP))
+            continue; /* the appliance announces itself */
+        else if (arrivals[count].client >= wire_stranger(0, 0))
+            wire->stranger_frames++;
+        else
+            wire->bad_frames++;
     }
     return count;
 }
@@ -112,6 +117,11 @@ static void memif_flush(struct wire *wire)
         flush_queue(memif, queue);
 }
 
+static void memif_rebind(struct wire *wire, uint32_t client)
+{
+    CONTAINER_OF(wire, struct memif_wire, wire)->lan.rebinds[client]++;
+}
+
 static void memif_close(struct wire *wire)
 {
     struct memif_wire *memif = CONTAINER_OF(wire, struct memif_wire, wire);
@@ -120,6 +130,7 @@ static void memif_close(struct wire *wire)
         burst_free(&memif->outgoing[queue]);
     dpdk_device_close(memif->device);
     eal_stop();
+    free(memif->lan.rebinds);
     free(memif);
 }
 
@@ -145,8 +156,12 @@ struct wire *memif_wire_open(const struct wire_config *config, struct throng_err
         return NULL;
 
     struct memif_wire *memif = host_allocate(1, sizeof *memif);
-    memif->wire = (struct wire){memif_receive, memif_send, memif_flush, memif_close, 0};
-    memif->lan = (struct lan){{.address = config->appliance}, config->clients, config->queues};
+    memif->wire =
+        (struct wire){memif_receive, memif_send, memif_flush, memif_close, .rebind = memif_rebind};
+    memif->lan = (struct lan){{.address = config->appliance},
+                              config->clients,
+                              config->queues,
+                              .rebinds = host_allocate(config->clients, 1)};
     rte_ether_unformat_addr(APPLIANCE_MAC, (struct rte_ether_addr *)memif->lan.appliance.mac);
     memif->device =
         dpdk_device_open(&(struct dpdk_options){DEVICE, .shards = config->queues}, error);

@@ -39,13 +39,13 @@ double service_latency_ms(const struct service *from, const struct service *to, 
 void meter_init(struct meter *meter, const struct record *record)
 {
     *meter = (struct meter){.record = record};
-    meter->steps = host_allocate(record->scene.players, sizeof *meter->steps);
+    meter->helpings = host_allocate(record->scene.players, sizeof *meter->helpings);
 }
 
 void meter_free(struct meter *meter)
 {
     buffer_free(&meter->waiting.buffer);
-    free(meter->steps);
+    free(meter->helpings);
 }
 
 void meter_note(struct meter *meter, uint32_t client, uint64_t frame, uint64_t at_us)
@@ -59,11 +59,13 @@ void meter_note(struct meter *meter, uint32_t client, uint64_t frame, uint64_t a
 static void count(struct meter *meter, const struct delivery *delivery)
 {
     const struct record *record = meter->record;
-    uint64_t had = meter->steps[delivery->client];
+    struct helping *helping = &meter->helpings[delivery->client];
+    uint64_t had = helping->step;
     uint64_t step = record_step_of(record, delivery->frame);
     if (step <= had)
         return;
-    meter->steps[delivery->client] = step;
+    helping->step = step;
+    helping->client_ticks++;
     meter->service.client_ticks++;
     for (uint64_t at = max_u64(had ? had + 1 : step, record_oldest(record)); at <= step; at++) {
         uint64_t committed_us = min_u64(record_step(record, at)->committed_us, delivery->at_us);
@@ -79,4 +81,26 @@ void meter_catch_up(struct meter *meter)
         count(meter, &waiting[done]);
     if (done)
         byte_queue_take(&meter->waiting, done * sizeof *waiting);
+}
+
+void meter_start_shares(struct meter *meter)
+{
+    for (uint32_t client = 0; client < meter->record->scene.players; client++)
+        meter->helpings[client].client_ticks = meter->helpings[client].bytes = 0;
+}
+
+struct evenness meter_evenness(const struct meter *meter)
+{
+    uint32_t clients = meter->record->scene.players;
+    struct helping least = meter->helpings[0], sum = {0};
+    for (const struct helping *one = meter->helpings; one < meter->helpings + clients; one++) {
+        least.client_ticks = min_u64(least.client_ticks, one->client_ticks);
+        least.bytes = min_u64(least.bytes, one->bytes);
+        sum.client_ticks += one->client_ticks;
+        sum.bytes += one->bytes;
+    }
+    return (struct evenness){
+        (double)least.client_ticks * clients / (double)max_u64(sum.client_ticks, 1),
+        (double)least.bytes * clients / (double)max_u64(sum.bytes, 1),
+    };
 }

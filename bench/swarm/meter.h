@@ -19,9 +19,19 @@ struct service {
 /* The latency that `share` of those between two totals stayed within, or 0 if there were none. */
 double service_latency_ms(const struct service *from, const struct service *to, double share);
 
+/* What the least served client has had, over the mean. */
+struct evenness {
+    double client_ticks, bytes;
+};
+
+struct helping {
+    uint64_t step;                /* the newest that the client has */
+    uint64_t client_ticks, bytes; /* since meter_start_shares() */
+};
+
 struct meter {
     const struct record *record;
-    uint64_t *steps; /* by client: the newest that it has */
+    struct helping *helpings; /* by client */
     struct byte_queue waiting;
     struct service service;
 };
@@ -32,3 +42,6 @@ void meter_free(struct meter *meter);
 /* A client has got a newer frame. It counts once the record knows the frame. */
 void meter_note(struct meter *meter, uint32_t client, uint64_t frame, uint64_t at_us);
 void meter_catch_up(struct meter *meter);
+
+void meter_start_shares(struct meter *meter);
+struct evenness meter_evenness(const struct meter *meter);

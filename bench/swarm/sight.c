@@ -46,6 +46,9 @@ struct sighting sight_replica(const struct scene *scene, const struct throng_rep
         sight_gear(replica, gear);
         sighting.gear = gear;
     }
+    if (scene->shots_per_s &&
+        throng_class_describe(throng_replica_class(replica))->property_count == SHOT_PROPERTIES)
+        sighting.shot = 1 + throng_replica_get(replica, SHOT_NUMBER).as.natural;
     return sighting;
 }
 

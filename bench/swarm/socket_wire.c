@@ -14,6 +14,7 @@ enum {
 
 struct socket_wire {
     struct wire wire;
+    struct address appliance;
     int epoll;
     int *sockets; /* by client */
     uint32_t count;
@@ -61,17 +62,39 @@ static bool allow_files(uint32_t clients, struct throng_error *error)
                 clients, (unsigned long long)files.rlim_max);
 }
 
-static bool add_socket(struct socket_wire *sockets, const struct address *appliance)
+/* -1, with errno, if it fails. */
+static int open_socket(const struct socket_wire *sockets, uint32_t client)
 {
     struct sockaddr_storage to;
-    socklen_t size = address_to_socket(appliance, &to);
+    socklen_t size = address_to_socket(&sockets->appliance, &to);
     int fd = socket(to.ss_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    struct epoll_event event = {EPOLLIN, {.u32 = client}};
+    if (fd < 0 || (connect(fd, (struct sockaddr *)&to, size) == 0 &&
+                   epoll_ctl(sockets->epoll, EPOLL_CTL_ADD, fd, &event) == 0))
+        return fd;
+    int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
+static bool add_socket(struct socket_wire *sockets)
+{
+    int fd = open_socket(sockets, sockets->count);
+    if (fd >= 0)
+        sockets->sockets[sockets->count++] = fd;
+    return fd >= 0;
+}
+
+/* With no port free, it keeps the one that it has. */
+static void socket_rebind(struct wire *wire, uint32_t client)
+{
+    struct socket_wire *sockets = CONTAINER_OF(wire, struct socket_wire, wire);
+    int fd = open_socket(sockets, client);
     if (fd < 0)
-        return false;
-    struct epoll_event event = {EPOLLIN, {.u32 = sockets->count}};
-    sockets->sockets[sockets->count++] = fd;
-    return connect(fd, (struct sockaddr *)&to, size) == 0 &&
-           epoll_ctl(sockets->epoll, EPOLL_CTL_ADD, fd, &event) == 0;
+        return;
+    close(sockets->sockets[client]);
+    sockets->sockets[client] = fd;
 }
 
 struct wire *socket_wire_open(const struct wire_config *config, struct throng_error *error)
@@ -79,12 +102,14 @@ struct wire *socket_wire_open(const struct wire_config *config, struct throng_er
     if (!allow_files(config->clients, error))
         return NULL;
     struct socket_wire *sockets = host_allocate(1, sizeof *sockets);
-    sockets->wire = (struct wire){socket_receive, socket_send, NULL, socket_close, 0};
+    sockets->wire =
+        (struct wire){socket_receive, socket_send, NULL, socket_close, .rebind = socket_rebind};
+    sockets->appliance = config->appliance;
     sockets->sockets = host_allocate(config->clients, sizeof(int));
     sockets->epoll = epoll_create1(EPOLL_CLOEXEC);
     bool opened = sockets->epoll >= 0;
     while (opened && sockets->count < config->clients)
-        opened = add_socket(sockets, &config->appliance);
+        opened = add_socket(sockets);
     if (opened)
         return &sockets->wire;
     error_set(error, THRONG_IO, "cannot open UDP socket %u of %u: %s", sockets->count,

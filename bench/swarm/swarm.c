@@ -4,47 +4,13 @@
 
 #include "bench/host.h"
 #include "bench/swarm/traffic.h"
-#include "bench/workload/level.h"
+
+#define SLOWING_LOSS 0.1 /* from here on, chance has the appliance lower some rates */
 
 enum {
     FULL_AT_LEAST = 100,
     FULL_ONE_IN = 50,
-    JOINS_PER_S = 5000,
-    /* Handshakes under way, beyond what the delay accounts for. It spares a slow appliance. */
-    JOINS_AHEAD = 256,
-    HANDSHAKE_ROUND_TRIPS = 6,
-    TOKEN_LIFE_S = 3600,
 };
-
-static void make_client(struct swarm *swarm, uint32_t client, const struct throng_level_spec *level)
-{
-    struct swarm_config *config = &swarm->config;
-    struct token_order order = {
-        .client_id = client,
-        .create_unix_s = config->unix_s,
-        .expire_unix_s = config->unix_s + TOKEN_LIFE_S,
-        .timeout_s = CLIENT_TIMEOUT_S,
-        .addresses = &config->appliance,
-        .address_count = 1,
-    };
-    uint8_t token[THRONG_TOKEN_BYTES];
-    token_issue(&config->realm, &order, &config->random, token);
-    if (client % swarm->full_stride == 0) {
-        struct full_config shared = {config->record, swarm->checker, level, config->fault};
-        swarm->fulls[client] = full_create(client, token, &shared, &config->random);
-        swarm->tally.full++;
-    } else {
-        light_start(&swarm->lights[client], token, swarm->ciphers, &config->random);
-    }
-}
-
-static void start_client(struct swarm *swarm, uint64_t now_us)
-{
-    uint32_t client = swarm->started++;
-    if (!swarm->fulls[client])
-        make_client(swarm, client, NULL);
-    traffic_speak(swarm, client, now_us);
-}
 
 void swarm_send(struct swarm *swarm, uint64_t now_us)
 {
@@ -62,23 +28,36 @@ void swarm_send(struct swarm *swarm, uint64_t now_us)
             traffic_speak(swarm, client, now_us);
         client = next;
     }
-
-    uint64_t joins = min_u64(elapsed_us * JOINS_PER_S / US_PER_S, swarm->clients);
-    joins = min_u64(joins, swarm->tally.connected + swarm->tally.ended + swarm->most_joining);
-    while (swarm->started < joins)
-        start_client(swarm, now_us);
+    doors_turn(swarm, now_us);
 }
 
-void swarm_hush(struct swarm *swarm)
+bool swarm_send_junk(struct swarm *swarm, uint64_t now_us)
 {
-    for (uint32_t client = 0; client < swarm->started; client += swarm->full_stride)
+    if (!swarm->junk || !swarm_is_stirred(swarm))
+        return false;
+    uint32_t sent = junk_send(swarm->junk, swarm->config.wire, now_us);
+    swarm->tally.junk_sent += sent;
+    return sent == JUNK_BURST;
+}
+
+void swarm_cue(struct swarm *swarm, enum cue cue, uint64_t now_us)
+{
+    if (cue <= swarm->cue)
+        return;
+    if (swarm->cue < CUE_STIR)
+        swarm->stirred_us = now_us;
+    swarm->cue = cue;
+    if (cue == CUE_MEASURE)
+        meter_start_shares(&swarm->meter);
+    for (uint32_t client = 0; cue == CUE_HUSH && client < swarm->started;
+         client += swarm->full_stride)
         full_hush(swarm->fulls[client]);
 }
 
 bool swarm_is_settled(struct swarm *swarm, bool final)
 {
     checker_catch_up(swarm->checker);
-    bool settled = true;
+    bool settled = swarm->tally.connected + swarm->tally.ended == swarm->started;
     for (uint32_t client = 0; client < swarm->started && (settled || final);
          client += swarm->full_stride) {
         struct full *full = swarm->fulls[client];
@@ -93,24 +72,17 @@ bool swarm_is_settled(struct swarm *swarm, bool final)
 
 void swarm_leave(struct swarm *swarm, uint64_t now_us)
 {
-    struct wire *wire = swarm->config.wire;
-    for (uint32_t client = 0; client < swarm->started; client++) {
-        uint8_t data[MAX_DATAGRAM_BYTES];
-        struct full *full = swarm->fulls[client];
-        if (full)
-            throng_client_disconnect(full->client);
-        size_t size =
-            full ? full_send(full, data, now_us) : light_leave(&swarm->lights[client], data);
-        if (size)
-            wire->send(wire, client, data, size);
-    }
-    traffic_flush(wire);
+    for (uint32_t client = 0; client < swarm->started; client++)
+        doors_say_goodbye(swarm, client, now_us);
+    traffic_flush(swarm->config.wire);
 }
 
 void swarm_tally(const struct swarm *swarm, struct tally *tally)
 {
     *tally = swarm->tally;
     tally->refused += swarm->config.wire->bad_frames;
+    tally->junk_replies += swarm->config.wire->stranger_frames;
+    tally->evenness = meter_evenness(&swarm->meter);
     tally->service = swarm->meter.service;
     tally->findings = *checker_findings(swarm->checker);
     const struct record *record = swarm->config.record;
@@ -129,15 +101,6 @@ bool tally_is_whole(const struct tally *tally, struct throng_error *error)
                 tally->ended, throng_disconnect_reason_name(tally->end_reason));
 }
 
-/* Before any client connects, since it would stall those that have. */
-static void load_levels(struct swarm *swarm)
-{
-    struct throng_level_spec *level = level_make(swarm->config.record);
-    for (uint32_t client = 0; client < swarm->clients; client++)
-        make_client(swarm, client, level);
-    free(level);
-}
-
 struct swarm *swarm_create(const struct swarm_config *config, uint64_t now_us)
 {
     const struct scene *scene = &config->record->scene;
@@ -152,13 +115,16 @@ struct swarm *swarm_create(const struct swarm_config *config, uint64_t now_us)
     swarm->fulls = host_allocate(clients, sizeof(struct full *));
     swarm->ciphers = host_must(fast_ciphers_create());
     swarm->checker = checker_create(config->record, rtt_us);
+    if (config->egress_limited || config->loss >= SLOWING_LOSS)
+        checker_expect_short_budgets(swarm->checker);
     meter_init(&swarm->meter, config->record);
     swarm->dice = dice_from_seed(config->seed, DICE_LOSS);
     swarm->started_us = now_us;
     swarm->turn_us = min_u64(US_PER_S / config->tick_hz, KEEP_ALIVE_US);
-    swarm->most_joining = JOINS_AHEAD + JOINS_PER_S * HANDSHAKE_ROUND_TRIPS * rtt_us / US_PER_S;
+    if (config->junk_per_s)
+        swarm->junk = junk_create(clients - config->newcomers, config->junk_per_s, config->seed);
     if (scene->placed)
-        load_levels(swarm);
+        doors_load_levels(swarm);
     return swarm;
 }
 
@@ -173,6 +139,7 @@ void swarm_destroy(struct swarm *swarm)
     buffer_free(&swarm->going_up.buffer);
     buffer_free(&swarm->coming_down.buffer);
     buffer_free(&swarm->handed);
+    junk_destroy(swarm->junk);
     meter_free(&swarm->meter);
     checker_destroy(swarm->checker);
     fast_ciphers_destroy(swarm->ciphers);

@@ -23,6 +23,17 @@ struct swarm_config {
     enum fault fault;
     double loss; /* the chance, in each direction */
     uint64_t up_delay_us, down_delay_us;
+    bool egress_limited;
+    uint32_t newcomers;  /* so many of the clients, the last, wait for CUE_MEASURE */
+    uint32_t junk_per_s; /* only on memif */
+};
+
+/* They come in this order. Those in the middle may be left out. */
+enum cue {
+    CUE_JOIN,
+    CUE_STIR,    /* the first wave has state: junk begins, and so do the scene's rejoins */
+    CUE_MEASURE, /* the newcomers all ask at once, and evenness counts from here */
+    CUE_HUSH,    /* the world has come to rest, so junk, rejoins and calls end */
 };
 
 struct tally {
@@ -31,7 +42,14 @@ struct tally {
     uint32_t full, verified;                  /* the latter after swarm_is_settled() was final */
     enum throng_disconnect_reason end_reason; /* of the first that ended */
 
+    /* From the first request of the first wave, and of the newcomers, until all were connected. */
+    uint64_t connect_us, newcomers_connect_us;
+    struct evenness evenness;
+
     /* Running totals. */
+    uint64_t rejoins, full_rejoins;
+    uint64_t sent, junk_sent; /* datagrams that the wire took */
+    uint64_t junk_replies;
     uint64_t wire_bytes; /* from the appliance, Ethernet header included */
     uint64_t unsent;     /* datagrams that the wire had no room for */
     uint64_t refused;    /* packets from the appliance that were late, or no good */
@@ -54,13 +72,17 @@ bool swarm_receive(struct swarm *swarm, uint64_t now_us);
 /* Starts the clients whose time has come, and lets each one whose turn it is send its packet. */
 void swarm_send(struct swarm *swarm, uint64_t now_us);
 
-/* Delivers, in both directions, what has been delayed for long enough. Call it after those two. */
+/* Sends a burst of junk, if any is due. True if more could be sent at once. */
+bool swarm_send_junk(struct swarm *swarm, uint64_t now_us);
+
+/* Delivers, in both directions, what has been delayed for long enough. Call it after those. */
 void swarm_deliver(struct swarm *swarm, uint64_t now_us);
 
-/* The world has come to rest, so clients make no more calls. It comes before the next. */
-void swarm_hush(struct swarm *swarm);
+/* One that it has had, or passed, does nothing. */
+void swarm_cue(struct swarm *swarm, enum cue cue, uint64_t now_us);
 
-/* Whether every full client holds exactly the last step. As checker_is_settled(). */
+/* After CUE_HUSH: whether every full client holds exactly the last step. As checker_is_settled().
+ */
 bool swarm_is_settled(struct swarm *swarm, bool final);
 
 /* Every client says goodbye, with no loss or delay. */

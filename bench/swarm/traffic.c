@@ -2,15 +2,10 @@
 
 #include "bench/swarm/parcel.h"
 
-static struct standing standing_of(const struct swarm *swarm, uint32_t client)
-{
-    return swarm->fulls[client] ? swarm->fulls[client]->standing : swarm->lights[client].standing;
-}
-
 /* Keeps the tally in step with what a client has just done. */
 static void follow(struct swarm *swarm, uint32_t client, struct standing was, uint64_t at_us)
 {
-    struct standing is = standing_of(swarm, client);
+    struct standing is = traffic_standing(swarm, client);
     struct tally *tally = &swarm->tally;
     if (is.frame > was.frame) {
         tally->synced += was.frame == 0;
@@ -40,6 +35,9 @@ static void transmit(struct swarm *swarm, const struct parcel *label, const uint
         swarm->tally.unsent++;
         lost = true;
     }
+    swarm->tally.sent += !lost;
+    if (swarm->junk && !lost)
+        junk_overhear(swarm->junk, label->client, data, label->size);
     struct full *full = swarm->fulls[label->client];
     if (full && lost)
         witness_note_loss(&full->witness, now_us);
@@ -64,7 +62,7 @@ static void note_acks(struct swarm *swarm, uint64_t now_us)
 static bool send_one(struct swarm *swarm, uint32_t client, uint64_t now_us)
 {
     uint8_t data[MAX_DATAGRAM_BYTES];
-    struct standing was = standing_of(swarm, client);
+    struct standing was = traffic_standing(swarm, client);
     size_t size = swarm->fulls[client] ? full_send(swarm->fulls[client], data, now_us)
                                        : light_send(&swarm->lights[client], data, now_us);
     follow(swarm, client, was, now_us);
@@ -89,7 +87,10 @@ static void hear(struct swarm *swarm, const struct arrival *arrival, uint64_t no
 {
     uint32_t client = arrival->client;
     struct full *full = swarm->fulls[client];
-    struct standing was = standing_of(swarm, client);
+    struct standing was = traffic_standing(swarm, client);
+    /* The handshake's own packets all come before the first of the link. */
+    if (UNLIKELY(!is_link_packet(arrival->data, arrival->size)))
+        swarm->tally.junk_replies += swarm->tally.junk_sent && was.state == THRONG_CLIENT_CONNECTED;
     bool taken = full ? full_receive(full, arrival->data, arrival->size, now_us)
                       : light_receive(&swarm->lights[client], swarm->ciphers, arrival->data,
                                       arrival->size, now_us);
@@ -108,7 +109,9 @@ bool swarm_receive(struct swarm *swarm, uint64_t now_us)
         const struct arrival *arrival = &arrivals[i];
         const struct light *next = &swarm->lights[arrivals[min_u64(i + 1, count - 1)].client];
         light_prefetch(next, next->open_key);
-        swarm->tally.wire_bytes += wire_bytes(&swarm->config.appliance, arrival->size);
+        size_t bytes = wire_bytes(&swarm->config.appliance, arrival->size);
+        swarm->tally.wire_bytes += bytes;
+        swarm->meter.helpings[arrival->client].bytes += bytes;
         if (UNLIKELY(arrival->client >= swarm->started))
             swarm->tally.refused++;
         else if (is_lost(swarm))

@@ -3,6 +3,7 @@
 
 #include "bench/dice.h"
 #include "bench/swarm/full.h"
+#include "bench/swarm/junk.h"
 #include "bench/swarm/light.h"
 #include "bench/swarm/swarm.h"
 
@@ -16,15 +17,38 @@ struct swarm {
     struct view view;
     struct meter meter;
     struct dice dice;
+    struct junk *junk;                       /* or NULL */
     struct byte_queue going_up, coming_down; /* parcels */
     struct buffer handed; /* labels of full clients' packets that went to the wire */
     size_t flushed_bytes; /* of those */
 
     uint64_t started_us, turn_us;
     uint64_t turns; /* taken so far: turn n is that of client n % clients */
-    uint32_t started, most_joining;
+    uint32_t started;
+    enum cue cue;
+    uint64_t wave_began_us, stirred_us;
+    uint64_t leavers; /* turns to rejoin so far, which go round as the others do */
     struct tally tally;
 };
+
+static inline bool swarm_is_stirred(const struct swarm *swarm)
+{
+    return swarm->cue >= CUE_STIR && swarm->cue < CUE_HUSH;
+}
+
+/* Makes every client. It comes before any connects, since it would stall those that have. */
+void doors_load_levels(struct swarm *swarm);
+
+/* Starts the clients whose time has come, and has those rejoin whose turn it is. */
+void doors_turn(struct swarm *swarm, uint64_t now_us);
+
+/* With no loss or delay. The tally is the caller's to keep. */
+void doors_say_goodbye(struct swarm *swarm, uint32_t client, uint64_t now_us);
+
+static inline struct standing traffic_standing(const struct swarm *swarm, uint32_t client)
+{
+    return swarm->fulls[client] ? swarm->fulls[client]->standing : swarm->lights[client].standing;
+}
 
 /* Has a client send what it has due. */
 void traffic_speak(struct swarm *swarm, uint32_t client, uint64_t now_us);

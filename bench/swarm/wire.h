@@ -3,10 +3,18 @@
 
 #include "dataplane/port/port.h"
 #include "protocol/base/error.h"
+#include "protocol/bounds.h"
 
 enum {
-    WIRE_BURST = 32
+    WIRE_BURST = 32,
+    WIRE_STRANGERS = 63, /* for each client */
 };
+
+/* A sender on memif that is no client, but has this one's queue. */
+static inline uint32_t wire_stranger(uint32_t client, uint32_t which)
+{
+    return client + (1 + which) * MAX_CONNECTIONS;
+}
 
 struct arrival {
     uint32_t client;
@@ -18,9 +26,11 @@ struct wire {
     size_t (*receive)(struct wire *wire, struct arrival arrivals[WIRE_BURST]);
     /* False if there was no room, and the datagram is dropped. */
     bool (*send)(struct wire *wire, uint32_t client, const uint8_t *data, size_t size);
-    void (*flush)(struct wire *wire); /* NULL if send() holds nothing back */
-    void (*close)(struct wire *wire); /* for a wire that was opened below */
-    uint64_t bad_frames;              /* that were no datagram for one of the clients */
+    void (*flush)(struct wire *wire);                   /* NULL if send() holds nothing back */
+    void (*close)(struct wire *wire);                   /* for a wire that was opened below */
+    void (*rebind)(struct wire *wire, uint32_t client); /* the same: gives it another UDP port */
+    uint64_t bad_frames;      /* that were no datagram for one of the clients */
+    uint64_t stranger_frames; /* but not these, which were for a stranger */
 };
 
 struct wire_config {

@@ -34,6 +34,11 @@ struct scene {
     uint32_t input_bytes; /* from each client, in each frame */
     uint32_t calls_per_s; /* reliable, from each client and to each */
 
+    uint32_t shots_per_s; /* projectiles, which have no place among the numbered actors */
+
+    double join_within_s; /* every client asks by then, however many still wait for an answer */
+    double rejoins_per_s; /* clients that leave and join again */
+
     uint32_t channels_per_connection; /* if the appliance's default will not do */
 };
 

@@ -5,6 +5,7 @@
 #include "bench/host.h"
 #include "bench/workload/level.h"
 #include "bench/workload/talk.h"
+#include "bench/workload/writer.h"
 #include "protocol/base/error.h"
 
 enum {
@@ -106,6 +107,10 @@ bool simulation_clear(struct simulation *simulation, struct throng_error *error)
         if (simulation->handles[actor])
             simulation_expect(simulation, throng_server_destroy_actor(simulation->server,
                                                                       simulation->handles[actor]));
+    const struct shots *shots = &simulation->record->shots;
+    uint64_t step = record_committed(simulation->record);
+    for (uint64_t number = shots_landed(shots, step); number < shots_fired(shots, step); number++)
+        writer_land_shot(simulation, number);
     simulation_expect(simulation, throng_server_commit(simulation->server));
     simulation_expect(simulation, throng_server_sync(simulation->server, FEED_TIMEOUT_MS));
     return verdict(simulation, error);
@@ -120,6 +125,7 @@ struct simulation *simulation_create(const struct simulation_config *config, str
     simulation->dice = dice_from_seed(config->seed, DICE_PLAYERS);
     simulation->walkers = host_allocate(record->movers, sizeof(struct walker));
     simulation->handles = host_allocate(scene_actors(&record->scene), sizeof(throng_actor));
+    simulation->shot_handles = host_allocate(record->shots.capacity, sizeof(throng_actor));
 
     struct throng_server_options options = {
         {.lost = on_lost,
@@ -146,6 +152,7 @@ void simulation_destroy(struct simulation *simulation)
         return;
     if (simulation->server)
         throng_server_destroy(simulation->server);
+    free(simulation->shot_handles);
     free(simulation->handles);
     free(simulation->walkers);
     free(simulation);

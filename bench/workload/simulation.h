@@ -32,8 +32,10 @@ struct simulation {
     struct dice dice;
     struct walker *walkers; /* one for each mover */
     uint64_t props_changed;
+    const struct throng_class *shot_class;
 
-    throng_actor *handles; /* by actor */
+    throng_actor *handles;      /* by actor */
+    throng_actor *shot_handles; /* a ring, as the record's shots */
     uint64_t commits_sent, commits_applied;
     uint64_t last_steps[SIMULATION_MAX_IN_FLIGHT]; /* that each commit carries, as a ring */
 };

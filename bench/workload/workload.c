@@ -14,6 +14,8 @@ static const struct workload workloads[] = {
      MAX_CONNECTIONS, idle_scene, idle_populate, arena_step},
     {"island", "a battle royale: a level, three update rates, inventories, RPCs and inputs", 100,
      30, MOST_ISLAND_CLIENTS, island_scene, island_populate, island_step},
+    {"storm", "live: arena, with a rush to connect, clients that rejoin, and projectiles", 10000,
+     15, MAX_CONNECTIONS, storm_scene, storm_populate, storm_step},
 };
 
 const struct workload *workload_at(size_t index)

@@ -191,6 +191,59 @@ void writer_change_prop(struct simulation *simulation, uint32_t actor, struct po
     put_to_sleep(simulation, actor);
 }
 
+/* Projectiles --------------------------------------------------------------------------------- */
+
+void writer_add_shot_class(struct simulation *simulation)
+{
+    struct throng_property_spec properties[SHOT_PROPERTIES] = {
+        [SHOT_NUMBER] = {.name = "number", .type = THRONG_TYPE_UINT32},
+    };
+    memcpy(properties, pose_properties, sizeof pose_properties);
+    struct throng_class_spec spec =
+        posed(simulation, "/Bench/Projectile", simulation->record->scene.mover_cull_m);
+    spec.properties = properties;
+    spec.property_count = SHOT_PROPERTIES;
+    simulation->shot_class = add_class(simulation, &spec);
+}
+
+static throng_actor *shot_handle(const struct simulation *simulation, uint64_t number)
+{
+    return &simulation->shot_handles[number % simulation->record->shots.capacity];
+}
+
+static void set_shot(struct simulation *simulation, uint64_t number, int property,
+                     struct throng_value value)
+{
+    simulation_expect(simulation,
+                      throng_server_write(simulation->server, *shot_handle(simulation, number),
+                                          property, &value));
+}
+
+void writer_fire_shot(struct simulation *simulation, uint64_t number, struct shot shot)
+{
+    *shots_get(&simulation->record->shots, number) = shot;
+    throng_actor handle =
+        throng_server_spawn(simulation->server, simulation->shot_class, THRONG_NO_CLIENT);
+    simulation_expect(simulation, handle ? THRONG_OK : THRONG_LIMIT);
+    *shot_handle(simulation, number) = handle;
+    for (enum pose_property property = 0; property < POSE_PROPERTIES; property++)
+        set_shot(simulation, number, property, pose_value(&shot.from, property));
+    set_shot(simulation, number, SHOT_NUMBER, throng_uint(number));
+}
+
+void writer_move_shot(struct simulation *simulation, uint64_t number)
+{
+    const struct record *record = simulation->record;
+    struct pose pose = shot_pose(shots_get(&record->shots, number), record_committed(record) + 1);
+    set_shot(simulation, number, POSE_POSITION, pose_value(&pose, POSE_POSITION));
+}
+
+void writer_land_shot(struct simulation *simulation, uint64_t number)
+{
+    simulation_expect(simulation, throng_server_destroy_actor(simulation->server,
+                                                              *shot_handle(simulation, number)));
+}
+
 /* Kits ---------------------------------------------------------------------------------------- */
 
 static void write_item(struct simulation *simulation, uint32_t player, const struct item *before,

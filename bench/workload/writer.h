@@ -24,3 +24,9 @@ void writer_equip(struct simulation *simulation, uint32_t player, const struct k
 
 /* The prop is dormant again at once. */
 void writer_change_prop(struct simulation *simulation, uint32_t actor, struct pose pose);
+
+/* Projectiles, by number. Each step needs one of the last three for every one that it concerns. */
+void writer_add_shot_class(struct simulation *simulation);
+void writer_fire_shot(struct simulation *simulation, uint64_t number, struct shot shot);
+void writer_move_shot(struct simulation *simulation, uint64_t number);
+void writer_land_shot(struct simulation *simulation, uint64_t number);

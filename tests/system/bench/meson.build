@@ -1,4 +1,4 @@
-foreach name : ['cost', 'live', 'cleanup']
+foreach name : ['cost', 'live', 'stress', 'cleanup']
   test('bench ' + name, find_program(name + '.sh'),
     protocol: 'tap',
     suite: 'system',

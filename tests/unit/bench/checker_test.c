@@ -8,6 +8,7 @@ enum {
     TICK_US = US_PER_S / TICK_HZ,
     NOTICE_STEPS = 3, /* 150 ms */
     TIMEOUT_STEPS = TICK_HZ,
+    RECOVERY_STEPS = 5 * TICK_HZ + 2,
     FIRST_FRAME = 1000,
     NEAR_CM = 14999,
     FAR_CM = 15001,
@@ -146,16 +147,46 @@ Test(checker, a_long_queue_before_the_client_counts_as_link_delay_and_a_short_on
 {
     start(NEAR_CM);
     queueing_us = NOTICE_STEPS * TICK_US;
-    play(2);
+    play(RECOVERY_STEPS);
     audit_holding(step - NOTICE_STEPS - 2);
     expect_one(MISMATCH_STALE);
 
     queueing_us = 10 * TICK_US;
-    play(2);
+    play(RECOVERY_STEPS);
     audit_holding(step - NOTICE_STEPS - 1 - 10);
     expect_one(MISMATCH_STALE);
     audit_holding(step - NOTICE_STEPS - 2 - 10);
     cr_assert_eq(checker_findings(checker)->mismatches[MISMATCH_STALE], 2);
+}
+
+Test(checker, a_stall_allows_for_a_second_more_until_a_rate_would_have_recovered)
+{
+    start(NEAR_CM);
+    queueing_us = 2 * TICK_US;
+    play(2);
+    audit_holding(step - NOTICE_STEPS - 1 - TICK_HZ);
+    expect_none();
+    audit_holding(step - NOTICE_STEPS - 2 - TICK_HZ);
+    expect_one(MISMATCH_STALE);
+    cr_assert_eq(checker_findings(checker)->audits_widened, 2);
+}
+
+Test(checker, a_short_budget_lets_a_spawn_wait_half_a_second_and_a_change_one_more)
+{
+    start(FAR_CM);
+    checker_expect_short_budgets(checker);
+    other_x_cm = NEAR_CM;
+    play(NOTICE_STEPS + 1 + TICK_HZ / 2);
+    audit(NULL);
+    expect_none();
+    play(1);
+    audit(NULL);
+    expect_one(MISMATCH_MISSING);
+
+    audit_holding(step - NOTICE_STEPS - 1 - 3 * TICK_HZ / 2);
+    expect_one(MISMATCH_MISSING);
+    audit_holding(step - NOTICE_STEPS - 2 - 3 * TICK_HZ / 2);
+    cr_assert_eq(checker_findings(checker)->mismatches[MISMATCH_STALE], 1);
 }
 
 Test(checker, a_prop_in_range_must_be_held)

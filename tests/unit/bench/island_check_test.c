@@ -55,7 +55,7 @@ static void serve(void)
 {
     for (enum actor actor = 0; actor < ACTORS; actor++)
         held[actor] = (struct sighting){record->guids[actor], step, poses[actor], actor == PROP,
-                                        actor < ROVER ? &gear[actor] : NULL};
+                                        .gear = actor < ROVER ? &gear[actor] : NULL};
     gear[SELF] = (struct gear){kit.sheet, .item_count = INVENTORY_ITEMS};
     memcpy(gear[SELF].items, kit.items, sizeof kit.items);
     gear[OTHER] = gear[SELF];
