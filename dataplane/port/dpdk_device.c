@@ -57,7 +57,7 @@ static bool set_up(struct dpdk_device *device, struct throng_error *error)
     return good && dpdk_check(rte_eth_dev_start(id), "start it", error);
 }
 
-/* A driver that can do neither, such as ENA's or af_packet's, filters no multicast. */
+/* A driver that can do neither has no filter of its own: ENA's, or af_packet's. */
 static bool join_groups(const struct dpdk_device *device, struct throng_error *error)
 {
     const struct identity *self = &device->station.self;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include <rte_ethdev.h>
+
 #include "dataplane/memory.h"
 
 enum {
@@ -11,9 +13,6 @@ enum {
     BACKLOG_DATAGRAMS = DPDK_BACKLOG_PACKETS - PORT_BURST,
     SPEAK_US = 10 * US_PER_MS,
 };
-
-/* After ours, whose units of time it defines again as macros. */
-#include <rte_ethdev.h>
 
 _Static_assert(PORT_BURST % 8 == 0, "a vector driver may return nothing to any other burst");
 _Static_assert(FRAME_HEADER_BYTES + MAX_DATAGRAM_BYTES + PORT_SLACK_BYTES <=

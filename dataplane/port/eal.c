@@ -90,8 +90,8 @@ static bool fail_for_device(const char *device, struct throng_error *error)
 {
     struct dpdk_name name = dpdk_name_of(device);
     error_set(error, THRONG_IO, "DPDK cannot use the device '%s': %s", name.text,
-              name.pci ? "bind it to vfio-pci, give this user access to /dev/vfio, and install its "
-                         "librte-net-* driver"
+              name.pci ? "bind it to vfio-pci (but not mlx5), give this user access to /dev/vfio, "
+                         "and install its librte-net-* driver"
                        : "check its name and arguments, this user's rights, and that its "
                          "librte-net-* driver is installed");
     return dpdk_log_explain(error);

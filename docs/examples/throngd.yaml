@@ -18,5 +18,6 @@ rate_bytes_per_s: 60000
 
 # Kernel sockets serve unless a DPDK device is named. It needs an address of its own to listen on.
 # device: "0000:3b:00.0"
+# gateway: 192.0.2.1
 # cpus: [2, 3]
 # spin: true

@@ -165,3 +165,18 @@ Test(config, settings_that_do_not_go_together_are_refused)
     REFUSE("one CPU for each shard: it has 2, for 1", "--dev", "--cpus", "0,1");
     REFUSE("with a device, --listen", "--dev", "--device", "net_null0", "--listen", "10.0.0.1:0");
 }
+
+Test(config, takes_a_gateway_for_each_family_but_only_with_a_device)
+{
+    ACCEPT("--dev", "--device", "net_null0", "--listen", "[2001:db8::1]:1", "--also-listen",
+           "192.0.2.1:1", "--gateway", "192.0.2.9,fe80::9");
+    struct station_config station = settings_station(settings);
+    cr_expect(station.gateways[0].family == ADDRESS_IPV4 && station.gateways[0].ip[3] == 9);
+    cr_expect(station.gateways[1].family == ADDRESS_IPV6 && station.gateways[1].ip[15] == 9);
+
+    REFUSE("'192.0.2.9:1' is not an address without a port", "--dev", "--gateway", "192.0.2.9:1");
+    REFUSE("at most one address of each family", "--dev", "--gateway", "::2,::3,::4");
+    REFUSE("--gateway needs --device", "--dev", "--gateway", "192.0.2.9");
+    REFUSE("--vlan needs --device", "--dev", "--vlan", "5");
+    REFUSE("--also-listen needs --device", "--dev", "--also-listen", "[2001:db8::1]:1");
+}

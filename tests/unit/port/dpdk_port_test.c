@@ -1,24 +1,13 @@
 /* The DPDK port on a net_ring device, whose other end the test holds. */
-#define APPLIANCE_MAC SIX_ZEROS /* a ring has no other */
-
-#include "dataplane/net/frame.h"
-#include "dataplane/port/dpdk.h"
-#include "dataplane/port/eal.h"
 #include "dataplane/port/stall.h"
 #include "protocol/base/random.h"
-#include "tests/unit/port/helpers.h"
-#include "tests/unit/port/samples.h"
-
-#include <rte_eth_ring.h>
-#include <rte_ethdev.h>
+#include "tests/unit/port/fake_nic.h"
+#include "tests/unit/port/neighbours.h"
 
 enum {
-    WIRE_PACKETS = 45, /* not a multiple of a burst, so that one is taken in part */
     NUMBERED_BYTES = FRAME_HEADER_BYTES + sizeof(uint32_t),
 };
 
-static struct rte_ring *wire_in, *wire_out;
-static struct dpdk_device *device;
 static struct rte_mempool *pool;
 static struct port *port;
 static struct datagram datagrams[PORT_BURST];
@@ -26,54 +15,9 @@ static uint32_t numbers_sent, numbers_taken;
 
 static void set_up(void)
 {
-    struct throng_error error;
-    cr_assert(eal_start(&(struct eal_options){.lcore_count = 1}, &error), "%s", error.message);
-    wire_in = rte_ring_create("in", WIRE_PACKETS, SOCKET_ID_ANY, RING_F_EXACT_SZ);
-    wire_out = rte_ring_create("out", WIRE_PACKETS, SOCKET_ID_ANY, RING_F_EXACT_SZ);
-    cr_assert_geq(rte_eth_from_rings("test", &wire_in, 1, &wire_out, 1, SOCKET_ID_ANY), 0);
-    device = dpdk_device_open(
-        &(struct dpdk_options){"net_ring_test", 1, .station = appliance_config()}, &error);
-    cr_assert(device, "%s", error.message);
-    pool = dpdk_device_pool(device, 0);
-    port = dpdk_port_open(device, 0, &error);
-    cr_assert(port, "%s", error.message);
-}
-
-static struct rte_mbuf *take(void)
-{
-    void *mbuf;
-    return rte_ring_dequeue(wire_out, &mbuf) == 0 ? mbuf : NULL;
-}
-
-/* Every test ends here, because Criterion does not fail a test for its teardown. */
-static void close_with_every_mbuf_returned(void)
-{
-    port->ops->close(port);
-    while (!rte_ring_empty(wire_out))
-        rte_pktmbuf_free(take());
-    cr_assert_eq(rte_mempool_in_use_count(pool), 0);
-    dpdk_device_close(device);
-    eal_stop();
-}
-
-static struct rte_mbuf *mbuf_of(const uint8_t *frame, size_t size)
-{
-    struct rte_mbuf *mbuf = rte_pktmbuf_alloc(pool);
-    memcpy(rte_pktmbuf_append(mbuf, size), frame, size);
-    return mbuf;
-}
-
-static void arrive(struct rte_mbuf *mbuf)
-{
-    cr_assert_eq(rte_ring_enqueue(wire_in, mbuf), 0);
-}
-
-static void expect_on_wire(const uint8_t *frame, size_t size)
-{
-    struct rte_mbuf *mbuf = take();
-    cr_assert(mbuf && mbuf->pkt_len == size && mbuf->data_len == size);
-    cr_assert_arr_eq(rte_pktmbuf_mtod(mbuf, void *), frame, size);
-    rte_pktmbuf_free(mbuf);
+    fake_open(fake_options(1));
+    pool = dpdk_device_pool(nic.device, 0);
+    port = nic.ports[0];
 }
 
 static void send_numbers_until_refused(void)
@@ -84,8 +28,8 @@ static void send_numbers_until_refused(void)
 
 static void take_numbers_in_order(uint32_t most)
 {
-    for (; most && !rte_ring_empty(wire_out); most--) {
-        struct rte_mbuf *mbuf = take();
+    for (; most && !rte_ring_empty(nic.out[0]); most--) {
+        struct rte_mbuf *mbuf = take(0);
         const uint8_t *frame = rte_pktmbuf_mtod(mbuf, uint8_t *);
         cr_assert_eq(load_uint(frame + FRAME_HEADER_BYTES, 4), numbers_taken++);
         rte_pktmbuf_free(mbuf);
@@ -100,10 +44,23 @@ Test(dpdk_port, answers_a_datagram_at_the_mac_that_it_came_from)
     cr_assert_eq(port->ops->receive(port, datagrams), 1);
     cr_assert(try_send(port, &datagrams[0].from, datagrams[0].data, datagrams[0].size));
     cr_assert(port->ops->flush(port, 0));
-    expect_on_wire(BYTES(HELLO_OUT));
+    expect_on_wire(0, BYTES(HELLO_OUT));
     cr_assert_eq(counted(port, COUNTER_RX_BYTES), wire_bytes(&PLAYER.address, 5));
     cr_assert_eq(counted(port, COUNTER_TX_BYTES), wire_bytes(&PLAYER.address, 5));
-    close_with_every_mbuf_returned();
+    cr_assert_eq(fake_close(), 0);
+}
+
+Test(dpdk_port, answers_each_family_in_kind)
+{
+    arrive(mbuf_of(BYTES(HELLO6_IN)));
+    arrive(mbuf_of(BYTES(HELLO_IN)));
+    cr_assert_eq(port->ops->receive(port, datagrams), 2);
+    for (size_t i = 0; i < 2; i++)
+        cr_assert(try_send(port, &datagrams[i].from, datagrams[i].data, datagrams[i].size));
+    cr_assert(port->ops->flush(port, 0));
+    expect_on_wire(0, BYTES(HELLO6_OUT));
+    expect_on_wire(0, BYTES(HELLO_OUT));
+    cr_assert_eq(fake_close(), 0);
 }
 
 Test(dpdk_port, answers_arp_and_leaves_a_reserved_buffer_alone)
@@ -112,17 +69,17 @@ Test(dpdk_port, answers_arp_and_leaves_a_reserved_buffer_alone)
     memcpy(room, BYTES("hello"));
     arrive(mbuf_of(BYTES(WHO_HAS_APPLIANCE)));
     cr_assert_eq(port->ops->receive(port, datagrams), 0);
-    expect_on_wire(BYTES(APPLIANCE_IS_AT));
+    expect_on_wire(0, BYTES(APPLIANCE_IS_AT));
     cr_assert_eq(counted(port, COUNTER_ARP_HANDLED), 1);
 
     cr_assert_eq(port->ops->reserve(port), room);
     port->ops->send(port, &PLAYER, 5);
     cr_assert(port->ops->flush(port, 0));
-    expect_on_wire(BYTES(HELLO_OUT));
-    close_with_every_mbuf_returned();
+    expect_on_wire(0, BYTES(HELLO_OUT));
+    cr_assert_eq(fake_close(), 0);
 }
 
-Test(dpdk_port, drops_chains_and_frames_whose_vlan_tag_was_stripped)
+Test(dpdk_port, drops_chains_and_frames_whose_stripped_tag_is_of_another_vlan)
 {
     struct rte_mbuf *chain = mbuf_of(BYTES(HELLO_IN));
     struct rte_mbuf *tagged = mbuf_of(BYTES(HELLO_IN));
@@ -134,7 +91,7 @@ Test(dpdk_port, drops_chains_and_frames_whose_vlan_tag_was_stripped)
     cr_assert_eq(port->ops->receive(port, datagrams), 0);
     cr_assert_eq(counted(port, COUNTER_DROP_CHAINED), 1);
     cr_assert_eq(counted(port, COUNTER_DROP_VLAN), 1);
-    close_with_every_mbuf_returned();
+    cr_assert_eq(fake_close(), 0);
 }
 
 Test(dpdk_port, loses_nothing_to_a_device_that_is_slow_but_moving)
@@ -150,10 +107,10 @@ Test(dpdk_port, loses_nothing_to_a_device_that_is_slow_but_moving)
     }
     do
         take_numbers_in_order(WIRE_PACKETS);
-    while (!port->ops->flush(port, now_us) || !rte_ring_empty(wire_out));
+    while (!port->ops->flush(port, now_us) || !rte_ring_empty(nic.out[0]));
     cr_assert_eq(numbers_taken, numbers_sent);
     cr_assert_eq(counted(port, COUNTER_TX_ABANDONED), 0);
-    close_with_every_mbuf_returned();
+    cr_assert_eq(fake_close(), 0);
 }
 
 Test(dpdk_port, abandons_its_backlog_once_the_device_has_stalled_and_then_recovers)
@@ -168,8 +125,8 @@ Test(dpdk_port, abandons_its_backlog_once_the_device_has_stalled_and_then_recove
     take_numbers_in_order(WIRE_PACKETS);
     cr_assert(try_send(port, &PLAYER, BYTES("hello")));
     cr_assert(port->ops->flush(port, 2 * US_PER_S));
-    expect_on_wire(BYTES(HELLO_OUT));
-    close_with_every_mbuf_returned();
+    expect_on_wire(0, BYTES(HELLO_OUT));
+    cr_assert_eq(fake_close(), 0);
 }
 
 Test(dpdk_port, keeps_a_bounded_room_for_arp_while_the_device_is_behind)
@@ -182,7 +139,7 @@ Test(dpdk_port, keeps_a_bounded_room_for_arp_while_the_device_is_behind)
     cr_assert_gt(counted(port, COUNTER_ARP_HANDLED), 0);
     cr_assert_gt(counted(port, COUNTER_DROP_ANSWER_BUSY), 0);
     cr_assert_eq(counted(port, COUNTER_ARP_HANDLED) + counted(port, COUNTER_DROP_ANSWER_BUSY), 100);
-    close_with_every_mbuf_returned();
+    cr_assert_eq(fake_close(), 0);
 }
 
 Test(dpdk_port, lends_nothing_while_its_pool_is_empty)
@@ -193,7 +150,7 @@ Test(dpdk_port, lends_nothing_while_its_pool_is_empty)
     cr_assert_null(port->ops->reserve(port));
     rte_pktmbuf_free(hoard);
     cr_assert_not_null(port->ops->reserve(port));
-    close_with_every_mbuf_returned();
+    cr_assert_eq(fake_close(), 0);
 }
 
 Test(dpdk_port, accounts_for_every_frame_of_garbage)
@@ -215,5 +172,5 @@ Test(dpdk_port, accounts_for_every_frame_of_garbage)
     cr_assert_eq(counted(port, COUNTER_RX_PACKETS), 500 * PORT_BURST);
     cr_assert_eq(handed_on + counted(port, COUNTER_ARP_HANDLED) + counted_drops(port),
                  500 * PORT_BURST);
-    close_with_every_mbuf_returned();
+    cr_assert_eq(fake_close(), 0);
 }

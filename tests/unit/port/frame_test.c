@@ -1,80 +1,82 @@
-#include <criterion/criterion.h>
-
-#include "dataplane/net/arp.h"
-#include "dataplane/net/frame.h"
+/* From a frame to its datagram and back, in both families. */
 #include "protocol/base/random.h"
-#include "tests/unit/port/samples.h"
+#include "tests/unit/port/station_rig.h"
 
-static uint8_t frame[LONGEST_FRAME_BYTES];
-static struct station station;
-static struct own_frame reply;
+enum {
+    IPV6_END = 54
+};
 
-static void set_up(void)
+static uint8_t *const frame = rig.frame.data;
+
+static void expect_hello(const struct peer *from, const struct peer *to)
 {
-    struct station_config config = appliance_config();
-    station_init(&station, &config, APPLIANCE.mac);
+    cr_assert_eq(judge(), NET_PASS);
+    cr_assert_eq(rig.packet.size, 5);
+    cr_assert_arr_eq(rig.packet.data, "hello", 5);
+    cr_assert(peer_equal(&rig.packet.from, from) && peer_equal(&rig.packet.to, to));
 }
 
-TestSuite(frame, .init = set_up);
-TestSuite(arp, .init = set_up);
-
-static size_t load(const uint8_t *sample, size_t size)
+static void insert(size_t at, const uint8_t *bytes, size_t size)
 {
-    memcpy(frame, sample, size);
-    return size;
+    memmove(frame + at + size, frame + at, rig.frame.size - at);
+    memcpy(frame + at, bytes, size);
+    rig.frame.size += size;
 }
 
-/* What the appliance makes of the frame, from a copy that a sanitizer guards closely. */
-static enum counter judge(size_t size)
+static enum counter hear_with_extensions(uint8_t first, const uint8_t *headers, size_t size)
 {
-    uint8_t *copy = malloc(max_u64(size, 1));
-    memcpy(copy, frame, size);
-    struct inbound packet = {.data = copy, .size = size};
-    static uint64_t now_us;
-    enum counter outcome = station_input(&station, &packet, now_us += US_PER_S, &reply);
-    bool inside = packet.data >= copy && packet.data + packet.size <= copy + size;
-    free(copy);
-    cr_assert(inside);
-    return outcome;
+    load(BYTES(HELLO6_IN));
+    insert(IPV6_END, headers, size);
+    frame[19] += size;
+    frame[20] = first;
+    return judge();
 }
 
-static void expect_hello(size_t size, const struct identity *self)
+static enum counter hear_with_tags(uint16_t stripped, const uint8_t *tags, size_t size)
 {
-    struct inbound packet = {.data = frame, .size = size};
-    cr_assert_eq(frame_input(&packet, self), NET_PASS);
-    cr_assert_eq(packet.size, 5);
-    cr_assert_arr_eq(packet.data, "hello", 5);
-    cr_assert(peer_equal(&packet.from, &PLAYER));
-    cr_assert(peer_equal(&packet.to, &APPLIANCE));
+    load(BYTES(HELLO_IN));
+    insert(12, tags, size);
+    struct inbound packet = {.data = frame, .size = rig.frame.size, .stripped_tag = stripped};
+    return frame_input(&packet, &rig.station.self);
 }
 
-static void mend_ip_checksum(void)
-{
-    struct ipv4_header *header = &((struct frame_headers *)frame)->ipv4;
-    header->checksum = 0;
-    header->checksum = checksum_finish(checksum_sum((const uint8_t *)header, sizeof *header));
-}
+TestSuite(frame, .init = start_plain_station);
 
 Test(frame, is_built_byte_for_byte)
 {
     memcpy(frame + FRAME_HEADER_BYTES, BYTES("hello"));
-    cr_assert_eq(frame_output(frame, &APPLIANCE, &PLAYER, 5), sizeof HELLO_OUT - 1);
-    cr_assert_eq(memcmp(frame, BYTES(HELLO_OUT)), 0);
+    rig.frame.size = frame_output(frame, &APPLIANCE, &PLAYER, 5);
+    cr_assert(frame_is(&rig.frame, BYTES(HELLO_OUT)));
+    memcpy(frame + wire_bytes(&PLAYER6.address, 0), BYTES("hello"));
+    rig.frame.size = frame_output(frame, &APPLIANCE6, &PLAYER6, 5);
+    cr_assert(frame_is(&rig.frame, BYTES(HELLO6_OUT)));
 }
 
 Test(frame, gives_its_datagram_and_both_ends)
 {
-    expect_hello(load(BYTES(HELLO_IN)), &station.self);
-    expect_hello(load(BYTES(HELLO_IN)), NULL);
+    load(BYTES(HELLO_IN));
+    expect_hello(&PLAYER, &APPLIANCE);
+    load(BYTES(HELLO6_IN));
+    expect_hello(&PLAYER6, &APPLIANCE6);
+}
+
+Test(frame, for_anyone_passes_where_there_is_no_self)
+{
+    cr_assert_eq(hear(BYTES(HELLO6_OUT)), COUNTER_DROP_OTHER_MAC);
+    cr_assert_eq(frame_input(&(struct inbound){frame, .size = rig.frame.size}, NULL), NET_PASS);
 }
 
 Test(frame, may_have_padding_or_options_or_no_udp_checksum)
 {
-    expect_hello(load(BYTES(HELLO_IN "some padding!")), &station.self);
-    expect_hello(load(BYTES(HELLO_IN_WITH_OPTIONS)), &station.self);
-    size_t size = load(BYTES(HELLO_IN));
+    load(BYTES(HELLO_IN "some padding!"));
+    expect_hello(&PLAYER, &APPLIANCE);
+    load(BYTES(HELLO6_IN "some padding!"));
+    expect_hello(&PLAYER6, &APPLIANCE6);
+    load(BYTES(HELLO_IN_WITH_OPTIONS));
+    expect_hello(&PLAYER, &APPLIANCE);
+    load(BYTES(HELLO_IN));
     ((struct frame_headers *)frame)->udp.checksum = 0;
-    expect_hello(size, &station.self);
+    expect_hello(&PLAYER, &APPLIANCE);
 }
 
 Test(frame, whose_udp_checksum_comes_to_zero_carries_ffff)
@@ -82,28 +84,23 @@ Test(frame, whose_udp_checksum_comes_to_zero_carries_ffff)
     const struct udp_header *udp = &((struct frame_headers *)frame)->udp;
     frame_output(frame, &PLAYER, &APPLIANCE, 2);
     put_u16(frame + FRAME_HEADER_BYTES, udp->checksum);
-    size_t size = frame_output(frame, &PLAYER, &APPLIANCE, 2);
+    rig.frame.size = frame_output(frame, &PLAYER, &APPLIANCE, 2);
     cr_assert_eq(udp->checksum, 0xffff);
-    cr_assert_eq(judge(size), NET_PASS);
+    cr_assert_eq(judge(), NET_PASS);
 }
 
 Test(frame, passes_at_every_size_up_to_the_limit)
 {
     struct random random = random_from_number(2);
-    for (size_t size = 0; size <= sizeof frame - FRAME_HEADER_BYTES; size++) {
-        random_fill(&random, frame, sizeof frame);
-        cr_assert_eq(judge(frame_output(frame, &PLAYER, &APPLIANCE, size)),
-                     size <= MAX_DATAGRAM_BYTES ? NET_PASS : COUNTER_DROP_OVERSIZE);
+    for (size_t size = 0; wire_bytes(&PLAYER6.address, size) <= LONGEST_FRAME_BYTES; size++) {
+        enum counter outcome = size <= MAX_DATAGRAM_BYTES ? NET_PASS : COUNTER_DROP_OVERSIZE;
+        random_fill(&random, frame, LONGEST_FRAME_BYTES);
+        rig.frame.size = frame_output(frame, &PLAYER, &APPLIANCE, size);
+        cr_assert_eq(judge(), outcome);
+        rig.frame.size = frame_output(frame, &PLAYER6, &APPLIANCE6, size);
+        cr_assert_eq(judge(), outcome);
     }
 }
-
-struct fault {
-    const char *what;
-    size_t offset;
-    const uint8_t *bytes;
-    size_t size;
-    enum counter drop;
-};
 
 static const struct fault DATAGRAM_FAULTS[] = {
     {"to another MAC", 5, BYTES("\x09"), COUNTER_DROP_OTHER_MAC},
@@ -133,79 +130,122 @@ static const struct fault DATAGRAM_FAULTS[] = {
     {"a changed last byte", 46, BYTES("O"), COUNTER_DROP_UDP_CHECKSUM},
 };
 
-static const struct fault ARP_FAULTS[] = {
-    {"to another MAC", 0, BYTES(PLAYER_MAC), COUNTER_DROP_OTHER_MAC},
-    {"other hardware", 15, BYTES("\x06"), COUNTER_DROP_OTHER_ARP},
-    {"longer addresses", 19, BYTES("\x10"), COUNTER_DROP_OTHER_ARP},
-    {"a reply", 21, BYTES("\x02"), COUNTER_DROP_OTHER_ARP},
-    {"an unknown operation", 21, BYTES("\x09"), COUNTER_DROP_OTHER_ARP},
-    {"from a group MAC", 22, BYTES("\x01"), COUNTER_DROP_BAD_SOURCE},
-    {"for another IP", 41, BYTES("\x02"), COUNTER_DROP_OTHER_ARP},
-    {"to our own MAC", 0, BYTES(APPLIANCE_MAC), COUNTER_ARP_HANDLED},
-    {"a probe", 28, BYTES("\0\0\0\0"), COUNTER_ARP_HANDLED},
-    {"from our address", 28, BYTES(APPLIANCE_IP), COUNTER_DROP_ADDRESS_CONFLICT},
-    {"our own, come back", 22, BYTES(APPLIANCE_MAC APPLIANCE_IP), COUNTER_DROP_OTHER_ARP},
+static const struct fault DATAGRAM6_FAULTS[] = {
+    {"to a group that we are not in", 0, BYTES("\x33\x33\0\0\0\x02"), COUNTER_DROP_OTHER_MAC},
+    {"to our group's MAC", 0, BYTES("\x33\x33\0\0\0\x01"), COUNTER_DROP_OTHER_MAC},
+    {"version 4", 14, BYTES("\x40"), COUNTER_DROP_BAD_HEADER},
+    {"a class and a flow label", 14, BYTES("\x6b\x81\x23\x45"), NET_PASS},
+    {"a length past the frame", 19, BYTES("\x0e"), COUNTER_DROP_TRUNCATED},
+    {"a jumbogram's length", 19, BYTES("\0"), COUNTER_DROP_TRUNCATED},
+    {"TCP", 20, BYTES("\x06"), COUNTER_DROP_NOT_UDP},
+    {"IPv4's ICMP", 20, BYTES("\x01"), COUNTER_DROP_NOT_UDP},
+    {"a fragment", 20, BYTES("\x2c"), COUNTER_DROP_FRAGMENT},
+    {"from no address", 22, BYTES(NO_IP6), COUNTER_DROP_BAD_SOURCE},
+    {"from a mapped address", 22, BYTES(SIX_ZEROS "\0\0\0\0\xff\xff"), COUNTER_DROP_BAD_SOURCE},
+    {"from multicast", 22, BYTES(ALL_NODES), COUNTER_DROP_BAD_SOURCE},
+    {"from ourselves", 22, BYTES(APPLIANCE_IP6), COUNTER_DROP_BAD_SOURCE},
+    {"to another IP", 53, BYTES("\x02"), COUNTER_DROP_OTHER_IP},
+    {"to all nodes", 38, BYTES(ALL_NODES), COUNTER_DROP_OTHER_IP},
+    {"to our link-local address", 38, BYTES(LINK_LOCAL), COUNTER_DROP_OTHER_IP},
+    {"to another port", 57, BYTES("\x41"), COUNTER_DROP_OTHER_PORT},
+    {"no checksum", 60, BYTES("\0\0"), COUNTER_DROP_UDP_CHECKSUM},
+    {"a changed last byte", 66, BYTES("O"), COUNTER_DROP_UDP_CHECKSUM},
 };
 
 Test(frame, with_a_fault_is_dropped_under_its_name)
 {
-    for (size_t i = 0; i < COUNT_OF(DATAGRAM_FAULTS); i++) {
-        const struct fault *fault = &DATAGRAM_FAULTS[i];
-        size_t size = load(BYTES(HELLO_IN));
-        memcpy(frame + fault->offset, fault->bytes, fault->size);
-        if (fault->drop != COUNTER_DROP_IP_CHECKSUM)
-            mend_ip_checksum();
-        cr_expect_eq(judge(size), fault->drop, "%s", fault->what);
-    }
+    expect_faults(BYTES(HELLO_IN), DATAGRAM_FAULTS, COUNT_OF(DATAGRAM_FAULTS));
+    expect_faults(BYTES(HELLO6_IN), DATAGRAM6_FAULTS, COUNT_OF(DATAGRAM6_FAULTS));
+}
+
+Test(frame, of_a_family_that_we_lack_is_not_ours_even_if_sent_to_no_address)
+{
+    start_station((struct station_config){.addresses = {APPLIANCE.address}});
+    cr_assert_eq(hear(BYTES(HELLO6_IN)), COUNTER_DROP_OTHER_IP);
+    cr_assert_eq(hear(BYTES(SOLICITATION)), COUNTER_DROP_OTHER_MAC);
+    expect_faults(BYTES(PING6), &(struct fault){"::", 38, BYTES(NO_IP6), COUNTER_DROP_OTHER_IP}, 1);
+
+    start_station((struct station_config){.addresses = {APPLIANCE6.address}});
+    cr_assert_eq(hear(BYTES(WHO_HAS_APPLIANCE)), COUNTER_DROP_OTHER_ARP);
+    expect_faults(BYTES(PING), &(struct fault){"0", 30, BYTES("\0\0\0\0"), COUNTER_DROP_OTHER_IP},
+                  1);
+}
+
+Test(frame, has_its_extension_headers_skipped_if_they_allow_it)
+{
+#define PADDED(next) next "\0\x01\x03\0\0\0\0"
+    static const struct fault cases[] = {
+        /* The offset is the first header's type. */
+        {"three kinds", 0, BYTES(PADDED("\x2b") "\x3c\0\x04\0\0\0\0\0" PADDED("\x11")), NET_PASS},
+        {"an option to skip", 60, BYTES("\x11\0\x1e\x04\xff\xff\xff\xff"), NET_PASS},
+        {"an option to know", 60, BYTES("\x11\0\x5e\x04\0\0\0\0"), COUNTER_DROP_EXTENSION},
+        {"an option too long", 60, BYTES("\x11\0\x01\x05\0\0\0\0"), COUNTER_DROP_EXTENSION},
+        {"an option cut short", 60, BYTES("\x11\0\0\0\0\0\0\x01"), COUNTER_DROP_EXTENSION},
+        {"hop-by-hop second", 60, BYTES(PADDED("\0") PADDED("\x11")), COUNTER_DROP_EXTENSION},
+        {"segments left", 43, BYTES("\x11\0\0\x01\0\0\0\0"), COUNTER_DROP_EXTENSION},
+        {"past the packet", 60, BYTES("\x11\x02\0\0\0\0\0\0"), COUNTER_DROP_TRUNCATED},
+        {"then a fragment", 0, BYTES(PADDED("\x2c") "\x11\0\0\x01\0\0\0\x01"),
+         COUNTER_DROP_FRAGMENT},
+    };
+    for (const struct fault *one = cases; one < cases + COUNT_OF(cases); one++)
+        cr_expect_eq(hear_with_extensions(one->offset, one->bytes, one->size), one->outcome, "%s",
+                     one->what);
+    cr_assert_eq(hear_with_extensions(60, (uint8_t[128]){IPPROTO_UDP, 15}, 128), NET_PASS);
+    cr_assert_eq(hear_with_extensions(60, (uint8_t[136]){IPPROTO_UDP, 16}, 136),
+                 COUNTER_DROP_EXTENSION);
+}
+
+Test(frame, must_be_of_our_vlan_whether_its_tag_is_inline_or_stripped)
+{
+    cr_assert_eq(hear_with_tags(0, BYTES("\x81\0\xa0\0")), NET_PASS, "only a priority");
+    cr_assert_eq(hear_with_tags(0xa000, BYTES("")), NET_PASS);
+    cr_assert_eq(hear_with_tags(0x123, BYTES("")), COUNTER_DROP_VLAN);
+
+    start_station((struct station_config){.addresses = {APPLIANCE.address}, .vlan = 0x123});
+    cr_assert_eq(hear_with_tags(0, BYTES("\x81\0\xa1\x23")), NET_PASS);
+    cr_assert_eq(hear_with_tags(0xa123, BYTES("")), NET_PASS);
+    cr_assert_eq(hear_with_tags(0, BYTES("")), COUNTER_DROP_VLAN);
+    cr_assert_eq(hear_with_tags(0, BYTES("\x81\0\x01\x24")), COUNTER_DROP_VLAN);
+    cr_assert_eq(hear_with_tags(7, BYTES("\x81\0\x01\x23")), COUNTER_DROP_VLAN, "within another");
+    cr_assert_eq(hear_with_tags(0, BYTES("\x81\0\x01\x23\x81\0\x01\x23")), COUNTER_DROP_ETHERTYPE);
+}
+
+static void expect_truncated_when_cut(const uint8_t *sample, size_t size)
+{
+    while (size--)
+        cr_assert_eq(hear(sample, size), COUNTER_DROP_TRUNCATED, "%zu bytes", size);
 }
 
 Test(frame, cut_anywhere_is_truncated)
 {
-    for (size_t size = load(BYTES(HELLO_IN_WITH_OPTIONS)); size--;)
-        cr_assert_eq(judge(size), COUNTER_DROP_TRUNCATED, "%zu bytes", size);
-    for (size_t size = load(BYTES(WHO_HAS_APPLIANCE)); size--;)
-        cr_assert_eq(judge(size), COUNTER_DROP_TRUNCATED, "%zu bytes", size);
+    expect_truncated_when_cut(BYTES(HELLO_IN_WITH_OPTIONS));
+    expect_truncated_when_cut(BYTES(HELLO6_IN));
+    expect_truncated_when_cut(BYTES(WHO_HAS_APPLIANCE));
+    expect_truncated_when_cut(BYTES(APPLIANCE_MAC PLAYER_MAC "\x81\0\0\0\x08\0"));
 }
 
-Test(frame, of_garbage_passes_or_has_a_named_drop)
+Test(frame, of_garbage_passes_or_has_a_named_outcome)
 {
+    static const struct {
+        const uint8_t *data;
+        size_t size;
+    } samples[] = {{BYTES(HELLO_IN)}, {BYTES(HELLO6_IN)},   {BYTES(WHO_HAS_APPLIANCE)},
+                   {BYTES(PING)},     {BYTES(WHO_LISTENS)}, {BYTES(SOLICITATION)}};
     struct random random = random_from_number(3);
     uint64_t seen = 0;
-    for (int round = 0; round < 50000; round++) {
+    for (size_t round = 0; round < 50000; round++, rig.now_us += US_PER_MS) {
         uint8_t dice[6];
         random_fill(&random, dice, sizeof dice);
-        size_t size = round % 4 ? load(BYTES(HELLO_IN)) : load(BYTES(WHO_HAS_APPLIANCE));
-        frame[dice[0] % size] = dice[1];
-        frame[dice[2] % size] = dice[3];
-        if (dice[4] % 2 && round % 4)
-            mend_ip_checksum();
-        enum counter outcome = judge(size - 4 + dice[5] % 32);
-        if (outcome != NET_PASS && outcome != COUNTER_ARP_HANDLED) {
-            cr_assert_eq(strncmp(counter_name(outcome), "drop_", 5), 0);
+        load(samples[round % COUNT_OF(samples)].data, samples[round % COUNT_OF(samples)].size);
+        frame[dice[0] % rig.frame.size] = dice[1];
+        if (dice[4] % 2 && dice[0] % rig.frame.size > 20)
+            mend_checksums();
+        else
+            frame[dice[2] % rig.frame.size] = dice[3];
+        rig.frame.size += dice[5] % 32 - 4;
+        enum counter outcome = judge();
+        if (outcome != NET_PASS)
             seen |= bit_at(outcome);
-        }
     }
-    cr_assert_geq(count_bits(seen), 12, "the garbage must reach every step");
-}
-
-Test(arp, request_and_reply_are_built_byte_for_byte)
-{
-    struct peer sought = {.address = APPLIANCE.address};
-    arp_output(&reply, &(struct arp){ARP_REQUEST, PLAYER, sought});
-    cr_assert_eq(memcmp(reply.data, BYTES(WHO_HAS_APPLIANCE)), 0);
-
-    memset(&reply, 0xaa, sizeof reply);
-    cr_assert_eq(judge(load(BYTES(WHO_HAS_APPLIANCE))), COUNTER_ARP_HANDLED);
-    cr_assert_eq(reply.size, sizeof APPLIANCE_IS_AT - 1);
-    cr_assert_eq(memcmp(reply.data, BYTES(APPLIANCE_IS_AT)), 0);
-}
-
-Test(arp, only_a_request_for_our_address_is_answered)
-{
-    for (size_t i = 0; i < COUNT_OF(ARP_FAULTS); i++) {
-        const struct fault *fault = &ARP_FAULTS[i];
-        size_t size = load(BYTES(WHO_HAS_APPLIANCE));
-        memcpy(frame + fault->offset, fault->bytes, fault->size);
-        cr_expect_eq(judge(size), fault->drop, "%s", fault->what);
-    }
+    cr_assert_geq(count_bits(seen), 20, "the garbage must reach every step");
 }

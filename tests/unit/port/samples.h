@@ -6,9 +6,7 @@
 /* A string literal as a pointer and a size. */
 #define BYTES(literal) (const uint8_t *)(literal), sizeof(literal) - 1
 
-#ifndef APPLIANCE_MAC
 #define APPLIANCE_MAC "\x02\x00\x00\x00\x00\x01"
-#endif
 #define APPLIANCE_IP "\xc0\x00\x02\x01"
 #define PLAYER_MAC "\x02\x00\x00\x00\x00\x07"
 #define PLAYER_IP "\xc6\x33\x64\x07"
