@@ -12,6 +12,9 @@ build_dir=$(realpath "${THRONG_BUILD_DIR:-$source_dir/build}")
 PATH=$build_dir/control/daemon:$build_dir/control/cli:$PATH
 example_schema=$source_dir/docs/examples/schema.yaml
 patience_s=30 # a bound for a loaded machine; nothing waits this long and passes
+# Commands that the daemon and the watchers are started through. Each must end in an exec.
+daemon_host=()
+watcher_host=()
 
 fail() {
     echo "failed: $*" >&2
@@ -21,6 +24,11 @@ fail() {
 skip() {
     echo "$*" >"$case_dir/.skipped"
     exit 0
+}
+
+# note TEXT: shown under the case's verdict, also when it passes.
+note() {
+    echo "$*" >>"$case_dir/.notes"
 }
 
 # same ACTUAL EXPECTED
@@ -72,7 +80,7 @@ daemon_is_ready() {
 
 # launch_daemon FLAG...: exactly these flags. Sets $daemon to its pid, and logs to daemon.log.
 launch_daemon() {
-    throngd "$@" 2>>daemon.log &
+    "${daemon_host[@]}" throngd "$@" 2>>daemon.log &
     daemon=$!
     eventually daemon_is_ready
 }
@@ -128,7 +136,8 @@ events_of() {
 # NAME.events.
 start_watcher() {
     throngctl token create --client-id "$2" --out "$1.token" >/dev/null
-    throngctl watch --token "$1.token" --json "${@:3}" >"$1.events" 2>"$1.log" &
+    "${watcher_host[@]}" throngctl watch --token "$1.token" --json "${@:3}" \
+        >"$1.events" 2>"$1.log" &
     # shellcheck disable=SC2034
     watcher=$!
     await_event "$1" '.event == "connected"'
@@ -177,6 +186,7 @@ run_cases() {
         else
             echo "ok $title"
         fi
+        [[ ! -e $case_dir/.notes ]] || sed 's/^/# /' "$case_dir/.notes"
         rm -rf "$case_dir"
     done
     ((failures == 0))

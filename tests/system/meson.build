@@ -15,4 +15,4 @@ endforeach
 
 subdir('bench')
 subdir('linking')
-subdir('ports')
+subdir('network')

@@ -1,0 +1,11 @@
+trunk = executable('trunk', 'trunk.c')
+
+foreach name : ['congestion', 'neighbours', 'ports', 'roaming']
+  test('network ' + name, find_program(name + '.sh'),
+    protocol: 'tap',
+    suite: 'system',
+    env: system_env,
+    depends: [throng_bench, throngd, throngctl, trunk],
+    timeout: 600,
+  )
+endforeach

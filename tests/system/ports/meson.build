@@ -1,7 +1,0 @@
-test('devices', find_program('devices.sh'),
-  protocol: 'tap',
-  suite: 'system',
-  env: system_env,
-  depends: [throngd, throngctl],
-  timeout: 300,
-)
