@@ -100,6 +100,21 @@ Test(congestion, an_arena_client_behind_128_kbit_converges_with_a_short_queue)
     expect_convergence();
 }
 
+/* It never sees the path empty but in its handshake, and the sync alone is 15 s of the link. */
+Test(congestion, the_queue_is_short_during_and_after_a_large_first_sync)
+{
+    narrow(NARROW_BITS_PER_S, 5000);
+    add_walkers(100);
+    for (int i = 0; i < 340; i++)
+        fatten(game_spawn(rig, plain, 1, 0));
+    play(SETTLING);
+    cr_assert_not(throng_client_is_synced(ann->client));
+    expect_short_queue_and_busy_link(60);
+    cr_assert(throng_client_is_synced(ann->client));
+    cr_assert_eq(throng_client_replica_count(ann->client), 440);
+    expect_convergence();
+}
+
 Test(congestion, a_burst_after_a_quiet_spell_does_not_flood_the_link)
 {
     narrow(NARROW_BITS_PER_S, 5000);

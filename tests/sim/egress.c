@@ -83,8 +83,8 @@ static void play(uint32_t frames)
 /* A switch that buffers one tick of the limit would have dropped nothing. */
 static void expect_limit_to_have_held(void)
 {
-    cr_expect_leq(backlog.most_bytes, LIMIT_BYTES_PER_S / SECOND, "%.0f bytes beyond the limit",
-                  backlog.most_bytes);
+    cr_expect_leq(backlog.most_bytes, (double)LIMIT_BYTES_PER_S / SECOND,
+                  "%.0f bytes beyond the limit", backlog.most_bytes);
 }
 
 static void expect_full_use_and_even_shares(void)
@@ -128,7 +128,7 @@ Test(egress, is_shared_evenly_between_shards_with_few_and_with_many)
     expect_full_use_and_even_shares();
 }
 
-Test(egress, that_one_shard_leaves_is_used_by_another)
+Test(egress, is_used_in_full_when_one_shard_has_nearly_all_connections)
 {
     add_heavy(10, 0);
     expect_full_use_and_even_shares();
