@@ -232,6 +232,7 @@ struct player *drama_join(struct rig *rig, uint64_t client_id, struct throng_cli
     return player;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as a type may nest */
 void read_whole_value(struct throng_value value)
 {
     if (value.kind == THRONG_KIND_STRING)

@@ -16,7 +16,13 @@ programs=$1 corpus=$2 seconds=$3
 shift 3
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
+export LC_ALL=C UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
+
+# By name, since the order in a directory differs between machines.
+list() {
+    local IFS=, files=("$1"/*)
+    echo "${files[*]}"
+}
 
 fuzz() {
     local target=$1 seeds=$scratch/$1 log=$corpus/$1.log began=$SECONDS
@@ -33,7 +39,7 @@ fuzz() {
     fi
 
     if ! { "$programs/$target" --write-seeds "$seeds" &&
-        "$programs/$target" "${options[@]}" "$seeds"; } >"$log" 2>&1; then
+        "$programs/$target" "${options[@]}" -seed_inputs="$(list "$seeds")"; } >"$log" 2>&1; then
         grep -av '^#[0-9]' "$log" | cut -c -300 | tail -n 100 >&2
         echo "fuzz: $target failed. To replay a saved input: $programs/$target FILE" >&2
         return 1

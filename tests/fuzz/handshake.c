@@ -267,8 +267,8 @@ void target_write_seeds(void)
     seed_byte_step(STEER, 0);
     seed_byte_step(ROTATE, 0);
 
-    for (uint8_t caller = 0; caller < CALLERS; caller++)
-        seed_caller(caller, caller);
+    for (unsigned caller = 0; caller < CALLERS; caller++)
+        seed_caller((uint8_t)caller, caller);
     seed_byte_step(WAIT, 160);
     seed_caller(0, 0);
     seed_save("full");

@@ -1,5 +1,6 @@
 #include "tests/fuzz/harness.h"
 
+#include <sodium.h>
 #include <sys/prctl.h>
 
 enum {
@@ -16,8 +17,16 @@ static struct buffer seed;
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+/* In place of the system's randomness, which keys the hash of items: every run must be the same. */
+static void fill_with_ones(void *bytes, size_t size)
+{
+    memset(bytes, 1, size);
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
+    static randombytes_implementation not_random = {.buf = fill_with_ones};
+    randombytes_set_implementation(&not_random);
     /* Or clearing huge pages for each input's pools would take most of the time. */
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     if (*argc != 3 || strcmp((*argv)[1], "--write-seeds") != 0)
