@@ -5,8 +5,12 @@
 /* Long enough for a shard that sleeps or shares its CPU, and short enough for any TX ring. */
 static const double burst_s = 0.004;
 
-/* A little under an even share, since a rate does not count the framing. */
-static const double lowest_cap_shares = 0.95;
+/*
+ * Above an even share, so that where all want about the same the cap binds nobody. A later tick
+ * that is whole takes fewer bytes, and far less work, than two that must each choose what to leave
+ * out.
+ */
+static const double lowest_cap_shares = 1.25;
 
 void egress_begin_pass(struct egress *egress, const struct model *model, uint64_t link_bits_per_s,
                        double share, uint64_t now_us)

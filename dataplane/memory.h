@@ -22,5 +22,6 @@ void memory_release(void *region, size_t size);
 static inline void prefetch_bytes(const void *start, size_t size)
 {
     for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)start + at);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): `start` may be NULL, which allows no offset */
+        __builtin_prefetch((const void *)((uintptr_t)start + at));
 }

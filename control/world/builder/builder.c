@@ -106,7 +106,7 @@ static void change(struct builder *builder, struct edit edit, struct reader *in,
     const struct actor_class *cls = edit.entry->actor->cls;
     struct changelist **changelist = &builder->changelists[edit.index];
     /* Actors tend to change in the order of their indices, and changelists lie anywhere. */
-    if (edit.index + CHANGES_AHEAD < builder->changelist_capacity && changelist[CHANGES_AHEAD])
+    if (edit.index + CHANGES_AHEAD < builder->changelist_capacity)
         prefetch_bytes(changelist[CHANGES_AHEAD], 5 * CACHE_LINE_BYTES);
     if (UNLIKELY(!*changelist))
         *changelist = changelist_create(builder->draft.heap, edit.entry->actor);
