@@ -85,7 +85,7 @@ bool dpdk_plan(const struct dpdk_options *options, const struct rte_eth_dev_info
     };
     if (!plan->queues)
         return FAIL(error, THRONG_LIMIT, "it has no queue pair");
-    if (plan->kernel_link && info->max_rx_queues > options->shards)
+    if (driver && driver->queues_argument && info->max_rx_queues > options->shards)
         return FAIL(error, THRONG_INVALID,
                     "no shard would read some of its %u queues: give it %s=%u, or run more shards",
                     info->max_rx_queues, driver->queues_argument, options->shards);
