@@ -192,7 +192,8 @@ void target_run(struct reader script)
 
 /* Seeds --------------------------------------------------------------------------------------- */
 
-/* It is tried, so that a seed that has gone out of date is noticed. Then it comes again, tagged. */
+/* It is tried, so that a seed that has gone out of date is noticed. Then it comes tagged, to mend.
+ */
 static void seed_frame(const char *name, struct own_frame frame)
 {
     struct station station;
@@ -201,7 +202,8 @@ static void seed_frame(const char *name, struct own_frame frame)
         take_frame(&station, (struct step){MENDED, reader_of(frame.data, frame.size)}, US_PER_S);
     cr_assert(outcome == NET_PASS || strstr(counter_name(outcome), "_handled"), "%s: %s", name,
               counter_name(outcome));
-    seed_step(MENDED, frame.data, frame.size);
+    mend(frame.data, frame.size);
+    seed_step(FRAME, frame.data, frame.size);
     seed_byte_step(WAIT, 140);
     seed_byte_step(RESTART, TAGGED);
     memmove(frame.data + 16, frame.data + 12, frame.size - 12);

@@ -242,10 +242,13 @@ static void seed_packet(unsigned verb, uint8_t caller, enum netcode_type type, c
 
 static void seed_caller(uint8_t caller, uint64_t client_id)
 {
-    uint8_t step[64], hello[HELLO_BYTES];
+    uint32_t addresses = caller == 1 ? TOKEN_MAX_ADDRESSES : 1;
+    uint8_t step[SECRET_BYTES], hello[HELLO_BYTES];
     uint8_t *at = put_u64(put_u8(put_u8(put_u8(step, caller), caller), 100), client_id);
-    at = put_u8(put_u32(put_u32(at, 5), 1), ADDRESS_IPV4);
-    at = put_u8(put_u16(put_bytes(at, (uint8_t[]){192, 0, 2, 1}, 4), 40000), caller);
+    at = put_u32(put_u32(at, 5), addresses);
+    for (uint32_t i = 0; i < addresses; i++)
+        at = put_u16(put_bytes(at, (uint8_t[]){ADDRESS_IPV4, 192, 0, 2, 1}, 5), 40000);
+    at = put_u8(at, caller); /* the start of its keys */
     seed_step(REQUEST, step, (size_t)(at - step));
     seed_step(RESPOND, (uint8_t[]){caller, caller}, 2);
     seed_byte_step(WAIT, 35);
