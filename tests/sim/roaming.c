@@ -1,4 +1,5 @@
 /* A client's address changes, and with it the port that its packets land on. */
+#include "protocol/link/dialer.h"
 #include "protocol/link/link.h"
 #include "tests/sim/story.h"
 
@@ -190,6 +191,35 @@ Test(roaming, an_address_that_does_not_answer_gets_no_more_than_it_sent_and_no_s
     uint64_t challenges = relay->packets_down;
     game_frames(rig, 2 * SECOND);
     cr_assert_eq(relay->packets_down, challenges);
+}
+
+/* The SDK always has an ack to send, but another client might send an empty payload. */
+Test(roaming, a_packet_that_is_shorter_than_a_challenge_draws_none)
+{
+    struct player *home = bystander(), *abroad = bystander();
+    struct token_order order = rig_order(rig, 1);
+    struct token token;
+    struct dialer dialer;
+    struct packet packet;
+    token_issue(&rig->realm, &order, &rig->random, home->token);
+    cr_assert(token_read(home->token, sizeof home->token, &token, NULL));
+    dialer_init(&dialer, &token, 1 << CIPHER_CHACHA20_POLY1305, &rig->random);
+    while (dialer.stage != DIALER_AGREED) {
+        packet.size = dialer_send(&dialer, packet.data, rig->now.us);
+        deliver(home, packet);
+        rig_run_ms(rig, 1);
+        cr_assert(dialer_receive(&dialer, home->last_down.data, home->last_down.size, rig->now.us));
+    }
+    struct link link = {dialer.welcome.connection_id,
+                        .cipher = cipher_portable(dialer.welcome.cipher)};
+    _Alignas(CIPHER_KEY_ALIGN) uint8_t key[CIPHER_PORTABLE_KEY_BYTES];
+    link.cipher->expand(link.cipher, key, dialer.keys.to_server);
+
+    for (struct player *from = home; from <= abroad; from++) {
+        packet.size = link_seal(&link, key, packet.data, 0);
+        cr_assert_eq(deliver(from, packet), COUNTER_DATAGRAMS_HANDLED);
+    }
+    cr_assert_eq(abroad->packets_down, 0);
 }
 
 Test(roaming, a_packet_that_is_bent_replayed_or_overtaken_draws_no_challenge)
