@@ -128,6 +128,9 @@ plug_in() {
     ip -n appliance link set wire up
     if [[ $port_kind == af_xdp ]]; then
         ((THRONG_OUTER_UID == 0)) || not_allowed "only root may load an XDP program"
+        # DPDK 22.11.11 miscounts a UMEM's users when it closes the device, and never frees it.
+        echo leak:xsk_umem__create >leaks.supp
+        export LSAN_OPTIONS=suppressions=$PWD/leaks.supp:print_suppressions=0
         # DPDK takes only one queue of a veth, so the shards share it.
         port_flags+=(--device "net_af_xdp0,iface=wire")
     else
