@@ -214,8 +214,9 @@ bool shard_poll(struct shard *shard, const struct snapshot *snapshot, struct ins
     shard->reception.pass_waits = false;
     busy |= serve_slice(shard, snapshot, now.us);
     handshakes_sweep(&shard->handshakes, now.us);
-    shard->port_is_behind = !port->ops->flush(port, now.us);
-    busy |= shard->port_is_behind;
+    bool flushed = port->ops->flush(port, now.us);
+    shard->port_is_behind = !flushed && !port->only_relayed;
+    busy |= !flushed;
     atomic_store_explicit(&shard->connection_count, shard->rotation.count, memory_order_relaxed);
     return busy;
 }

@@ -66,6 +66,7 @@ struct intake {
     uint64_t taken_by_client[STREAM_KINDS];
     uint64_t readiness, level_entries; /* the highest in any MESSAGE_STAGE */
     uint64_t last_input;
+    uint64_t answered_us;                 /* the last WELCOME, or challenge to a new address */
     uint64_t moves;                       /* to a new address */
     uint64_t calls_due_us, inputs_due_us; /* when each rate has earned all that it has let in */
 };
@@ -139,6 +140,18 @@ void connection_end(struct connection *connection, enum throng_disconnect_reason
 /* The same for control's word. */
 void connection_dismiss(struct connections *table, struct connection *connection,
                         const struct mail *kick);
+
+/* Answers do not wait for the egress limit, so a peer must not draw them at will. */
+static inline bool answer_is_due(uint64_t *answered_us, uint64_t now_us)
+{
+    enum {
+        LEAST_GAP_US = 20 * US_PER_MS
+    };
+    if (*answered_us && now_us - *answered_us < LEAST_GAP_US)
+        return false;
+    *answered_us = now_us;
+    return true;
+}
 
 /* It has proved a new address. */
 void connection_move(struct connections *table, struct connection *connection,

@@ -16,7 +16,7 @@ struct handshake {
     struct address address;
     uint64_t address_hash;
     uint64_t challenge_sequence;
-    uint64_t began_us;
+    uint64_t began_us, answered_us;
 };
 
 void handshakes_init(struct handshakes *handshakes, struct connections *connections,
@@ -162,6 +162,8 @@ enum counter handshake_request(struct handshakes *handshakes, const struct datag
         outcome = enter(handshakes, &request, &datagram->from.address, now.us, &entry);
     if (outcome != COUNTER_DATAGRAMS_HANDLED)
         return outcome;
+    if (!answer_is_due(&entry->answered_us, now.us))
+        return COUNTER_DROP_HANDSHAKE_BUSY;
 
     /* A repeated request gets the same challenge, so its nonce never seals anything else. */
     struct challenge challenge = {entry->challenge_sequence, .client_id = request.secret.client_id};

@@ -65,7 +65,6 @@ static bool take_payload(struct connections *table, struct connection *connectio
     if (acked.newest > connection->acked.newest)
         connection->acked_us = now_us;
     connection->acked = acked;
-    connection->heard_us = now_us;
     if (offers)
         take_offerings(table, connection, whole, now_us);
     if (leaving)
@@ -96,10 +95,10 @@ enum counter receive_link(struct connections *table, const struct datagram *data
         return COUNTER_DROP_NOT_AUTHENTIC;
     if (!take_payload(table, connection, payload, now_us, &answer))
         return COUNTER_DROP_BAD_PAYLOAD;
-    /* A late packet says nothing of where the client is. */
-    if (UNLIKELY(memcmp(&connection->peer, &datagram->from, sizeof datagram->from) != 0) &&
-        sequence == link->received.newest && connection->state < CONNECTION_ENDING)
-        roaming_hear(table, connection, &datagram->from, reader_left(&payload), answer);
+    if (LIKELY(memcmp(&connection->peer, &datagram->from, sizeof datagram->from) == 0))
+        connection->heard_us = now_us;
+    else if (sequence == link->received.newest && connection->state < CONNECTION_ENDING)
+        roaming_hear(table, connection, &datagram->from, reader_left(&payload), answer, now_us);
     if (UNLIKELY(connection->state == CONNECTION_ACCEPTED)) {
         connection->state = CONNECTION_LINKED;
         connection_keep_alive(table, connection, now_us);
@@ -146,11 +145,13 @@ static void negotiate(struct connections *table, struct connection *connection,
 
 /* The first HELLO decides. A repeat gets the same WELCOME. */
 static bool answer_hello(struct connections *table, struct connection *connection,
-                         const struct netcode_packet *packet, uint64_t world_id)
+                         const struct netcode_packet *packet, uint64_t world_id, uint64_t now_us)
 {
     struct hello hello;
     if (!hello_read(packet->body, packet->body_size, &hello))
         return false;
+    if (!answer_is_due(&table->intakes[connection_slot(connection)].answered_us, now_us))
+        return true;
     if (!connection->link.cipher)
         negotiate(table, connection, &hello, packet, world_id);
     connection_send_netcode(table, connection, NETCODE_PAYLOAD,
@@ -181,7 +182,8 @@ enum counter receive_netcode(struct connections *table, const struct datagram *d
 
     if (packet->type == NETCODE_DISCONNECT)
         connection_hear_goodbye(connection, THRONG_DISCONNECT_LEFT);
-    if (packet->type == NETCODE_PAYLOAD && !answer_hello(table, connection, packet, world_id))
+    if (packet->type == NETCODE_PAYLOAD &&
+        !answer_hello(table, connection, packet, world_id, now_us))
         return COUNTER_DROP_BAD_PAYLOAD;
     return COUNTER_DATAGRAMS_HANDLED;
 }

@@ -218,7 +218,9 @@ static bool dpdk_flush(struct port *port, uint64_t now_us)
         dpdk->speak_at_us = now_us + SPEAK_US;
         station_speak(&dpdk->device->station, now_us, speak, dpdk);
     }
-    return backlog_flush(&dpdk->backlog, now_us);
+    bool done = backlog_flush(&dpdk->backlog, now_us);
+    port->only_relayed = !done && !dpdk->backlog.count;
+    return done;
 }
 
 static void dpdk_wait(struct port *port, uint64_t timeout_us)

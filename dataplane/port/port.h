@@ -55,6 +55,7 @@ struct port {
     const struct port_ops *ops;
     /* The device does not spread peers evenly and steadily over the ports, so the shards must. */
     bool needs_steering;
+    bool only_relayed; /* the last flush() was false only for other shards' packets */
     _Atomic uint64_t link_bits_per_s; /* 0: unknown, or virtual. Any one thread may write it */
     struct counters counters;         /* the shard counts here too */
 };

@@ -13,6 +13,7 @@ enum {
     MOST_VAIN_CUTS = 3,
     DRAIN_US = 500 * US_PER_MS,
     MOST_CALM_ROUNDS = 32,
+    MOST_HALF_FULL_ROUNDS = 10,
 };
 
 struct congestion congestion_start(uint64_t now_us)
@@ -69,7 +70,7 @@ static bool is_our_queue(struct congestion *congestion, uint32_t queue_us, uint6
     return congestion->vain_cuts <= MOST_VAIN_CUTS;
 }
 
-/* While there is a queue, what is delivered is what the path carries. A little, once, is a hiccup. */
+/* Behind a queue, what is delivered is what the path carries. A little, once, is a hiccup. */
 static void follow_delay(struct congestion *congestion, const struct tolerance *tolerance,
                          float delivered, uint64_t now_us)
 {
@@ -78,7 +79,13 @@ static void follow_delay(struct congestion *congestion, const struct tolerance *
     /* A queue that we fill only grows, so delay that comes and goes is not one. */
     queue_us -= (uint32_t)min_u64(queue_us, 3UL * congestion->jitter_us);
     bool was_filling = congestion->is_filling;
-    congestion->is_filling = queue_us > tolerance->queue_us / 2;
+    /* One that stays half full, though the rate creeps up, is a route that is a little longer. */
+    if (queue_us <= tolerance->queue_us / 2 || queue_us > tolerance->queue_us)
+        congestion->half_full_rounds = 0;
+    else if (congestion->half_full_rounds < MOST_HALF_FULL_ROUNDS)
+        congestion->half_full_rounds++;
+    congestion->is_filling =
+        queue_us > tolerance->queue_us / 2 && congestion->half_full_rounds < MOST_HALF_FULL_ROUNDS;
     if (LIKELY(queue_us <= tolerance->queue_us)) {
         congestion->is_queued = false;
         return;
@@ -111,7 +118,8 @@ static void grow(struct congestion *congestion)
     uint64_t rate = congestion->rate_bytes_per_s, ceiling = congestion->ceiling_bytes_per_s;
     if (rate > ceiling + ceiling / 3 && !congestion->is_filling)
         congestion->calm_rounds += congestion->calm_rounds < MOST_CALM_ROUNDS;
-    uint64_t step = congestion->is_filling ? rate / 128 : rate * (3U + 2U * congestion->calm_rounds) / 128;
+    uint64_t step =
+        congestion->is_filling ? rate / 128 : rate * (3U + 2U * congestion->calm_rounds) / 128;
     if (rate < ceiling / 8 * 7 && !congestion->is_filling)
         step = max_u64(step, (ceiling / 8 * 7 - rate) / 2);
     if (congestion->base_rtt_us > ROUND_US && congestion->base_rtt_us != NO_RTT)
@@ -137,7 +145,7 @@ bool congestion_end_round(struct congestion *congestion, const struct tolerance 
         congestion->excess_loss = 0;
         congestion->cut_us = (uint32_t)now_us;
     } else if (UNLIKELY(before < HIGHEST_RATE_BYTES_PER_S) && !congestion->lost_bytes &&
-               (!congestion->is_queued || is_idle)) {
+               (is_idle || (congestion->acked_bytes && !congestion->is_queued))) {
         grow(congestion);
     }
     congestion->delivered_bytes_per_s = (uint32_t)delivered;

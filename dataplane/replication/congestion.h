@@ -25,14 +25,15 @@ struct congestion {
     uint32_t acked_bytes, lost_bytes, least_rtt_us; /* in the round */
     uint32_t base_rtt_us, last_rtt_us;
     uint32_t jitter_us; /* by how much a round trip is shorter than the last, on average */
-    float excess_loss; /* packets lost beyond the tolerance, since that was last none */
+    float excess_loss;  /* packets lost beyond the tolerance, since that was last none */
 
     uint32_t delivered_bytes_per_s; /* in the round before */
     uint32_t cut_us, cut_queue_us;  /* at the last cut whose effect can be seen yet */
     uint32_t rate_before_queue;
     uint32_t ceiling_bytes_per_s; /* what was delivered at the last cut */
-    uint8_t vain_cuts, calm_rounds;
-    bool is_queued, is_filling; /* by the last round that had a sample: past the tolerance, or half */
+    uint8_t vain_cuts, calm_rounds, half_full_rounds;
+    bool is_queued,
+        is_filling; /* by the last round that had a sample: past the tolerance, or half */
 };
 
 struct congestion congestion_start(uint64_t now_us);

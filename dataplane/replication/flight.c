@@ -63,8 +63,8 @@ void flight_disregard(struct tick *tick, uint32_t about, uint64_t lanes)
     }
 }
 
-static void settle_other(const struct tick *tick, enum subject subject, uint32_t id,
-                         uint64_t mask, bool acked)
+static void settle_other(const struct tick *tick, enum subject subject, uint32_t id, uint64_t mask,
+                         bool acked)
 {
     struct recipient *recipient = tick->recipient;
     if (subject == SUBJECT_CLASS) {

@@ -200,6 +200,18 @@ Test(congestion, a_route_that_becomes_longer_does_not_collapse_the_rate)
     expect_rate(15, 0.9 * full);
 }
 
+Test(congestion, the_rate_recovers_on_a_route_that_has_become_a_little_longer)
+{
+    add_walkers(MOST_WALKERS);
+    double full = demand();
+    narrow(NARROW_BITS_PER_S, 2000);
+    play(SETTLING);
+    narrow(0, 0);
+    ann->down.delay_ms = DELAY_MS + 40;
+    play(6 * SECOND);
+    expect_rate(2, 0.9 * full);
+}
+
 Test(congestion, bulk_values_keep_the_queue_short_too)
 {
     static const struct throng_property_spec blob = {"blob", THRONG_TYPE_BYTES,

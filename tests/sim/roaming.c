@@ -186,7 +186,9 @@ Test(roaming, an_address_that_does_not_answer_gets_no_more_than_it_sent_and_no_s
     cr_assert_gt(relay->packets_down, 0);
     cr_assert_eq(relay->packets_down, rig_counter(rig, COUNTER_PATH_CHALLENGES));
     cr_assert_eq(moves(), 0);
-    cr_assert_geq(game_seen(ann, pawn, HEALTH), 98);
+    /* Nor do its packets keep state flowing to the old address, which may be another's by now. */
+    uint64_t seen = game_seen(ann, pawn, HEALTH);
+    cr_assert(seen + 1 >= 3 * SECOND / 2 && seen <= 3 * SECOND / 2 + 1, "it saw %lu", seen);
 
     uint64_t challenges = relay->packets_down;
     game_frames(rig, 2 * SECOND);

@@ -61,6 +61,17 @@ static void use_keys(const struct realm *first, const struct realm *second)
     rig_frame(rig);
 }
 
+Test(strangers, a_request_that_is_repeated_at_a_high_rate_is_answered_at_a_low_one)
+{
+    struct packet request = request_sealed_by(&rig->realm);
+    struct player *from = rig_add_player(rig, NULL, (struct throng_client_options){0});
+    for (int ms = 0; ms < 1000; ms++) {
+        links_send_up(from, request.data, request.size);
+        rig_run_ms(rig, 1);
+    }
+    cr_assert_eq(from->packets_down, 50);
+}
+
 Test(strangers, a_spent_token_gets_no_reply_on_any_shard_or_after_its_connection)
 {
     struct packet spent = request_of(ann->token);
