@@ -107,6 +107,8 @@ static void add_flags(struct launch *launch, const struct options *options)
         add(launch, "--channels-per-connection=%u", options->scene.channels_per_connection);
     if (options->egress_bits_per_s > 0)
         add(launch, "--egress-bits-per-s=%.0f", options->egress_bits_per_s);
+    if (options->queue_delay_s > 0)
+        add(launch, "--queue-delay-s=%g", options->queue_delay_s);
     add(launch, "--listen=%s", options->port == PORT_MEMIF ? LAN_APPLIANCE_ADDRESS : "127.0.0.1:0");
     if (options->port == PORT_MEMIF) {
         char *device = memif_wire_device(run_dir);

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/lib.sh"
 
 test_arena_on_two_shards_over_memif_reports_every_figure() {
-    bench live arena --clients 200 --shards 2 --tick-hz 10 --seconds 1
+    live arena --clients 200 --shards 2 --tick-hz 10 --seconds 1
     report_has '.clients == 200' '.verified_clients == 100' '.mismatches == 0' \
         '.updates_checked > 0' '.updates_per_client_tick > 0' '.payload_bytes_per_update > 0' \
         '.served_ratio > 0' '.kbit_per_client > 0' '.latency_ms | .p99 >= .p50 and .p50 >= 0' \
@@ -15,12 +15,12 @@ test_arena_on_two_shards_over_memif_reports_every_figure() {
 }
 
 test_replicas_hold_under_loss_and_delay() {
-    bench live idle --clients 20 --loss 20 --rtt-ms 100 --seconds 1
+    live idle --clients 20 --loss 20 --rtt-ms 100 --seconds 1
     report_has '.verified_clients == 20' '.mismatches == 0' '.packets_lost > 0'
 }
 
 test_island_holds_under_loss_and_delay() {
-    bench live island --clients 6 --loss 5 --rtt-ms 40 --seconds 1
+    live island --clients 6 --loss 5 --rtt-ms 40 --seconds 1
     report_has '.actors == 3000' '.verified_clients == 6' '.mismatches == 0' \
         '.items_checked >= 120' \
         '.messages_checked | .server_calls > 0 and .owner_calls > 0 and .inputs > 0'
@@ -30,7 +30,7 @@ test_one_cpu_and_kernel_sockets_will_do() {
     local cpu
     cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
     taskset -c "$cpu" throng-bench live arena --clients 20 --port socket --seconds 0.5 --json \
-        >report.json
+        --queue-delay-s 3600 >report.json
     report_has '.port == "socket"' '.verified_clients == 20' '.mismatches == 0'
 }
 
@@ -40,7 +40,7 @@ test_a_torn_actor_fails_the_run() {
 
 test_it_aims_at_a_running_appliance_and_leaves_it_empty() {
     printf '%064d\n' 7 >key
-    start_daemon --key-file key --protocol-id 9 --tick-hz 15
+    start_daemon --key-file key --protocol-id 9 --tick-hz 15 --queue-delay-s 3600
     bench live arena --clients 20 --seconds 0.5 --appliance "$THRONG_RUN_DIR" --key-file key
     report_has '.tick_hz == 15' '.verified_clients == 20' '.mismatches == 0'
     eventually status_is '.actors == 0 and .connections == 0'

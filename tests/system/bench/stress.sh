@@ -5,27 +5,28 @@
 source "$(dirname "$0")/lib.sh"
 
 test_storm_checks_projectiles_and_clients_that_rejoin() {
-    bench live storm --clients 200 --shards 2 --seconds 1
-    report_has '.tick_hz == 15' '.clients == 200' '.verified_clients == 100' '.mismatches == 0' \
+    live storm --clients 200 --shards 2 --tick-hz 5 --seconds 1
+    report_has '.clients == 200' '.verified_clients == 100' '.mismatches == 0' \
         '.connect_s > 0' '.storm | .rejoins_checked > 0 and .projectile_updates_checked > 0' \
         '.storm | has("rejoins_per_s") and has("projectiles_per_s")'
 }
 
 test_storm_rejoins_from_new_sockets() {
-    bench live storm --clients 40 --port socket --seconds 0.5
-    report_has '.verified_clients == 40' '.mismatches == 0' '.storm.rejoins_checked > 0'
+    live storm --clients 40 --port socket --seconds 0.5
+    report_has '.tick_hz == 15' '.verified_clients == 40' '.mismatches == 0' \
+        '.storm.rejoins_checked > 0'
 }
 
 test_storm_holds_under_an_egress_limit() {
     # Without it, these clients take about 18 Mbit/s.
-    bench live storm --clients 200 --egress-bits-per-s 9000000 --seconds 2
+    live storm --clients 200 --egress-bits-per-s 9000000 --seconds 2
     report_has '.verified_clients == 100' '.mismatches == 0' \
         '.egress_bits_per_s | .limit == 9000000 and .reached > 0 and .reached < 1.5 * .limit' \
         '.least_over_mean | .served <= 1 and .bytes <= 1'
 }
 
 test_junk_draws_no_reply_and_newcomers_get_through() {
-    bench live arena --clients 100 --shards 2 --tick-hz 10 --junk-per-s 10000 --seconds 1
+    live arena --clients 100 --shards 2 --tick-hz 10 --junk-per-s 10000 --seconds 1
     report_has '.clients == 200' '.verified_clients == 100' '.mismatches == 0' \
         '.junk | .sent_per_s > 0 and .received_per_s > 0 and .replies == 0' \
         '.drops | .drop_malformed > 0 and .drop_not_authentic > 0 and .drop_replayed > 0' \
