@@ -115,7 +115,7 @@ test_a_daemon_that_cannot_start_says_why_and_leaves_nothing() {
     fails 1 "a key is needed" throngd --listen 127.0.0.1:0
     fails 1 "needs --public" throngd --dev --listen 0.0.0.0:0
     fails 1 "cannot read nowhere.yaml" throngd --dev --schema nowhere.yaml
-    fails 1 net_nonesuch throngd --dev --device net_nonesuch0
+    fails 1 net_nonesuch throngd --dev --device net_nonesuch0 --listen 192.0.2.1:40000
     fails 1 1023 throngd --dev --listen 127.0.0.1:0 --cpus 1023
     [[ ! -e $THRONG_RUN_DIR ]]
 }
