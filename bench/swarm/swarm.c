@@ -5,7 +5,7 @@
 #include "bench/host.h"
 #include "bench/swarm/traffic.h"
 
-#define SLOWING_LOSS 0.1 /* from here on, chance has the appliance lower some rates */
+#define SLOWING_LOSS 0.12 /* from here on, chance has the appliance lower some rates */
 
 enum {
     FULL_AT_LEAST = 100,

@@ -6,8 +6,8 @@
 
 enum {
     NO_RTT = UINT32_MAX,
-    /* At 10% random loss and the default tolerance, this is met once in about 10,000 packets. */
-    MOST_EXCESS_LOSS = 5,
+    /* At 10% random loss and the default tolerance, this is met once in about a million packets. */
+    MOST_EXCESS_LOSS = 8,
     /* Loss that no rate cures must still leave enough to play on. */
     LOWEST_RATE_FOR_LOSS = 8000,
     MOST_VAIN_CUTS = 3,
