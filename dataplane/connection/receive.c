@@ -62,8 +62,10 @@ static bool take_payload(struct connections *table, struct connection *connectio
     if (payload.failed)
         return false;
 
-    if (acked.newest > connection->acked.newest)
+    if (acked.newest > connection->acked.newest) {
         connection->acked_us = now_us;
+        connection->ack_was_late = !(connection->link.received.seen & 2);
+    }
     connection->acked = acked;
     if (offers)
         take_offerings(table, connection, whole, now_us);

@@ -123,7 +123,8 @@ static inline void measure(struct tick *tick, const struct slip *slip, uint64_t 
     if (sequence == connection->acked.newest) {
         uint32_t rtt_us = (uint32_t)connection->acked_us - slip->sent_us;
         sample_rtt(&tick->recipient->flight, rtt_us);
-        congestion_sample(congestion, rtt_us);
+        if (!connection->ack_was_late)
+            congestion_sample(congestion, rtt_us);
     }
     if (LIKELY(acked)) {
         congestion_ack(congestion, tolerance, slip->wire_bytes);

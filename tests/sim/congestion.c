@@ -182,6 +182,24 @@ Test(congestion, random_loss_of_a_tenth_does_not_collapse_the_rate)
         expect_rate(10, 0.8 * full);
 }
 
+/* When acks are lost and nothing new is sent, the repeated ack looks like a long round trip. */
+Test(congestion, an_ack_that_had_to_be_repeated_is_not_taken_for_a_queue)
+{
+    add_walkers(10);
+    play(2 * SECOND);
+    /* A little longer each time, so that the timeout keeps up. Inputs carry the repeats. */
+    for (uint32_t lost_ms = 20; lost_ms <= 160; lost_ms += 10) {
+        game_set(rig, walkers[0], HEALTH, throng_uint(lost_ms));
+        rig_commit(rig);
+        for (uint32_t ms = 0; ms < 500; ms += 10) {
+            ann->up.loss = ms < lost_ms;
+            expect_ok(throng_client_input(ann->client, "", 1, NULL));
+            rig_run_ms(rig, 10);
+        }
+    }
+    cr_assert_eq(rig_counter(rig, COUNTER_SLOWDOWNS), 0);
+}
+
 Test(congestion, a_jittery_way_back_does_not_collapse_the_rate)
 {
     add_walkers(MOST_WALKERS);
