@@ -170,8 +170,8 @@ Test(replay, the_callbacks_alone_give_lives_items_references_and_calls, .fini = 
                 send_something((uint8_t)(FIRST + (i * 5 + shift) % (END - FIRST)));
             next_packet();
             for (const char *at = events(); *at; at = strchr(at, ';') + 2) {
-                char event[64];
-                snprintf(event, sizeof event, "%.*s", (int)strcspn(at, ";"), at);
+                char event[64] = {0};
+                memcpy(event, at, min_u64(strcspn(at, ";"), sizeof event - 1));
                 hear(event);
             }
             for (unsigned guid = FIRST; guid < END; guid++)

@@ -244,7 +244,7 @@ Test(class, what_does_not_fit_the_core_is_bulk_and_a_later_property_may_still_fi
 
 Test(class, specs_that_share_their_parts_are_refused_before_they_are_spelt_out)
 {
-    static char names[MAX_PROPERTIES][8];
+    static char names[MAX_PROPERTIES][16];
     static struct throng_property_spec levels[MAX_NESTING][MAX_PROPERTIES];
     for (int i = 0; i < MAX_PROPERTIES; i++) {
         snprintf(names[i], sizeof names[i], "f%d", i);
