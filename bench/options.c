@@ -152,6 +152,9 @@ static bool check_scene(const struct options *options, struct throng_error *erro
                     workload->most_clients, options->clients);
     if (options->mode == MODE_COST && options->scene.rejoins_per_s > 0)
         return FAIL(error, THRONG_INVALID, "%s is for `live`, not for `cost`", workload->name);
+    if (options->scene.nearest && options->tick_hz > workload->tick_hz)
+        return FAIL(error, THRONG_LIMIT, "%s's budget allows at most %u frames a second, not %u",
+                    workload->name, workload->tick_hz, options->tick_hz);
     if (!fault_suits(options->fault, &options->scene))
         return FAIL(error, THRONG_INVALID, "%s has nothing for the fault '%s' to spoil",
                     workload->name, fault_name(options->fault));

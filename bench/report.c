@@ -48,6 +48,13 @@ json_t *report_start(const struct options *options, const struct tally *last,
     return report;
 }
 
+void report_paces(json_t *report, const struct tally *tally)
+{
+    report_real(report, "nearest_hz", tally->paces.nearest_hz, 2);
+    report_real(report, "mean_nearest_hz", tally->paces.mean_nearest_hz, 2);
+    report_real(report, "slowest_hz", tally->paces.slowest_hz, 3);
+}
+
 bool report_finish(json_t *report, const struct tally *last, struct throng_error *error)
 {
     const struct findings *findings = &last->findings;

@@ -34,6 +34,9 @@ void report_real(json_t *object, const char *key, double real, int decimals);
 /* Adds an object, and returns it to be filled. */
 json_t *report_group(json_t *object, const char *key);
 
+/* Adds a crowd's rates, from the tally at the end of the measurement. */
+void report_paces(json_t *report, const struct tally *tally);
+
 /* Adds what the check found. False if the run's figures do not count, and `error` says why. */
 bool report_finish(json_t *report, const struct tally *last, struct throng_error *error);
 

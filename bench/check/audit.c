@@ -1,6 +1,8 @@
 /* Audits: all that a client holds, against all that it should. */
 #include "bench/check/audit.h"
 
+#include "bench/check/round.h"
+
 enum {
     /* Items wait for the ack of their actor's open, and a loss holds up all that follow it. */
     INVENTORY_SLACK_US = US_PER_S,
@@ -11,8 +13,6 @@ enum {
     SHORT_BUDGET_SLACK_US = 500 * US_PER_MS,
     SPAWN_WAIT_US = US_PER_S,
     PACED_JOLT_US = 250 * US_PER_MS, /* what the egress limit's own pacing can look like */
-    /* A stall of this length looks like a queue to the appliance, which then cuts the rate. */
-    JOLT_US = 50 * US_PER_MS,
     JOLT_SLACK_US = US_PER_S,
 };
 
@@ -55,7 +55,8 @@ static void audit_held(struct checker *checker, struct audit *audit, const struc
     }
     checker->held_in[actor] = checker->audit_number;
     uint64_t step = record_step_of(record, replica->frame);
-    uint64_t fresh = oldest_shown(checker, audit, actor, audit->fresh);
+    bool has_had_turn = record->scene.nearest && replica->frame >= audit->round_frame;
+    uint64_t fresh = has_had_turn ? 0 : oldest_shown(checker, audit, actor, audit->fresh);
     if (step && !judge_is_whole(record, audit->witness, replica, actor, step))
         audit_differ(checker, audit, MISMATCH_TORN, replica->guid);
     else if (fresh && !judge_matches(record, audit->witness, replica, actor, fresh,
@@ -89,15 +90,13 @@ static void run_audit(struct checker *checker, struct audit *audit, const struct
         (replicas[i].shot ? audit_held_shot : audit_held)(checker, audit, &replicas[i]);
     audit_other_shots(checker, audit);
 
-    /* Every mover is looked at, so the first test is the cheapest: a square around the eye. */
-    int32_t reach_cm = (int32_t)(scene->mover_cull_m * CM_PER_M) + 1;
+    uint32_t reach_cm = (uint32_t)(scene->mover_cull_m * CM_PER_M) + 1;
     const struct pose *poses = record_pose(checker->record, audit->newest, 0);
     const struct pose *eye = &poses[audit->witness->player];
-    struct pose corner = {.x_cm = eye->x_cm - reach_cm, .y_cm = eye->y_cm - reach_cm};
+    struct pose centre = *eye;
     uint32_t movers = checker->record->movers;
     for (uint32_t mover = 0; mover < movers; mover++)
-        if (max_u64((uint32_t)(poses[mover].x_cm - corner.x_cm),
-                    (uint32_t)(poses[mover].y_cm - corner.y_cm)) <= 2U * reach_cm)
+        if (pose_is_in_square(&poses[mover], &centre, reach_cm))
             audit_near(checker, audit, mover);
 
     double prop_cull_cm = scene->prop_cull_m * CM_PER_M;
@@ -118,9 +117,20 @@ static bool is_due(const struct record *record, const struct witness *witness, u
 /* How long a spawn may wait for its turn in this client's budget. */
 static uint64_t budget_slack_us(const struct checker *checker, const struct witness *witness)
 {
-    if (witness->jolt_us > (checker->short_budgets ? PACED_JOLT_US : JOLT_US))
+    if (witness->jolt_us > (checker->short_budgets ? PACED_JOLT_US : WITNESS_JOLT_US))
         return JOLT_SLACK_US;
     return checker->short_budgets ? SHORT_BUDGET_SLACK_US : 0;
+}
+
+/* A round is counted in frames that the client got, so that a slow machine does not use it up. */
+static void plan_round(const struct checker *checker, const struct witness *witness,
+                       uint64_t link_us, struct audit *audit)
+{
+    const struct record *record = checker->record;
+    uint64_t slack = (NOTICE_US + link_us) * record->tick_hz / US_PER_S + WITNESS_REPAIR_FRAMES;
+    uint64_t frames = round_frames(&record->scene, record->tick_hz, link_us > NOTICE_US) + slack;
+    audit->round_frame = checker->short_budgets ? 0 : witness_calm_frame(witness, frames);
+    audit->widened |= !audit->round_frame;
 }
 
 /* False while the client is new, or the record does not have the steps. */
@@ -150,6 +160,8 @@ static bool plan_audit(const struct checker *checker, const struct witness *witn
     uint64_t stocked = record_step_before(record, witness->horizon,
                                           NOTICE_US + INVENTORY_SLACK_US + 2 * link_us + wait_us);
     audit->stocked = is_due(record, witness, stocked) ? stocked : 0;
+    if (record->scene.nearest)
+        plan_round(checker, witness, link_us, audit);
     return audit->lingering && audit->fresh && is_due(record, witness, audit->noticed);
 }
 
@@ -173,8 +185,16 @@ bool checker_is_settled(struct checker *checker, struct witness *witness,
                         const struct sighting *replicas, size_t count, bool final)
 {
     uint64_t last = record_applied(checker->record);
-    struct audit audit = {witness,         last,           last, last, last, last, last,
-                          .settled = true, .counts = final};
+    struct audit audit = {witness,
+                          last,
+                          last,
+                          last,
+                          last,
+                          last,
+                          last,
+                          .settled = true,
+                          .counts = final,
+                          .round_frame = UINT64_MAX};
     run_audit(checker, &audit, replicas, count);
     return judge_lanes_are_drained(checker, witness, final) && audit.differences == 0;
 }

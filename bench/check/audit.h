@@ -15,6 +15,7 @@ struct audit {
     bool settled, counts;
     uint32_t differences;
     bool widened;
+    uint64_t round_frame; /* in a crowd, what is of this frame or a later one is fresh enough */
 };
 
 static inline void audit_differ(struct checker *checker, struct audit *audit,

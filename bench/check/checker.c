@@ -92,6 +92,8 @@ static void judge_sighting(struct checker *checker, struct witness *witness,
         mismatch = MISMATCH_TORN;
     if (mismatch != MISMATCH_COUNT)
         judge_blame(checker, witness, mismatch, sighting->guid, sighting->frame);
+    else if (witness->pace && step)
+        pace_note(witness->pace, actor, step, sighting->heard_us);
     checker->findings.sightings++;
     checker->findings.shots += sighting->shot > 0;
 }

@@ -48,6 +48,7 @@ struct sighting {
     uint32_t placement;      /* 1 plus its place in the level, or 0 */
     const struct gear *gear; /* borrowed; NULL if its class has no kit */
     uint64_t shot;           /* 1 plus its number if it is a projectile, or 0 */
+    uint64_t heard_us;       /* of a spawn or an update: when it came */
 };
 
 struct findings {

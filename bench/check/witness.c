@@ -7,6 +7,8 @@ enum {
 
 static void note_jolt(struct witness *witness, uint64_t jolt_us, uint64_t now_us)
 {
+    if (jolt_us > WITNESS_JOLT_US)
+        witness->recovered_us = now_us + RECOVERY_US;
     if (jolt_us < witness->jolt_us && now_us < witness->jolted_us + RECOVERY_US)
         return;
     witness->jolt_us = jolt_us;
@@ -50,6 +52,16 @@ uint64_t witness_frame_at(const struct witness *witness, uint64_t at_us)
             return witness->servings[place].frame;
     }
     return witness->first_frame;
+}
+
+uint64_t witness_calm_frame(const struct witness *witness, uint64_t servings)
+{
+    if (servings >= min_u64(witness->serving_count, WITNESS_SERVINGS))
+        return 0;
+    uint64_t place = (witness->serving_count - 1 - servings) % WITNESS_SERVINGS;
+    uint64_t frame = witness->servings[place].frame, heard_us = witness->servings[place].heard_us;
+    bool calm = heard_us > max_u64(witness->acked_us, witness->recovered_us);
+    return calm && frame > witness->synced_frame ? frame : 0;
 }
 
 void witness_note_loss(struct witness *witness, uint64_t now_us)

@@ -7,13 +7,15 @@
  */
 #pragma once
 
-#include "bench/check/record.h"
+#include "bench/check/pace.h"
 
 enum {
     /* Frames served after the ack that shows a loss: to read it, to resend, and one to spare. */
     WITNESS_REPAIR_FRAMES = 3,
     WITNESS_SERVINGS = 1024, /* more than a relevant timeout has, at any tick rate */
     WITNESS_DESPAWNS = 256,
+    /* A stall of this length looks like a queue to the appliance, which then cuts the rate. */
+    WITNESS_JOLT_US = 50 * US_PER_MS,
 };
 
 struct witness {
@@ -25,6 +27,7 @@ struct witness {
     uint64_t delay_us; /* from a commit to this client: the worst of late, which fades */
     /* The most that a frame was overdue with no loss, for as long as a rate takes to recover. */
     uint64_t jolt_us, jolted_us;
+    uint64_t recovered_us; /* from the last that may have cut its rate */
 
     /* The latest, as a ring: an actor starts to linger only when its client is served. */
     struct {
@@ -44,6 +47,7 @@ struct witness {
 
     uint64_t blamed[LANE_KINDS]; /* of each lane's wrong messages */
     uint64_t inputs_at_rest;     /* how many it had sent when the world came to rest */
+    struct pace *pace;           /* in a crowd, or else NULL; borrowed */
 };
 
 /* A packet was applied. Note any loss that it shows first. */
@@ -52,6 +56,12 @@ void witness_note_frame(struct witness *witness, const struct record *record, ui
 
 /* The newest frame that it had by then, or else its first. */
 uint64_t witness_frame_at(const struct witness *witness, uint64_t at_us);
+
+/*
+ * The frame that it was served so many frames before its newest. 0 unless it has had its whole
+ * budget ever since: after its first sync, and with no loss or stall.
+ */
+uint64_t witness_calm_frame(const struct witness *witness, uint64_t servings);
 
 void witness_note_loss(struct witness *witness, uint64_t now_us);
 

@@ -98,19 +98,19 @@ void rig_run_as_shard(struct rig *rig, void (*function)(void *context), void *co
     worker_run_errand(rig->workers[0], function, context);
 }
 
-void rig_hush(struct rig *rig)
+void rig_cue(struct rig *rig, enum cue cue)
 {
-    swarm_cue(rig->swarm, CUE_HUSH, rig->now.us);
+    swarm_cue(rig->swarm, cue, rig->now.us);
 }
 
-void rig_judge(struct rig *rig)
+bool rig_is_settled(struct rig *rig, bool final)
 {
-    swarm_is_settled(rig->swarm, true);
+    return swarm_is_settled(rig->swarm, final);
 }
 
 void rig_read(const struct rig *rig, struct reading *reading)
 {
-    *reading = (struct reading){.control_ns = rig->control_ns};
+    *reading = (struct reading){.at_us = rig->now.us, .control_ns = rig->control_ns};
     for (uint32_t index = 0; index < rig->options->shards; index++) {
         const struct shard *shard = rig->workers[index]->loop.shard;
         reading->shard_ns += rig->workers[index]->poll_ns;

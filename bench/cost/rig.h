@@ -10,6 +10,7 @@ enum {
 
 /* Running totals. */
 struct reading {
+    uint64_t at_us;
     uint64_t shard_ns;   /* CPU time in the shards' polls */
     uint64_t control_ns; /* CPU time from reading the feed to publishing */
     size_t reserved_bytes;
@@ -30,10 +31,8 @@ bool rig_tick(struct rig *rig, bool moving, struct throng_error *error);
 /* Runs a function on a shard's thread, since cores can differ in speed from moment to moment. */
 void rig_run_as_shard(struct rig *rig, void (*function)(void *context), void *context);
 
-/* As swarm_hush(). */
-void rig_hush(struct rig *rig);
-
-/* The final check, of a world that has come to rest. */
-void rig_judge(struct rig *rig);
+/* As swarm_cue() and swarm_is_settled(). */
+void rig_cue(struct rig *rig, enum cue cue);
+bool rig_is_settled(struct rig *rig, bool final);
 
 void rig_read(const struct rig *rig, struct reading *reading);

@@ -158,6 +158,8 @@ json_t *figures_report(const struct options *options, const struct sample *calm,
                       counts_between(&from->counts, &to->counts, COUNTER_CLIENT_TICKS)),
                 4);
     report_egress(report, options, figures.seconds, from, to);
+    if (options->scene.nearest)
+        report_paces(report, &to->swarm.tally);
     if (options->scene.shots_per_s)
         report_storm(report, options, figures.seconds, from, to, last);
     if (options->junk_per_s)

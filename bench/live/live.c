@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "bench/check/round.h"
 #include "bench/host.h"
 
 enum {
@@ -22,6 +23,8 @@ static bool await_state(struct run *run, uint32_t clients, struct sample *sample
 {
     const struct tally *tally = &sample->swarm.tally;
     uint64_t progress_us = host_now_us();
+    uint64_t patience_us =
+        JOIN_PATIENCE_US + round_patience_us(&run->options->scene, run->options->tick_hz);
     for (uint32_t synced = 0; synced < clients; synced = tally->synced) {
         if (!troupe_wait_until(&run->troupe, host_now_us() + JOIN_POLL_US, error) ||
             !troupe_sample(&run->troupe, sample, error) || !tally_is_whole(tally, error) ||
@@ -29,7 +32,7 @@ static bool await_state(struct run *run, uint32_t clients, struct sample *sample
             return false;
         if (tally->synced > synced)
             progress_us = host_now_us();
-        if (host_now_us() > progress_us + JOIN_PATIENCE_US)
+        if (host_now_us() > progress_us + patience_us)
             return FAIL(error, THRONG_IO, "only %u of %u clients got state", synced, clients);
     }
     return true;

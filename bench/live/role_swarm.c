@@ -1,6 +1,7 @@
 /* The swarm's process: it polls its wire on the real clock, and sleeps when that is empty. */
 #include <stdlib.h>
 
+#include "bench/check/round.h"
 #include "bench/host.h"
 #include "bench/live/roles.h"
 
@@ -30,10 +31,12 @@ struct run {
 static void settle(struct run *run, uint64_t now_us)
 {
     if (!run->look_us) {
+        const struct options *options = run->script->options;
         swarm_cue(run->swarm, CUE_HUSH, now_us);
-        run->look_us = now_us + checker_linger_us(&run->script->options->scene, run->rtt_us);
-        run->give_up_us =
-            run->look_us + SETTLE_PATIENCE_US + SETTLE_PATIENCE_ROUND_TRIPS * run->rtt_us;
+        run->look_us = now_us + checker_linger_us(&options->scene, run->rtt_us);
+        run->give_up_us = run->look_us + SETTLE_PATIENCE_US +
+                          SETTLE_PATIENCE_ROUND_TRIPS * run->rtt_us +
+                          round_patience_us(&options->scene, options->tick_hz);
     }
     if (now_us < run->look_us)
         return;

@@ -17,6 +17,8 @@ static void on_spawned(void *user, struct throng_replica *replica)
     struct full *full = user;
     struct gear gear;
     struct sighting sighting = sight_replica(&full->record->scene, replica, &gear);
+    sighting.heard_us = full->now_us;
+    full->sightings++;
     checker_sight(full->checker, &full->witness, &sighting,
                   (uintptr_t)throng_replica_user(replica));
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never dereferenced */
@@ -95,14 +97,17 @@ static void start(struct full *full, uint32_t player, const uint8_t token[THRONG
         if (throng_client_load_level(full->client, config->level, NULL) != THRONG_OK)
             host_must(NULL);
         throng_client_ready(full->client);
-        full->witness.synced_frame = UINT64_MAX;
     }
+    if (config->level || config->record->scene.nearest)
+        full->witness.synced_frame = UINT64_MAX;
 }
 
 struct full *full_create(uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES],
                          const struct full_config *config, struct random *random)
 {
     struct full *full = host_allocate(1, sizeof *full);
+    if (config->record->scene.nearest)
+        full->witness.pace = pace_create(config->record, player);
     start(full, player, token, config, random);
     return full;
 }
@@ -112,7 +117,8 @@ void full_restart(struct full *full, const uint8_t token[THRONG_TOKEN_BYTES],
 {
     uint32_t player = full->witness.player;
     throng_client_destroy(full->client);
-    *full = (struct full){.witness.mismatched = full->witness.mismatched};
+    *full = (struct full){
+        .witness = {.mismatched = full->witness.mismatched, .pace = full->witness.pace}};
     start(full, player, token, config, random);
 }
 
@@ -121,6 +127,7 @@ void full_destroy(struct full *full)
     if (!full)
         return;
     throng_client_destroy(full->client);
+    pace_destroy(full->witness.pace);
     free(full);
 }
 
@@ -132,25 +139,37 @@ static void refresh(struct full *full)
                           syncing ? 0 : throng_client_stats(full->client).frame};
 }
 
+/* A player may be back where it was when last sent. That update has no callback, but it counts. */
+static void sight_unchanged(struct full *full)
+{
+    for (struct throng_replica *at = NULL; (at = throng_client_next(full->client, at));)
+        if (throng_replica_frame(at) != (uintptr_t)throng_replica_user(at))
+            on_spawned(full, at);
+}
+
 bool full_receive(struct full *full, const uint8_t *data, size_t size, uint64_t now_us)
 {
-    uint64_t applied = throng_client_stats(full->client).packets_received;
+    struct throng_client_stats before = throng_client_stats(full->client);
+    full->sightings = 0;
     full->now_us = now_us;
     full->unacked++;
     throng_client_receive(full->client, data, size, now_us);
     refresh(full);
     if (!is_link_packet(data, size))
         return true;
-    if (throng_client_stats(full->client).packets_received == applied)
+    struct throng_client_stats after = throng_client_stats(full->client);
+    if (after.packets_received == before.packets_received)
         return full->standing.state == THRONG_CLIENT_DISCONNECTED;
+    if (full->witness.pace && !full->voice.hushed &&
+        after.records - before.records > full->sightings)
+        sight_unchanged(full);
 
     /* A gap shows every loss on the way here, also those that the swarm did not cause. */
     uint32_t sequence = (uint32_t)link_packet_sequence(&(struct link){0}, data);
     if (sequence != full->sequence + 1)
         witness_note_loss(&full->witness, now_us);
     full->sequence = sequence;
-    witness_note_frame(&full->witness, full->record, throng_client_stats(full->client).frame,
-                       now_us);
+    witness_note_frame(&full->witness, full->record, after.frame, now_us);
     return true;
 }
 

@@ -26,9 +26,10 @@ struct full {
     uint32_t sequence;  /* of the last link packet applied */
     uint32_t unacked;   /* datagrams since it last sent one */
     uint64_t audit_due; /* a frame */
+    uint64_t sightings; /* of the packet at hand */
 };
 
-/* With a level it loads that, and counts as having no state until its first sync is complete. */
+/* With a level, which it loads, or in a crowd, it has no state until its first sync is complete. */
 struct full *full_create(uint32_t player, const uint8_t token[THRONG_TOKEN_BYTES],
                          const struct full_config *config, struct random *random);
 void full_destroy(struct full *full);

@@ -1,5 +1,6 @@
 #include "bench/swarm/swarm.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "bench/host.h"
@@ -14,6 +15,7 @@ enum {
 
 void swarm_send(struct swarm *swarm, uint64_t now_us)
 {
+    swarm->now_us = now_us;
     /* Clients send on their own clocks, evenly out of phase. Turns missed in a stall are gone. */
     uint64_t elapsed_us = now_us - swarm->started_us;
     uint64_t due = elapsed_us * swarm->clients / swarm->turn_us;
@@ -49,9 +51,13 @@ void swarm_cue(struct swarm *swarm, enum cue cue, uint64_t now_us)
     swarm->cue = cue;
     if (cue == CUE_MEASURE)
         meter_start_shares(&swarm->meter);
-    for (uint32_t client = 0; cue == CUE_HUSH && client < swarm->started;
-         client += swarm->full_stride)
-        full_hush(swarm->fulls[client]);
+    for (uint32_t client = 0; client < swarm->started; client += swarm->full_stride) {
+        struct full *full = swarm->fulls[client];
+        if (cue == CUE_MEASURE && full->witness.pace)
+            pace_begin(full->witness.pace, now_us);
+        if (cue == CUE_HUSH)
+            full_hush(full);
+    }
 }
 
 bool swarm_is_settled(struct swarm *swarm, bool final)
@@ -77,6 +83,24 @@ void swarm_leave(struct swarm *swarm, uint64_t now_us)
     traffic_flush(swarm->config.wire);
 }
 
+static void tally_fulls(const struct swarm *swarm, struct tally *tally)
+{
+    bool paced = swarm->config.record->scene.nearest && swarm->cue == CUE_MEASURE;
+    struct paces paces = {INFINITY, INFINITY, 0};
+    for (uint32_t client = 0; client < swarm->started; client += swarm->full_stride) {
+        const struct full *full = swarm->fulls[client];
+        tally->replicas += (double)throng_client_replica_count(full->client) / tally->full;
+        if (!paced)
+            continue;
+        double nearest_hz = pace_nearest_hz(full->witness.pace, swarm->now_us);
+        paces.nearest_hz = fmin(paces.nearest_hz, nearest_hz);
+        paces.mean_nearest_hz += nearest_hz / tally->full;
+        paces.slowest_hz =
+            fmin(paces.slowest_hz, pace_slowest_hz(full->witness.pace, swarm->now_us));
+        tally->paces = paces;
+    }
+}
+
 void swarm_tally(const struct swarm *swarm, struct tally *tally)
 {
     *tally = swarm->tally;
@@ -85,6 +109,7 @@ void swarm_tally(const struct swarm *swarm, struct tally *tally)
     tally->evenness = meter_evenness(&swarm->meter);
     tally->service = swarm->meter.service;
     tally->findings = *checker_findings(swarm->checker);
+    tally_fulls(swarm, tally);
     const struct record *record = swarm->config.record;
     for (uint32_t client = 0; record->lanes && client < swarm->started; client++) {
         const struct lane *lanes = record->lanes[client];

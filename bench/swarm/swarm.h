@@ -32,8 +32,13 @@ struct swarm_config {
 enum cue {
     CUE_JOIN,
     CUE_STIR,    /* the first wave has state: junk begins, and so do the scene's rejoins */
-    CUE_MEASURE, /* the newcomers all ask at once, and evenness counts from here */
+    CUE_MEASURE, /* the newcomers all ask at once, and evenness and paces count from here */
     CUE_HUSH,    /* the world has come to rest, so junk, rejoins and calls end */
+};
+
+/* Of a crowd's full clients, since CUE_MEASURE. The first two are those of the worst off. */
+struct paces {
+    double nearest_hz, slowest_hz, mean_nearest_hz;
 };
 
 struct tally {
@@ -45,6 +50,8 @@ struct tally {
     /* From the first request of the first wave, and of the newcomers, until all were connected. */
     uint64_t connect_us, newcomers_connect_us;
     struct evenness evenness;
+    struct paces paces;
+    double replicas; /* that a full client holds, on average */
 
     /* Running totals. */
     uint64_t rejoins, full_rejoins;

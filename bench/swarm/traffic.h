@@ -23,7 +23,8 @@ struct swarm {
     size_t flushed_bytes; /* of those */
 
     uint64_t started_us, turn_us;
-    uint64_t turns; /* taken so far: turn n is that of client n % clients */
+    uint64_t now_us; /* at the last swarm_send() */
+    uint64_t turns;  /* taken so far: turn n is that of client n % clients */
     uint32_t started;
     enum cue cue;
     uint64_t wave_began_us, stirred_us;

@@ -43,8 +43,22 @@ static inline bool pose_equal(const struct pose *a, const struct pose *b)
            a->health == b->health;
 }
 
-static inline bool pose_is_within(const struct pose *a, const struct pose *b, double range_cm)
+static inline int64_t pose_distance_squared(const struct pose *a, const struct pose *b)
 {
     int64_t x = a->x_cm - b->x_cm, y = a->y_cm - b->y_cm, z = a->z_cm - b->z_cm;
-    return (double)(x * x + y * y + z * z) <= range_cm * range_cm;
+    return x * x + y * y + z * z;
+}
+
+static inline bool pose_is_within(const struct pose *a, const struct pose *b, double range_cm)
+{
+    return (double)pose_distance_squared(a, b) <= range_cm * range_cm;
+}
+
+/* Seen from above. It is the cheap first test, where every pose is looked at. */
+static inline bool pose_is_in_square(const struct pose *pose, const struct pose *centre,
+                                     uint32_t reach_cm)
+{
+    uint32_t x = (uint32_t)pose->x_cm - ((uint32_t)centre->x_cm - reach_cm);
+    uint32_t y = (uint32_t)pose->y_cm - ((uint32_t)centre->y_cm - reach_cm);
+    return (x > y ? x : y) <= 2 * reach_cm;
 }

@@ -39,6 +39,9 @@ struct scene {
     double join_within_s; /* every client asks by then, however many still wait for an answer */
     double rejoins_per_s; /* clients that leave and join again */
 
+    /* A *crowd* has these: its players are all relevant to all, and share a client's budget. */
+    uint32_t nearest, rate_bytes_per_s;
+
     uint32_t channels_per_connection; /* if the appliance's default will not do */
 };
 

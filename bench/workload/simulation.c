@@ -102,6 +102,8 @@ bool simulation_clear(struct simulation *simulation, struct throng_error *error)
     if (scene->placed)
         simulation_expect(simulation,
                           throng_server_remove_level(simulation->server, LEVEL_NAME, 0));
+    if (scene->rate_bytes_per_s)
+        writer_set_rates(simulation, 0);
     uint32_t spawned = scene->placed ? scene_movers(scene) : scene_actors(scene);
     for (uint32_t actor = 0; actor < spawned; actor++)
         if (simulation->handles[actor])

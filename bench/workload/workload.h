@@ -25,6 +25,9 @@ void arena_step(struct simulation *simulation);
 struct scene idle_scene(uint32_t clients);
 void idle_populate(struct simulation *simulation);
 
+struct scene crowd_scene(uint32_t clients);
+void crowd_populate(struct simulation *simulation);
+
 struct scene storm_scene(uint32_t clients);
 void storm_populate(struct simulation *simulation);
 void storm_step(struct simulation *simulation);

@@ -52,9 +52,12 @@ static void leak_a_secret(struct throng_property_spec *properties)
 const struct throng_class *writer_add_player_class(struct simulation *simulation)
 {
     const struct scene *scene = &simulation->record->scene;
-    /* A path for each layout, as an appliance that outlives the run keeps its classes. */
-    struct throng_class_spec spec = posed(
-        simulation, scene->equipped ? "/Bench/Fighter" : "/Bench/Player", scene->mover_cull_m);
+    /* A path for each kind, as an appliance that outlives the run keeps its classes. */
+    const char *path = scene->equipped  ? "/Bench/Fighter"
+                       : scene->nearest ? "/Bench/CrowdPlayer"
+                                        : "/Bench/Player";
+    struct throng_class_spec spec = posed(simulation, path, scene->mover_cull_m);
+    spec.nearest = scene->nearest;
     struct throng_property_spec properties[KIT_PROPERTIES];
     if (scene->equipped) {
         kit_describe(properties);
@@ -77,6 +80,14 @@ const struct throng_class *writer_add_herd_class(struct simulation *simulation,
         posed(simulation, herd->path, simulation->record->scene.mover_cull_m);
     spec.update_hz = herd->update_hz;
     return add_class(simulation, &spec);
+}
+
+void writer_set_rates(struct simulation *simulation, uint32_t rate_bytes_per_s)
+{
+    for (uint32_t client = 0; client < simulation->record->scene.players; client++)
+        simulation_expect(simulation, throng_server_set_client_trait(
+                                          simulation->server, client, THRONG_CLIENT_TRAIT_RATE,
+                                          throng_uint(rate_bytes_per_s)));
 }
 
 /* Poses --------------------------------------------------------------------------------------- */

@@ -11,6 +11,9 @@ const struct throng_class *writer_add_player_class(struct simulation *simulation
 const struct throng_class *writer_add_herd_class(struct simulation *simulation,
                                                  const struct herd *herd);
 
+/* Gives every client this budget, or with 0 the appliance's own. */
+void writer_set_rates(struct simulation *simulation, uint32_t rate_bytes_per_s);
+
 /* Puts a mover's walker anywhere, and spawns it there. */
 void writer_spawn_walker(struct simulation *simulation, uint32_t actor,
                          const struct throng_class *cls);

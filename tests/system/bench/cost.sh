@@ -24,6 +24,20 @@ test_island_holds_and_loses_no_input() {
         '.messages_checked | .server_calls > 100 and .owner_calls > 100 and .inputs > 2000'
 }
 
+test_a_crowd_gets_its_nearest_first_and_the_rest_in_turn() {
+    bench cost crowd --clients 250
+    report_has '.verified_clients == 125' '.mismatches == 0' '.audits > .audits_widened' \
+        '.kbit_per_client | . > 200 and . <= 256' '.nearest_hz | . > 25 and . <= 30' \
+        '.slowest_hz > 1 and .slowest_hz < .nearest_hz' \
+        '(.bytes_per_channel * 250 - .bytes_per_connection | fabs) < 2'
+}
+
+test_a_player_that_a_crowd_lacks_or_leaves_behind_fails_the_run() {
+    catches missing cost crowd --clients 20
+    catches stale cost crowd --clients 20
+    report_has '.slowest_hz < 0.5' '.mismatches_by_kind.stale > .clients'
+}
+
 test_a_seed_repeats_its_run() {
     local work='[.updates_checked, .payload_bytes_per_update]' first
     bench cost arena --clients 10 --seed 5
@@ -93,6 +107,7 @@ test_bad_values_are_refused_with_the_limit() {
     fails 2 "--seconds needs a value" throng-bench live arena --seconds
     fails 2 "the limit is 2000000" throng-bench cost idle --clients 20000
     fails 2 "island takes at most" throng-bench live island --clients 10000
+    fails 2 "at most 30 frames a second" throng-bench live crowd --tick-hz 60
     fails 2 "arena has nothing for the fault 'item'" throng-bench cost arena --fault item
     fails 2 "--rtt-ms is for \`live\`" throng-bench cost arena --rtt-ms 50
     fails 2 "--key-file is needed with --appliance" throng-bench live arena --appliance run
