@@ -94,6 +94,7 @@ struct mailbox {
     struct ring to_control, to_shard;
     const struct commons *commons;
     _Atomic uint32_t all_connections; /* of the whole appliance; control writes it */
+    _Atomic uint64_t deep_wanted; /* the last frame in which the shard had use for deep briefs */
     _Atomic uint64_t
         calls_passed; /* every connection is past the calls before this; the shard writes it */
 };

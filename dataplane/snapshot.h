@@ -7,10 +7,9 @@
  */
 #pragma once
 
-#include <math.h>
-
 #include "dataplane/actor.h"
 #include "dataplane/session.h"
+#include "dataplane/spatial.h"
 #include "protocol/bounds.h"
 
 /* Tables -------------------------------------------------------------------------------------- */
@@ -54,25 +53,24 @@ struct brief {
     uint32_t version; /* cut short */
 };
 
-struct place {
-    float x, y, z; /* x is NaN without a location */
-    float yaw;     /* in radians */
+/* A *deep* brief reaches hundreds of changes back, and counts its reach in units of this. */
+enum {
+    DEEP_REACH_SHIFT = 2
 };
 
-static inline bool place_is_located(const struct place *place)
-{
-    return !isnan(place->x);
-}
+enum {
+    LINGERS_FOR_EVER = (1 << 28) - 1
+};
 
-static inline float place_distance_squared(const struct place *a, const struct place *b)
-{
-    float dx = a->x - b->x, dy = a->y - b->y, dz = a->z - b->z;
-    return dx * dx + dy * dy + dz * dz;
-}
-
+/* All that a scan needs of an actor, in half a cache line. */
 struct entry {
     const struct actor *actor; /* NULL when the index is free */
     struct place place;
+    float reach_squared; /* infinite if it is always relevant; 0 if distance never makes it so */
+    uint32_t linger_ms : 28;
+    bool rests : 1;
+    bool crowds : 1;  /* its class has `nearest` */
+    bool is_lean : 1; /* and neither bulk nor bands */
 };
 
 /*
@@ -121,96 +119,6 @@ static inline const struct session *view_session(const struct view *view, uint64
     return view->session && view->session->connection_id == connection_id ? view->session : &none;
 }
 
-/* The spatial index --------------------------------------------------------------------------- */
-
-/*
- * Level n holds the actors whose cull distance is at most 2^n. Each of its grids is a torus: far
- * cells share a place, and the exact test of distance tells them apart.
- */
-enum {
-    LEVEL_EVERYWHERE = 31, /* the always relevant, at the origin and with endless reach */
-    LEVEL_COUNT = 32,
-    LEVEL_NOWHERE = 32, /* not in the index */
-    RESTING_SIDE = 256,
-    ALERT_SIDE = 64,
-    SPOTS_SLACK = 8, /* a vector may be read from any spot */
-};
-
-enum spot_column {
-    SPOT_X,
-    SPOT_Y,
-    SPOT_Z,
-    SPOT_REACH_SQUARED,
-    SPOT_ACTOR,
-    SPOT_COLUMNS,
-};
-
-union spot_field {
-    float real;
-    uint32_t actor;
-};
-
-/* Actors' positions, a column at a time. */
-struct spots {
-    uint64_t made_in; /* a frame */
-    uint32_t count, capacity;
-    union spot_field fields[];
-};
-
-static inline const union spot_field *spots_column(const struct spots *spots,
-                                                   enum spot_column column)
-{
-    return spots->fields + (size_t)column * spots->capacity;
-}
-
-/* The actors that changed lately, sorted by cell, row after row. */
-struct grid {
-    const struct spots *spots;
-    float cells_per_unit;
-    uint32_t side;     /* a power of two */
-    uint32_t starts[]; /* each cell's first spot, and then the count */
-};
-
-/*
- * For each cell, the last frame in which something happened nearby that cannot wait for the next
- * scan: a spawn, a teleport, or any change to a resting actor.
- */
-struct alerts {
-    uint32_t frames[ALERT_SIDE][ALERT_SIDE];
-};
-
-struct level {
-    float reach;          /* the longest cull distance in it */
-    float cells_per_unit; /* of resting cells and alerts, which are at least `reach` wide */
-    uint32_t resting_count;
-    uint64_t alerted; /* the frame of the newest alert */
-    const struct alerts *alerts;
-    const struct grid *moving; /* or NULL */
-};
-
-static inline int32_t cell_of(float coordinate, float cells_per_unit)
-{
-    float cell = coordinate * cells_per_unit;
-    return (int32_t)floorf(cell < -1e9F ? -1e9F : cell > 1e9F ? 1e9F : cell);
-}
-
-/* Each space lies turned on the tori by its own amount, so that matches on one map seldom meet. */
-struct cell {
-    uint32_t x, y;
-};
-
-static inline struct cell cell_at(float x, float y, float cells_per_unit, uint32_t space)
-{
-    uint32_t turn = space * 0x9e3779b1U;
-    return (struct cell){(uint32_t)cell_of(x, cells_per_unit) + (turn >> 24),
-                         (uint32_t)cell_of(y, cells_per_unit) + (turn >> 12)};
-}
-
-static inline uint32_t resting_cell_index(uint32_t level, uint32_t x, uint32_t y)
-{
-    return (level * RESTING_SIDE + y % RESTING_SIDE) * RESTING_SIDE + x % RESTING_SIDE;
-}
-
 /* Calls --------------------------------------------------------------------------------------- */
 
 /* An actor as of a call's frame. It may be gone since. */
@@ -256,12 +164,19 @@ struct snapshot {
     bool has_traits;    /* some actor or client has had one; until then, there is less to check */
     uint64_t woke;      /* the frame of the newest wake */
     const struct wakes *wakes;
-    uint64_t call_end;       /* the number of the next call */
-    struct table calls;      /* of pointers to struct call, as a ring */
-    struct table briefs;     /* of struct brief, by actor */
-    struct table entries;    /* of struct entry, by actor */
-    struct table dependants; /* of pointers to struct actor_list, or NULL: those that link to it */
-    struct table views;      /* of struct view */
+    double travel;               /* the sum of each frame's longest step that was no teleport */
+    uint64_t stir_end;           /* the number of the next stir */
+    uint64_t crowd_ruled;        /* the frame of the newest stir that `rules` */
+    const struct crowds *crowds; /* or NULL */
+    uint64_t deep_since; /* each later change has a deep brief; UINT64_MAX while none is made */
+    uint64_t call_end;   /* the number of the next call */
+    struct table calls;  /* of pointers to struct call, as a ring */
+    struct table briefs; /* of struct brief, by actor */
+    struct table deep_briefs; /* the same; one is current if it has the other's version */
+    struct table stirs;       /* of struct stir, as a ring */
+    struct table entries;     /* of struct entry, by actor */
+    struct table dependants;  /* of pointers to struct actor_list, or NULL: those that link to it */
+    struct table views;       /* of struct view */
     struct table resting_cells; /* of pointers to struct spots, or NULL */
     struct table assets;        /* of pointers to struct asset, or NULL: a hash table */
     struct level levels[LEVEL_COUNT];
@@ -274,6 +189,19 @@ static inline const struct brief *snapshot_brief(const struct snapshot *snapshot
 {
     const struct brief *page = table_page(&snapshot->briefs, actor);
     return &page[actor % PAGE_ENTRIES];
+}
+
+static inline const struct brief *snapshot_deep_brief(const struct snapshot *snapshot,
+                                                      uint32_t actor)
+{
+    const struct brief *page = table_page(&snapshot->deep_briefs, actor);
+    return &page[actor % PAGE_ENTRIES];
+}
+
+static inline const struct stir *snapshot_stir(const struct snapshot *snapshot, uint64_t number)
+{
+    const struct stir *page = table_page(&snapshot->stirs, number % STIR_RING);
+    return &page[number % PAGE_ENTRIES];
 }
 
 static inline const struct entry *snapshot_entry(const struct snapshot *snapshot, uint32_t actor)

@@ -95,9 +95,8 @@ static void spawn(struct builder *builder, struct edit edit, struct reader *in)
     MUST_GROW(builder->changelists, builder->changelist_capacity, edit.index + 1);
     MUST_GROW(builder->standings.by_actor, builder->standings.capacity, edit.index + 1);
     encode_spawn(&builder->draft, edit, &identity, state);
-    edit.entry->place = place_of(layout, state);
-    struct filing filing = plain_filing(identity.cls, edit.entry->place);
-    space_add(&builder->space, edit.index, &filing);
+    struct filing filing = plain_filing(identity.cls, place_of(layout, state));
+    space_add(&builder->space, edit, &filing);
     views_change_owner(&builder->views, edit.index, THRONG_NO_CLIENT, identity.owner);
 }
 
@@ -121,8 +120,7 @@ static void change(struct builder *builder, struct edit edit, struct reader *in,
             ->place = filing.place;
         return;
     }
-    space_move(&builder->space, edit.index, &edit.entry->place, &filing, now_us);
-    edit.entry->place = filing.place;
+    space_move(&builder->space, edit, &filing, false, now_us);
 }
 
 static void forget_changes(struct builder *builder, uint32_t index)
@@ -139,7 +137,7 @@ static void destroy(struct builder *builder, struct edit edit)
     views_lose_target(&builder->views, edit.index, edit.entry->place);
     views_change_owner(&builder->views, edit.index, edit.entry->actor->owner, THRONG_NO_CLIENT);
     standings_remove(&builder->standings, edit.index);
-    space_remove(&builder->space, edit.index);
+    space_remove(&builder->space, edit);
     forget_changes(builder, edit.index);
     extras_retire(&builder->draft, edit.entry->actor);
     encode_destroy(&builder->draft, edit);

@@ -139,6 +139,11 @@ static void install(struct draft *draft, struct edit edit, const struct actor *s
     edit.brief->reach = (uint8_t)min_u64(version - max_u64(common.since, floor), UINT8_MAX);
 }
 
+static void set_linger(struct entry *entry)
+{
+    entry->linger_ms = (uint32_t)min_u64(actor_linger_ms(entry->actor), LINGERS_FOR_EVER);
+}
+
 void encode_spawn(struct draft *draft, struct edit edit, const struct actor *identity,
                   const uint8_t *state)
 {
@@ -163,6 +168,9 @@ void encode_spawn(struct draft *draft, struct edit edit, const struct actor *ide
         add_encoded(actor, part++, section, state, &unmoved.reading, &unmoved.reading);
     }
     install(draft, edit, actor);
+    set_linger(edit.entry);
+    edit.entry->crowds = actor->cls->nearest;
+    edit.entry->is_lean = actor->cls->nearest && !actor->cls->has_bulk && !actor->cls->band_count;
 }
 
 enum {
@@ -232,6 +240,7 @@ void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner, const 
     scratch.actor.ruled = draft->next->frame;
     scratch.actor.common = (uint16_t)actor_share(&scratch.actor, false, 0);
     install(draft, edit, &scratch.actor);
+    set_linger(edit.entry);
 }
 
 struct extras extras_of(struct edit edit)

@@ -5,6 +5,7 @@ static const union {
     struct brief briefs[PAGE_ENTRIES];
     struct entry entries[PAGE_ENTRIES];
     struct view views[PAGE_ENTRIES];
+    struct stir stirs[PAGE_ENTRIES];
     struct spots *cells[PAGE_ENTRIES];
     struct call *calls[PAGE_ENTRIES];
     struct actor_list *lists[PAGE_ENTRIES];
@@ -21,6 +22,9 @@ void draft_init(struct draft *draft, struct heap *heap, uint64_t world_id,
         .frame = config->first_frame,
         .world_id = world_id,
         .briefs = empty_table,
+        .deep_since = UINT64_MAX,
+        .deep_briefs = empty_table,
+        .stirs = empty_table,
         .entries = empty_table,
         .calls = empty_table,
         .dependants = empty_table,
@@ -118,6 +122,14 @@ struct call *draft_add_call(struct draft *draft, size_t size)
     struct call *call = page[index % PAGE_ENTRIES] = heap_alloc(draft->heap, size);
     heap_retire(draft->heap, call, size); /* this frame's garbage waits for its calls */
     return call;
+}
+
+void draft_add_stir(struct draft *draft, struct stir stir)
+{
+    uint32_t index = draft->next->stir_end++ % STIR_RING;
+    struct stir *page = edit_page(draft, &draft->next->stirs, &draft->published->stirs, index,
+                                  sizeof empty_page.stirs);
+    page[index % PAGE_ENTRIES] = stir;
 }
 
 void draft_add_asset(struct draft *draft, const struct asset *asset)

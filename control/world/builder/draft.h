@@ -25,6 +25,7 @@ void draft_pass_calls(struct draft *draft, uint64_t number, const struct world_h
 /* Takes a call of `size` bytes from the heap, and puts it in the log. */
 struct call *draft_add_call(struct draft *draft, size_t size);
 
+void draft_add_stir(struct draft *draft, struct stir stir);
 void draft_add_asset(struct draft *draft, const struct asset *asset);
 
 /* An actor's part of the draft. */

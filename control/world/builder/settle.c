@@ -153,17 +153,15 @@ static void settle(struct standings *standings, uint32_t actor, uint64_t now_us)
     const struct standing *standing = standings->by_actor[actor];
     struct edit edit = draft_actor(standings->draft, actor);
     struct filing filing = filing_of(standings, actor);
-    space_move(standings->space, actor, &edit.entry->place, &filing, now_us);
-    edit.entry->place = filing.place;
+    space_move(standings->space, edit, &filing, standing->upsets[UPSET_RULED], now_us);
 
     if (standing->upsets[UPSET_RULED]) {
         uint64_t owner = owner_of(standings, actor);
         views_change_owner(standings->views, actor, edit.entry->actor->owner, owner);
         encode_ruling(standings->draft, edit, owner, make_rules(standings, actor));
-        space_alert(standings->space, actor);
     }
     if (standing->upsets[UPSET_REST] || edit.entry->actor->born == standings->draft->next->frame)
-        space_rest(standings->space, actor);
+        space_rest(standings->space, edit);
 }
 
 /* Those who get an actor by right may be anywhere, beyond the reach of an alert. */

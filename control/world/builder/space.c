@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "control/world/builder/crowds.h"
 #include "control/world/builder/spots.h"
 
 enum {
@@ -22,6 +23,7 @@ void space_destroy(struct space *space)
 {
     free(space->lodgings);
     free(space->rested.items);
+    free(space->crowd_movers.items);
     for (size_t level = 0; level < COUNT_OF(space->movers); level++)
         free(space->movers[level].items);
 }
@@ -30,6 +32,7 @@ uint8_t space_level(struct space *space, const struct actor_class *cls, float cu
 {
     struct snapshot *next = space->draft->next;
     unsigned number = LEVEL_EVERYWHERE;
+    space->has_crowds |= cls->nearest != 0;
     if (!cls->always_relevant) {
         if (cls->only_relevant_to_owner || !cls->layout->location)
             return LEVEL_NOWHERE;
@@ -75,6 +78,33 @@ static void alert(struct space *space, uint32_t cell)
     for (uint32_t i = 0; i < 9; i++)
         alerts->frames[(y + i / 3) % ALERT_SIDE][(x + i % 3) % ALERT_SIDE] =
             (uint32_t)level->alerted;
+}
+
+/* Records that the actor is or was where its entry says. */
+static void stir(struct space *space, struct edit edit)
+{
+    const struct entry *entry = edit.entry;
+    if (entry->reach_squared > 0)
+        draft_add_stir(space->draft,
+                       (struct stir){entry->place.x, entry->place.y, entry->place.z,
+                                     sqrtf(entry->reach_squared), .actor = edit.index});
+}
+
+/* A crowd's channels are not looked at in every tick, so their connections have to be told. */
+static void rule(struct space *space, struct edit edit)
+{
+    if (!edit.entry->crowds)
+        return;
+    draft_add_stir(space->draft, (struct stir){.actor = edit.index, .rules = true});
+    space->draft->next->crowd_ruled = space->draft->next->frame;
+}
+
+static void file(struct entry *entry, const struct filing *filing, const struct mover *mover,
+                 bool rests)
+{
+    entry->place = filing->place;
+    entry->reach_squared = level_of(filing) == LEVEL_NOWHERE ? 0 : mover->reach_squared;
+    entry->rests = rests;
 }
 
 /* Resting ------------------------------------------------------------------------------------- */
@@ -125,21 +155,32 @@ static void delist(struct space *space, uint32_t actor)
     space->unsorted |= bit_at(lodging.level);
 }
 
-void space_add(struct space *space, uint32_t actor, const struct filing *filing)
+void space_add(struct space *space, struct edit edit, const struct filing *filing)
 {
-    struct mover mover = mover_of(actor, filing);
-    MUST_GROW(space->lodgings, space->lodging_capacity, actor + 1);
+    struct mover mover = mover_of(edit.index, filing);
+    MUST_GROW(space->lodgings, space->lodging_capacity, edit.index + 1);
     lay_to_rest(space, level_of(filing), &mover);
-    if (space->lodgings[actor].level != LEVEL_NOWHERE)
-        alert(space, space->lodgings[actor].cell);
+    file(edit.entry, filing, &mover, true);
+    stir(space, edit);
+    if (space->lodgings[edit.index].level != LEVEL_NOWHERE)
+        alert(space, space->lodgings[edit.index].cell);
 }
 
-void space_remove(struct space *space, uint32_t actor)
+static void dislodge(struct space *space, struct edit edit)
 {
-    if (space->lodgings[actor].moving)
-        delist(space, actor);
-    else
-        wake(space, actor);
+    if (space->lodgings[edit.index].moving) {
+        delist(space, edit.index);
+    } else {
+        wake(space, edit.index);
+        stir(space, edit);
+    }
+}
+
+void space_remove(struct space *space, struct edit edit)
+{
+    dislodge(space, edit);
+    rule(space, edit);
+    edit.entry->reach_squared = 0;
 }
 
 static struct mover *find_mover(const struct space *space, uint32_t actor)
@@ -149,40 +190,47 @@ static struct mover *find_mover(const struct space *space, uint32_t actor)
     return &space->movers[lodging.level].items[lodging.spot];
 }
 
-void space_alert(struct space *space, uint32_t actor)
+void space_move(struct space *space, struct edit edit, const struct filing *to, bool is_ruled,
+                uint64_t now_us)
 {
-    uint8_t level = space->lodgings[actor].level;
-    if (level != LEVEL_NOWHERE)
-        alert(space, resting_cell(space, level, find_mover(space, actor)));
-}
-
-void space_move(struct space *space, uint32_t actor, const struct place *from,
-                const struct filing *to, uint64_t now_us)
-{
-    const struct lodging *lodging = &space->lodgings[actor];
+    const struct lodging *lodging = &space->lodgings[edit.index];
     uint8_t level = level_of(to);
+    bool is_placed = level < LEVEL_EVERYWHERE;
+    float step_squared = is_placed ? place_distance_squared(&edit.entry->place, &to->place) : 0;
+    bool jumps = is_ruled || lodging->level != level || !(step_squared <= space->teleport_squared);
+    if (UNLIKELY(jumps))
+        stir(space, edit);
+    else if (step_squared > space->longest_step_squared)
+        space->longest_step_squared = step_squared;
     if (UNLIKELY(!lodging->moving || lodging->level != level)) {
-        space_remove(space, actor);
-        enlist(space, actor, level, now_us);
+        dislodge(space, edit);
+        enlist(space, edit.index, level, now_us);
     }
 
-    struct mover *mover = find_mover(space, actor);
-    *mover = mover_of(actor, to);
+    struct mover *mover = find_mover(space, edit.index);
+    *mover = mover_of(edit.index, to);
     mover->changed_us = now_us;
+    if (edit.entry->crowds)
+        mover->crowd = (uint16_t)(edit.entry->actor->cls->index + 1);
+    file(edit.entry, to, mover, false);
     space->unsorted |= bit_at(level);
-    /* Written so that gaining a location, from NaN, counts as a teleport too. */
-    if (UNLIKELY(!(place_distance_squared(from, &to->place) <= space->teleport_squared)) &&
-        level != LEVEL_EVERYWHERE)
-        space_alert(space, actor);
+    if (UNLIKELY(jumps) && level != LEVEL_NOWHERE) {
+        stir(space, edit);
+        alert(space, resting_cell(space, level, mover));
+    }
+    if (UNLIKELY(is_ruled))
+        rule(space, edit);
 }
 
-void space_rest(struct space *space, uint32_t actor)
+void space_rest(struct space *space, struct edit edit)
 {
-    struct mover mover = *find_mover(space, actor);
-    uint8_t level = space->lodgings[actor].level;
-    delist(space, actor);
+    struct mover mover = *find_mover(space, edit.index);
+    uint8_t level = space->lodgings[edit.index].level;
+    delist(space, edit.index);
     lay_to_rest(space, level, &mover);
-    indices_push(&space->rested, actor);
+    edit.entry->rests = true;
+    stir(space, edit);
+    indices_push(&space->rested, edit.index);
 }
 
 static void sweep(struct space *space, uint64_t now_us)
@@ -192,7 +240,7 @@ static void sweep(struct space *space, uint64_t now_us)
         for (uint32_t spot = space->movers[level].count; spot--;) {
             const struct mover *mover = &space->movers[level].items[spot];
             if (now_us >= mover->changed_us + REST_US)
-                space_rest(space, mover->actor);
+                space_rest(space, draft_actor(space->draft, mover->actor));
             else
                 soonest_us = min_u64(soonest_us, mover->changed_us + REST_US);
         }
@@ -206,5 +254,9 @@ void space_finish(struct space *space, uint64_t now_us)
         sweep(space, now_us);
     FOR_EACH_BIT (level, space->unsorted & ~bit_at(LEVEL_NOWHERE))
         grid_rebuild(space->draft, &space->draft->next->levels[level], &space->movers[level]);
+    if (space->unsorted && space->has_crowds)
+        crowds_rebuild(space);
     space->unsorted = 0;
+    space->draft->next->travel += sqrt((double)space->longest_step_squared);
+    space->longest_step_squared = 0;
 }

@@ -17,7 +17,8 @@ struct mover {
     float x, y, z, reach_squared;
     uint32_t actor;
     uint32_t space;
-    uint32_t cell; /* while sorting */
+    uint32_t cell;  /* while sorting */
+    uint16_t crowd; /* 1 plus the index of its class, if that has `nearest` */
     uint64_t changed_us;
 };
 
@@ -45,9 +46,12 @@ struct filing {
 struct space {
     struct draft *draft;
     float teleport_squared;
-    struct lodging *lodgings; /* by actor */
+    float longest_step_squared; /* in this frame */
+    struct lodging *lodgings;   /* by actor */
     uint32_t lodging_capacity;
     struct movers movers[LEVEL_NOWHERE + 1];
+    struct movers crowd_movers; /* scratch */
+    bool has_crowds;
     struct indices rested; /* movers that have come to rest, for the builder to take */
     uint64_t unsorted;     /* levels whose grid is out of date */
     uint64_t next_rest_us; /* no mover can rest before */
@@ -59,16 +63,16 @@ void space_destroy(struct space *space);
 /* The level for actors of this class with this cull distance, which is then in use. */
 uint8_t space_level(struct space *space, const struct actor_class *cls, float cull_distance);
 
-void space_add(struct space *space, uint32_t actor, const struct filing *filing);
-void space_remove(struct space *space, uint32_t actor);
+/* These keep the entry's place, its reach and whether it rests. The entry has its actor. */
+void space_add(struct space *space, struct edit edit, const struct filing *filing);
+void space_remove(struct space *space, struct edit edit);
 
 /* For any change to an actor, also one that leaves it where it was. */
-void space_move(struct space *space, uint32_t actor, const struct place *from,
-                const struct filing *to, uint64_t now_us);
+void space_move(struct space *space, struct edit edit, const struct filing *to, bool is_ruled,
+                uint64_t now_us);
 
-/* For a mover: has those in reach of it scan at once, or lays it to rest now. */
-void space_alert(struct space *space, uint32_t actor);
-void space_rest(struct space *space, uint32_t actor);
+/* Lays a mover to rest now. */
+void space_rest(struct space *space, struct edit edit);
 
 /* Ends a frame. */
 void space_finish(struct space *space, uint64_t now_us);

@@ -86,7 +86,7 @@ static size_t grid_size(uint32_t side)
 }
 
 /* A counting sort: each start is a count, then its cell's end, and is wound back from there. */
-static void sort_by_cell(struct grid *grid, struct spots *spots, struct movers *movers)
+static void sort_by_cell(struct grid *grid, struct spots *spots, const struct movers *movers)
 {
     uint32_t side = grid->side, *starts = grid->starts;
     memset(starts, 0, ((size_t)side * side + 1) * sizeof *starts);
@@ -101,22 +101,71 @@ static void sort_by_cell(struct grid *grid, struct spots *spots, struct movers *
         spots_set(spots, --starts[mover->cell], mover);
 }
 
-void grid_rebuild(struct draft *draft, struct level *level, struct movers *movers)
+struct grid *grid_create(struct draft *draft, const struct movers *movers, float cells_per_unit)
 {
-    if (level->moving) {
-        spots_drop(draft, level->moving->spots);
-        heap_retire(draft->heap, level->moving, grid_size(level->moving->side));
-        level->moving = NULL;
-    }
-    if (!movers->count)
-        return;
-
     uint32_t side = 1;
     while (side * side * MOVERS_PER_GRID_CELL < movers->count)
         side *= 2;
     struct spots *spots = spots_create(draft, movers->count, movers->count);
     struct grid *grid = heap_alloc(draft->heap, grid_size(side));
-    *grid = (struct grid){spots, level->cells_per_unit * GRID_CELLS_PER_CELL, side};
+    *grid = (struct grid){spots, .cells_per_unit = cells_per_unit, side};
     sort_by_cell(grid, spots, movers);
+    return grid;
+}
+
+static size_t boxes_size(const struct spots *spots)
+{
+    return spots->count / BOX_SPOTS * sizeof(struct box);
+}
+
+void grid_retire(struct draft *draft, const struct grid *grid)
+{
+    if (grid->boxes)
+        heap_retire(draft->heap, grid->boxes, boxes_size(grid->spots));
+    spots_drop(draft, grid->spots);
+    heap_retire(draft->heap, grid, grid_size(grid->side));
+}
+
+/* Eight at a time and then across, which the compiler makes vectors of. */
+static void bound(const union spot_field *fields, float *low, float *high)
+{
+    float lows[8], highs[8];
+    for (size_t i = 0; i < 8; i++)
+        lows[i] = highs[i] = fields[i].real;
+    for (size_t first = 8; first < BOX_SPOTS; first += 8) {
+        for (size_t i = 0; i < 8; i++) {
+            float value = fields[first + i].real;
+            lows[i] = value < lows[i] ? value : lows[i];
+            highs[i] = value > highs[i] ? value : highs[i];
+        }
+    }
+    *low = lows[0];
+    *high = highs[0];
+    for (size_t i = 1; i < 8; i++) {
+        *low = fminf(*low, lows[i]);
+        *high = fmaxf(*high, highs[i]);
+    }
+}
+
+static const struct box *make_boxes(struct draft *draft, const struct spots *spots)
+{
+    struct box *boxes = heap_alloc(draft->heap, boxes_size(spots));
+    for (size_t box = 0; box < spots->count / BOX_SPOTS; box++)
+        for (size_t column = 0; column < SPOT_ACTOR; column++)
+            bound(spots_column(spots, column) + box * BOX_SPOTS, &boxes[box].low[column],
+                  &boxes[box].high[column]);
+    return boxes;
+}
+
+void grid_rebuild(struct draft *draft, struct level *level, const struct movers *movers)
+{
+    if (level->moving)
+        grid_retire(draft, level->moving);
+    level->moving = NULL;
+    if (!movers->count)
+        return;
+    struct grid *grid = grid_create(draft, movers, level->cells_per_unit * GRID_CELLS_PER_CELL);
+    if (movers->count >= BOX_SPOTS)
+        grid->boxes = make_boxes(draft, grid->spots);
     level->moving = grid;
 }
