@@ -221,6 +221,15 @@ uint64_t admission_calls_passed(const struct admission *admission)
     return passed;
 }
 
+uint64_t admission_deep_wanted(const struct admission *admission)
+{
+    uint64_t wanted = 0;
+    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++)
+        wanted = max_u64(wanted, atomic_load_explicit(&admission->mailboxes[shard].deep_wanted,
+                                                      memory_order_relaxed));
+    return wanted;
+}
+
 void admission_poll(struct admission *admission, uint64_t now_unix_s)
 {
     spent_tokens_sweep(&admission->spent, now_unix_s);

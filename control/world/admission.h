@@ -43,3 +43,6 @@ bool admission_dismiss(struct admission *admission, const struct dismissal *dism
 
 /* The first call that some shard is not yet past. */
 uint64_t admission_calls_passed(const struct admission *admission);
+
+/* The last frame in which some shard had use for deep briefs, or 0. */
+uint64_t admission_deep_wanted(const struct admission *admission);

@@ -110,6 +110,7 @@ static void step(struct world *world, uint64_t now_us)
 {
     const struct buffer *frame = &world->sequencer.frame;
     bool some_may_rest = now_us >= world->builder.space.next_rest_us;
+    world->builder.draft.deep_wanted = admission_deep_wanted(&world->admission);
     if (sequencer_make_frame(&world->sequencer, now_us, some_may_rest))
         builder_apply(&world->builder, frame->data, frame->size);
 }

@@ -108,7 +108,7 @@ static void change(struct builder *builder, struct edit edit, struct reader *in,
     if (edit.index + CHANGES_AHEAD < builder->changelist_capacity)
         prefetch_bytes(changelist[CHANGES_AHEAD], 5 * CACHE_LINE_BYTES);
     if (UNLIKELY(!*changelist))
-        *changelist = changelist_create(builder->draft.heap, edit.entry->actor);
+        *changelist = changelist_create(builder->draft.heap, edit);
     encode_change(&builder->draft, edit, *changelist, in);
 
     struct filing filing = plain_filing(cls, place_of(cls->layout, (*changelist)->state));

@@ -4,6 +4,7 @@
 
 enum {
     READINGS = DELTA_CHANGES + 1,
+    ANCHORS = 2,
     MAX_ACTOR_BYTES =
         PART_COUNT * sizeof(struct encoded) + 2UL * (MAX_CORE_BYTES + MAX_DELTA_BYTES),
 };
@@ -24,7 +25,8 @@ static size_t changelist_size(const struct throng_class *layout)
 {
     size_t size = sizeof(struct changelist) + round_up(layout->state_size, 8);
     FOR_EACH_BIT (section, layout->section_set)
-        size += sizeof(struct history) + READINGS * reading_size(&layout->sections[section]);
+        size += sizeof(struct history) +
+                (READINGS + ANCHORS) * reading_size(&layout->sections[section]);
     return size;
 }
 
@@ -32,6 +34,11 @@ static struct reading *reading_before(const struct history *history, unsigned ch
 {
     size_t at = history->newest + (history->newest < changes ? READINGS : 0) - changes;
     return (struct reading *)(history->readings + at * history->reading_size);
+}
+
+static struct reading *anchor_at(const struct history *history, size_t which)
+{
+    return (struct reading *)(history->readings + (READINGS + which) * history->reading_size);
 }
 
 void decode_state(const struct actor *actor, uint8_t *state)
@@ -45,8 +52,9 @@ void decode_state(const struct actor *actor, uint8_t *state)
     }
 }
 
-struct changelist *changelist_create(struct heap *heap, const struct actor *actor)
+struct changelist *changelist_create(struct heap *heap, struct edit edit)
 {
+    const struct actor *actor = edit.entry->actor;
     const struct throng_class *layout = actor->cls->layout;
     size_t size = changelist_size(layout);
     struct changelist *changelist = memset(heap_alloc(heap, size), 0, size);
@@ -57,9 +65,11 @@ struct changelist *changelist_create(struct heap *heap, const struct actor *acto
         const struct section *section = &layout->sections[number];
         const struct encoded *encoded = &actor->parts[actor_part_index(actor->cls, number)];
         struct history *history = &changelist->histories[actor_part_index(actor->cls, number)];
-        *history = (struct history){readings, (uint16_t)reading_size(section), .count = 1};
-        readings += (size_t)READINGS * history->reading_size;
-        reading_before(history, 0)->version = encoded->version;
+        *history = (struct history){readings, (uint16_t)reading_size(section), .count = 1,
+                                    .until_anchor = 1 + edit.index % ANCHOR_CHANGES};
+        readings += (size_t)(READINGS + ANCHORS) * history->reading_size;
+        reading_before(history, 0)->version = anchor_at(history, 0)->version =
+            anchor_at(history, 1)->version = encoded->version;
     }
     decode_state(actor, changelist->state);
     return changelist;
@@ -77,6 +87,11 @@ static uint32_t *gauges_in(struct history *history, uint64_t frame)
     struct reading *last = reading_before(history, 0);
     if (last->version == frame)
         return last->gauges;
+    if (UNLIKELY(!history->until_anchor--)) {
+        memcpy(anchor_at(history, 0), anchor_at(history, 1), history->reading_size);
+        memcpy(anchor_at(history, 1), last, history->reading_size);
+        history->until_anchor = ANCHOR_CHANGES - 1;
+    }
     history->newest = history->newest == READINGS - 1 ? 0 : history->newest + 1;
     history->count += history->count < READINGS;
     struct reading *next = memcpy(reading_before(history, 0), last, history->reading_size);
@@ -121,6 +136,46 @@ static void add_copied(struct actor *actor, size_t index, const struct actor *ol
     actor->size += (uint16_t)size;
 }
 
+/* No delta may reach back past this frame. */
+static uint64_t floor_of(const struct actor *actor)
+{
+    return max_u64(actor->ruled, actor->extras ? actor->extras->changed : 0);
+}
+
+/* Gives both of its briefs this version, and no delta. */
+static void reset_briefs(struct draft *draft, struct edit edit, uint64_t version)
+{
+    *edit.brief = (struct brief){.version = (uint32_t)version};
+    if (draft_is_deep(draft))
+        *draft_deep_brief(draft, edit.index) = *edit.brief;
+}
+
+static void deepen(struct draft *draft, struct edit edit, const struct changelist *changelist)
+{
+    const struct actor *actor = edit.entry->actor;
+    struct brief *deep = draft_deep_brief(draft, edit.index);
+    uint8_t deltas[sizeof deep->delta + MAX_DELTA_BYTES], *at = deltas;
+    uint64_t since = floor_of(actor);
+    FOR_EACH_BIT (number, actor->common & SHARE_SECTIONS) {
+        if (share_is_initial(actor->common, number)) {
+            at = actor_put_deltas(actor, 1U << number, at);
+        } else {
+            const struct history *history =
+                &changelist->histories[actor_part_index(actor->cls, number)];
+            since = max_u64(since, anchor_at(history, 0)->version);
+            at = record_write_delta(&actor->cls->layout->sections[number], changelist->state,
+                                    anchor_at(history, 0)->gauges,
+                                    reading_before(history, 0)->gauges, at);
+        }
+        if (at > deltas + sizeof deep->delta)
+            return;
+    }
+    memcpy(deep->delta, deltas, (size_t)(at - deltas));
+    deep->delta_size = (uint8_t)(at - deltas);
+    deep->reach =
+        (uint8_t)min_u64((deep->version - (uint32_t)since) >> DEEP_REACH_SHIFT, UINT8_MAX);
+}
+
 static void install(struct draft *draft, struct edit edit, const struct actor *scratch)
 {
     const struct actor *old = edit.entry->actor;
@@ -129,9 +184,9 @@ static void install(struct draft *draft, struct edit edit, const struct actor *s
     edit.entry->actor = memcpy(heap_alloc(draft->heap, scratch->size), scratch, scratch->size);
 
     struct summary common = actor_summarise(scratch, scratch->common);
-    uint64_t floor = max_u64(scratch->ruled, scratch->extras ? scratch->extras->changed : 0);
+    uint64_t floor = floor_of(scratch);
     uint64_t version = max_u64(common.version, floor);
-    *edit.brief = (struct brief){.version = (uint32_t)version};
+    reset_briefs(draft, edit, version);
     if (common.delta_size > sizeof edit.brief->delta || scratch->cls->band_count)
         return;
     actor_put_deltas(scratch, scratch->common, edit.brief->delta);
@@ -217,6 +272,8 @@ void encode_change(struct draft *draft, struct edit edit, struct changelist *cha
         index++;
     }
     install(draft, edit, &scratch.actor);
+    if (draft_is_deep(draft) && edit.brief->reach)
+        deepen(draft, edit, changelist);
     if (UNLIKELY(changed & ASSET_CHANGED)) {
         struct extras extras = extras_of(edit);
         extras.changed = draft->next->frame;
@@ -269,5 +326,5 @@ void encode_destroy(struct draft *draft, struct edit edit)
     retire_rules(draft, edit.entry->actor->rules);
     heap_retire(draft->heap, edit.entry->actor, edit.entry->actor->size);
     edit.entry->actor = NULL;
-    *edit.brief = (struct brief){.version = (uint32_t)draft->next->frame};
+    reset_briefs(draft, edit, draft->next->frame);
 }

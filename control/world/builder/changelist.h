@@ -13,10 +13,16 @@ enum {
     DELTA_CHANGES = 8
 };
 
+/* A deep brief reaches back between once and twice as many changes as this. */
+enum {
+    ANCHOR_CHANGES = 192
+};
+
 struct history {
     uint8_t *readings; /* a ring: each a u64 version, and the gauges as they stood after it */
     uint16_t reading_size;
     uint8_t newest, count;
+    uint8_t until_anchor; /* in changes; the two anchors follow the ring, the older first */
 };
 
 struct changelist {
@@ -27,7 +33,7 @@ struct changelist {
 /* Reads an actor's current state back from its records. */
 void decode_state(const struct actor *actor, uint8_t *state);
 
-struct changelist *changelist_create(struct heap *heap, const struct actor *actor);
+struct changelist *changelist_create(struct heap *heap, struct edit edit);
 void changelist_destroy(struct heap *heap, struct changelist *changelist,
                         const struct actor_class *cls);
 

@@ -1,5 +1,9 @@
 #include "control/world/builder/draft.h"
 
+enum {
+    DEEP_FRAMES = 300 /* deep briefs are made for so long after a shard last had use for them */
+};
+
 /* What every table begins as, so that a reader never meets a null pointer. */
 static const union {
     struct brief briefs[PAGE_ENTRIES];
@@ -49,6 +53,8 @@ void draft_begin(struct draft *draft, uint64_t frame)
     heap_collect(draft->heap);
     draft->next = replace(draft, draft->published, sizeof *draft->next);
     draft->next->frame = frame;
+    bool is_deep = draft->deep_wanted && frame <= draft->deep_wanted + DEEP_FRAMES;
+    draft->next->deep_since = is_deep ? min_u64(draft->next->deep_since, frame - 1) : UINT64_MAX;
 }
 
 void draft_publish(struct draft *draft, const struct world_hooks *hooks)
@@ -97,6 +103,13 @@ struct edit draft_actor(struct draft *draft, uint32_t actor)
     struct entry *entries = edit_page(draft, &draft->next->entries, &draft->published->entries,
                                       actor, sizeof empty_page.entries);
     return (struct edit){actor, &briefs[actor % PAGE_ENTRIES], &entries[actor % PAGE_ENTRIES]};
+}
+
+struct brief *draft_deep_brief(struct draft *draft, uint32_t actor)
+{
+    struct brief *page = edit_page(draft, &draft->next->deep_briefs, &draft->published->deep_briefs,
+                                   actor, sizeof empty_page.briefs);
+    return &page[actor % PAGE_ENTRIES];
 }
 
 struct view *draft_view(struct draft *draft, uint32_t view)

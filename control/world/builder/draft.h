@@ -11,6 +11,7 @@ struct draft {
     /* Garbage that a call may point into, oldest first.  */
     struct garbage *held, *last_held;
     uint64_t calls_passed;
+    uint64_t deep_wanted; /* the latest of the mailboxes' */
 };
 
 /* Makes and publishes an empty snapshot. */
@@ -28,6 +29,12 @@ struct call *draft_add_call(struct draft *draft, size_t size);
 void draft_add_stir(struct draft *draft, struct stir stir);
 void draft_add_asset(struct draft *draft, const struct asset *asset);
 
+/* Whether each brief that this frame writes needs a deep one too. */
+static inline bool draft_is_deep(const struct draft *draft)
+{
+    return draft->next->deep_since != UINT64_MAX;
+}
+
 /* An actor's part of the draft. */
 struct edit {
     uint32_t index;
@@ -37,6 +44,7 @@ struct edit {
 
 /* What these return stays put until the draft is published. */
 struct edit draft_actor(struct draft *draft, uint32_t actor);
+struct brief *draft_deep_brief(struct draft *draft, uint32_t actor);
 struct view *draft_view(struct draft *draft, uint32_t view);
 const struct actor_list **draft_dependants(struct draft *draft, uint32_t actor);
 struct spots **draft_cell(struct draft *draft, uint32_t cell);

@@ -1,7 +1,8 @@
 world_stage = files('stage.c')
 
 test('world',
-  executable('test-world', 'admission.c', 'commits.c', 'extras.c', 'snapshots.c', world_stage,
+  executable('test-world',
+    'admission.c', 'briefs.c', 'commits.c', 'extras.c', 'snapshots.c', world_stage,
     dependencies: [criterion, world],
   ),
   suite: 'unit',

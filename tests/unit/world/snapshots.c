@@ -40,7 +40,7 @@ Test(snapshots, one_change_replaces_as_little_in_a_large_world_as_in_a_small_one
     size_t small = bytes_replaced_by_a_step(2);
     populate(100, 200000);
     cr_assert_eq(bytes_replaced_by_a_step(3), small);
-    cr_assert(small > 0 && small < 16384);
+    cr_assert(small > 0 && small < sizeof(struct snapshot) + 8192);
 }
 
 Test(snapshots, a_published_snapshot_stays_as_it_was_until_its_grace_period_ends)

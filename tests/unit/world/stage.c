@@ -37,14 +37,18 @@ void stage_start(void)
         [LEVEL] = {"level", THRONG_TYPE_UINT8, .max = 9},
         [NAME] = {"name", THRONG_TYPE_STRING, .max_bytes = 4},
     };
-    struct throng_class_spec spec = {"/Test/Thing", .properties = properties,
-                                     .property_count = COUNT_OF(properties)};
+    stage_start_with(&(struct throng_class_spec){"/Test/Thing", .properties = properties,
+                                                 .property_count = COUNT_OF(properties)});
+}
+
+void stage_start_with(const struct throng_class_spec *spec)
+{
     stage = (struct stage){.now_us = US_PER_S};
     stage.world = world_create(&(struct world_config){capacity_defaults(),
                                                       model_defaults(),
                                                       {publish, .retire = retire},
                                                       .random = random_from_number(1)});
-    stage.cls = world_add_class(stage.world, class_create(&spec, NULL), NULL);
+    stage.cls = world_add_class(stage.world, class_create(spec, NULL), NULL);
     stage.source = world_attach(stage.world, &(struct source_events){0});
     cr_assert(world_declare(stage.world, stage.source, 0, stage.cls, NULL));
 }
@@ -79,6 +83,11 @@ void stage_move(uint32_t actor, double x, double y, double z)
     struct throng_value position = throng_vec3(x, y, z);
     value_store(&stage.cls->properties[POSITION], &position, stored, NULL);
     stage_write(actor, POSITION, stored, sizeof stored);
+}
+
+void stage_set_owner(uint32_t actor, uint64_t owner)
+{
+    buffer_advance(&stage.commit, put_u64(begin(OPERATION_SET_OWNER, actor), owner));
 }
 
 void stage_destroy(uint32_t actor)

@@ -28,6 +28,7 @@ extern struct stage {
 } stage;
 
 void stage_start(void);
+void stage_start_with(const struct throng_class_spec *spec); /* another class, position first */
 void stage_stop(void);
 
 /* Ends every grace period. */
@@ -37,6 +38,7 @@ void stage_release(void);
 void stage_spawn(uint32_t actor, uint64_t owner);
 void stage_write(uint32_t actor, uint8_t property, const void *stored, size_t size);
 void stage_move(uint32_t actor, double x, double y, double z);
+void stage_set_owner(uint32_t actor, uint64_t owner);
 void stage_destroy(uint32_t actor);
 
 bool stage_commit(void);
