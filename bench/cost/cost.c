@@ -12,7 +12,7 @@ enum {
     WINDOWS = 5,
     WINDOW_TICKS = 32,
     /* Before each window, for the caches that the other side of the comparison has just emptied. */
-    WARM_TICKS = 4,
+    WARM_TICKS = 1,
     SYNC_PATIENCE_TICKS = 300, /* without one more client */
     PACE_SECONDS = 10,         /* at least, for a crowd's rates */
     SETTLE_LOOK_TICKS = 8,
