@@ -72,6 +72,9 @@ static const struct field fields[] = {
      .min = 0, 50},
     {"rtt_ms", &field_real, AT(rtt_ms), "MS", "live: added delay, half in each direction",
      .min = 0, 2000},
+    {"input_bytes", &field_u32, AT(input_bytes), "B",
+     "live: every client sends an input of this size in each frame; 0 for the workload's own",
+     .min = 0, THRONG_MAX_INPUT_BYTES},
     {"egress_bits_per_s", &field_real, AT(egress_bits_per_s), "N",
      "live: the appliance's egress limit, or 0 for none", .min = 0, 1e13},
     {"queue_delay_s", &field_real, AT(queue_delay_s), "S",
@@ -142,6 +145,8 @@ static void take_defaults(struct options *options, uint64_t given)
     options->newcomers = options->junk_per_s ? NEWCOMERS : 0;
     options->clients += options->newcomers;
     options->scene = options->workload->scene(options->clients);
+    if (options->input_bytes)
+        options->scene.input_bytes = options->input_bytes;
 }
 
 static bool check_scene(const struct options *options, struct throng_error *error)

@@ -96,4 +96,7 @@ void checker_audit(struct checker *checker, struct witness *witness,
 bool checker_is_settled(struct checker *checker, struct witness *witness,
                         const struct sighting *replicas, size_t count, bool final);
 
+/* Once, at the end, for a client that has no witness. */
+void checker_judge_inputs(struct checker *checker, uint32_t player);
+
 const struct findings *checker_findings(const struct checker *checker);

@@ -97,6 +97,12 @@ void judge_lanes(struct checker *checker, struct witness *witness)
             blame_lane(checker, witness, kind);
 }
 
+void checker_judge_inputs(struct checker *checker, uint32_t player)
+{
+    if (checker->record->lanes && checker->record->lanes[player][LANE_INPUTS].wrong)
+        judge_lanes(checker, &(struct witness){.player = player});
+}
+
 /* Any input may be lost, the last one too. So they go on, and one of the later ones must come. */
 bool judge_lanes_are_drained(struct checker *checker, struct witness *witness, bool final)
 {

@@ -1,6 +1,7 @@
 #include "bench/check/lane.h"
 
 #include "bench/dice.h"
+#include "protocol/base/bytes.h"
 
 enum {
     ARG_NUMBER,
@@ -29,8 +30,11 @@ void lane_init(struct lane lanes[LANE_KINDS], uint32_t player, uint32_t input_by
 static void fill(const struct lane *lane, uint64_t number, uint8_t *data)
 {
     struct dice dice = dice_from_seed(lane->name << 32 ^ number, DICE_LANES);
-    for (size_t i = 0; i < lane->message_bytes; i++)
-        data[i] = (uint8_t)dice_u64(&dice);
+    size_t at = 0;
+    for (; at + sizeof(uint64_t) <= lane->message_bytes; at += sizeof(uint64_t))
+        put_u64(data + at, dice_u64(&dice));
+    for (; at < lane->message_bytes; at++)
+        data[at] = (uint8_t)dice_u64(&dice);
 }
 
 void lane_next(struct lane *lane, uint8_t *data)
@@ -38,13 +42,34 @@ void lane_next(struct lane *lane, uint8_t *data)
     fill(lane, ++lane->sent, data);
 }
 
-void lane_take(struct lane *lane, uint64_t number, uint64_t lost, const void *data, size_t size)
+static bool was_sent(const struct lane *lane, uint64_t number, const void *data, size_t size)
 {
     uint8_t sent[THRONG_MAX_INPUT_BYTES];
     fill(lane, number, sent);
-    lane->wrong += number != lane->newest + lost + 1 || number > lane->sent ||
-                   size != lane->message_bytes || memcmp(data, sent, size) != 0;
-    lane->lost += lost;
+    return number <= lane->sent && size == lane->message_bytes && memcmp(data, sent, size) == 0;
+}
+
+/* A new connection counts from 1 again. What the old one had not delivered by then is lost. */
+static void follow_rejoin(struct lane *lane, uint64_t number, const void *data, size_t size)
+{
+    uint64_t rejoined = lane->rejoined;
+    if (rejoined == lane->earlier ||
+        (lane->newest == lane->earlier && lane->earlier + number <= rejoined &&
+         was_sent(lane, lane->earlier + number, data, size)))
+        return;
+    lane->lost += rejoined - lane->newest;
+    lane->newest = lane->earlier = rejoined;
+}
+
+void lane_take(struct lane *lane, uint64_t number, uint64_t lost, const void *data, size_t size)
+{
+    if (number == lost + 1)
+        follow_rejoin(lane, number, data, size);
+    number += lane->earlier;
+    if (number != lane->newest + lost + 1 || !was_sent(lane, number, data, size))
+        lane->wrong++;
+    if (lost)
+        lane->lost += lost;
     if (number > lane->newest)
         lane->newest = number;
 }

@@ -18,13 +18,15 @@ struct lane {
     uint64_t name; /* these two never change; no other lane has the first */
     uint32_t message_bytes;
 
-    /* The sender writes this, before it sends. */
+    /* The sender writes these, before it sends. */
     _Atomic uint64_t sent;
+    _Atomic uint64_t rejoined; /* how many it had sent when its newest connection began */
 
     /* The receiver writes these. */
     _Atomic uint64_t newest; /* the highest number that it has taken */
     _Atomic uint64_t lost;   /* inputs that it was told of as missing */
     _Atomic uint64_t wrong;  /* messages out of turn, or with other bytes than were sent */
+    uint64_t earlier;        /* `rejoined`, for the connection that it is hearing from */
 };
 
 void lane_init(struct lane lanes[LANE_KINDS], uint32_t player, uint32_t input_bytes);
@@ -32,7 +34,8 @@ void lane_init(struct lane lanes[LANE_KINDS], uint32_t player, uint32_t input_by
 /* Writes the next message, of `message_bytes`. */
 void lane_next(struct lane *lane, uint8_t *data);
 
-/* A message has come. `lost` are said to be missing before it. */
+/* A message has come, with its number on its connection. `lost` are said to be missing before it.
+ */
 void lane_take(struct lane *lane, uint64_t number, uint64_t lost, const void *data, size_t size);
 
 /* Calls --------------------------------------------------------------------------------------- */

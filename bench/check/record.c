@@ -25,6 +25,8 @@ static void lay_out(struct record *record, uint8_t *base)
                             sizeof *record->changes);
     record->lanes =
         carve(record, base, scene_has_talk(scene) ? scene->players : 0, sizeof *record->lanes);
+    record->inputs = carve(record, base, scene->input_bytes != 0,
+                           sizeof(struct inputs) + scene->players * sizeof *record->inputs->stamps);
     record->shots.ring = carve(record, base, record->shots.capacity, sizeof(struct shot));
 }
 

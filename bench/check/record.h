@@ -3,13 +3,13 @@
  * frame that each step became. Steps count from 1, and 0 is none.
  *
  * It lies in memory that forked processes share. The simulation writes, and any may read. Only
- * the lanes have writers at both ends.
+ * the lanes and the inputs have writers at both ends.
  */
 #pragma once
 
 #include <stdatomic.h>
 
-#include "bench/check/lane.h"
+#include "bench/check/inputs.h"
 #include "bench/check/shots.h"
 #include "bench/workload/kit.h"
 #include "bench/workload/scene.h"
@@ -42,6 +42,7 @@ struct record {
     struct pose *props;                  /* in the first step */
     struct change *changes;              /* by prop, or NULL if none ever changes */
     struct lane (*lanes)[LANE_KINDS];    /* by player, or NULL if there is no talk */
+    struct inputs *inputs;               /* or NULL if there are none */
     uint64_t *guids;                     /* by actor, once the first step is applied */
     struct shots shots;
 };

@@ -43,8 +43,8 @@ struct figures figures_between(const struct options *options, const struct sampl
         .updates_per_s = counts_between(&from->counts, &to->counts, COUNTER_UPDATES) / seconds,
         .kbit_per_client =
             (after->wire_bytes - before->wire_bytes) * 8 / 1e3 / seconds / options->clients,
-        .p50_ms = service_latency_ms(&before->service, &after->service, 0.50),
-        .p99_ms = service_latency_ms(&before->service, &after->service, 0.99),
+        .p50_ms = latencies_ms(&before->service.latencies, &after->service.latencies, 0.50),
+        .p99_ms = latencies_ms(&before->service.latencies, &after->service.latencies, 0.99),
     };
     for (enum process process = 0; process < PROCESS_COUNT; process++)
         figures.cpu_share[process] =
@@ -87,6 +87,22 @@ static void report_egress(json_t *report, const struct options *options, double 
     json_t *evenness = report_group(report, "least_over_mean");
     report_real(evenness, "served", to->swarm.tally.evenness.client_ticks, 3);
     report_real(evenness, "bytes", to->swarm.tally.evenness.bytes, 3);
+}
+
+static void report_inputs(json_t *report, const struct options *options, double seconds,
+                          const struct sample *from, const struct sample *to,
+                          const struct tally *last)
+{
+    double made = (double)(to->swarm.tally.inputs_made - from->swarm.tally.inputs_made);
+    double arrived = (double)latencies_count(NULL, &last->input_delays);
+    double added_ms = options->rtt_ms / 2;
+    json_t *inputs = report_group(report, "inputs");
+    report_count(inputs, "bytes", options->scene.input_bytes);
+    report_real(inputs, "made_ratio", made / seconds / options->tick_hz / options->clients, 4);
+    report_real(inputs, "delivered_ratio", ratio(arrived, (double)last->inputs_made), 6);
+    json_t *delay = report_group(inputs, "delay_ms");
+    report_real(delay, "p50", fmax(latencies_ms(NULL, &last->input_delays, 0.50) - added_ms, 0), 1);
+    report_real(delay, "p99", fmax(latencies_ms(NULL, &last->input_delays, 0.99) - added_ms, 0), 1);
 }
 
 static void report_storm(json_t *report, const struct options *options, double seconds,
@@ -145,6 +161,8 @@ json_t *figures_report(const struct options *options, const struct sample *calm,
     report_real(report, "seconds", figures.seconds, 2);
     report_real(report, "connect_s", (double)last->connect_us / US_PER_S, 3);
     report_real(report, "served_ratio", figures.served_ratio, 4);
+    report_real(report, "client_ticks_per_s",
+                figures.served_ratio * options->tick_hz * options->clients, 0);
     json_t *latency = report_group(report, "latency_ms");
     report_real(latency, "p50", figures.p50_ms, 1);
     report_real(latency, "p99", figures.p99_ms, 1);
@@ -158,6 +176,8 @@ json_t *figures_report(const struct options *options, const struct sample *calm,
                       counts_between(&from->counts, &to->counts, COUNTER_CLIENT_TICKS)),
                 4);
     report_egress(report, options, figures.seconds, from, to);
+    if (options->scene.input_bytes)
+        report_inputs(report, options, figures.seconds, from, to, last);
     if (options->scene.nearest)
         report_paces(report, &to->swarm.tally);
     if (options->scene.shots_per_s)

@@ -6,7 +6,8 @@
 #include "protocol/feed.h"
 
 enum {
-    REST_POLL_MS = 10
+    REST_POLL_MS = 10,
+    INPUT_POLL_US = US_PER_MS,
 };
 
 static uint64_t real_clock_us(void *context)
@@ -21,9 +22,14 @@ static bool wait_until(struct simulation *simulation, uint64_t due_us, struct th
     uint64_t now_us = host_now_us();
     if (!simulation_wait(simulation, (int)((max_u64(due_us, now_us) - now_us) / US_PER_MS), error))
         return false;
-    now_us = host_now_us();
-    if (now_us < due_us)
-        host_sleep_us(due_us - now_us);
+    /* A game may take its inputs once a frame, but that wait is no part of the appliance's delay.
+     */
+    uint64_t nap_us = simulation->record->inputs ? INPUT_POLL_US : UINT64_MAX;
+    while ((now_us = host_now_us()) < due_us) {
+        host_sleep_us(min_u64(due_us - now_us, nap_us));
+        if (simulation->record->inputs && !simulation_wait(simulation, 0, error))
+            return false;
+    }
     return true;
 }
 

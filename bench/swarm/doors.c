@@ -38,7 +38,8 @@ static void make_client(struct swarm *swarm, uint32_t client, const struct thron
     issue_token(swarm, client, now_us, token);
     struct full_config shared = {config->record, swarm->checker, level, config->fault};
     if (client % swarm->full_stride) {
-        light_start(&swarm->lights[client], token, swarm->ciphers, &config->random);
+        struct voice voice = {config->record, client, .fault = config->fault};
+        light_start(&swarm->lights[client], token, swarm->ciphers, &voice, &config->random);
     } else if (swarm->fulls[client]) {
         full_restart(swarm->fulls[client], token, &shared, &config->random);
         swarm->tally.full_rejoins++;
@@ -117,6 +118,10 @@ static void rejoin(struct swarm *swarm, uint32_t client, uint64_t now_us)
     swarm->tally.rejoins++;
     swarm->config.wire->rebind(swarm->config.wire, client);
     swarm->lights[client] = (struct light){0};
+    if (swarm->config.record->inputs) {
+        struct lane *lane = &swarm->config.record->lanes[client][LANE_INPUTS];
+        lane->rejoined = lane->sent;
+    }
     make_client(swarm, client, NULL, now_us);
     traffic_speak(swarm, client, now_us);
 }

@@ -3,9 +3,18 @@
 #include <stdlib.h>
 
 #include "bench/host.h"
+#include "sdk/client/outbox.h"
+
+/* The outbox is libthrong-client's own, so that inputs are numbered and repeated as a game's are.
+ */
+struct mouth {
+    struct voice voice;
+    struct outbox outbox;
+};
 
 void light_start(struct light *light, const uint8_t token[THRONG_TOKEN_BYTES],
-                 const struct fast_ciphers *ciphers, struct random *random)
+                 const struct fast_ciphers *ciphers, const struct voice *voice,
+                 struct random *random)
 {
     struct token parsed;
     if (!token_read(token, THRONG_TOKEN_BYTES, &parsed, NULL))
@@ -15,12 +24,26 @@ void light_start(struct light *light, const uint8_t token[THRONG_TOKEN_BYTES],
         offer |= fast_ciphers_get(ciphers, id) ? 1U << id : 0;
     light->dialer = host_allocate(1, sizeof *light->dialer);
     dialer_init(light->dialer, &parsed, offer, random);
+    if (!voice->record->inputs)
+        return;
+    light->mouth = host_allocate(1, sizeof *light->mouth);
+    light->mouth->voice = *voice;
+    outbox_init(&light->mouth->outbox);
+}
+
+static void drop_dialer(struct light *light)
+{
+    free(light->dialer);
+    light->dialer = NULL;
 }
 
 void light_free(struct light *light)
 {
-    free(light->dialer);
-    light->dialer = NULL;
+    drop_dialer(light);
+    if (light->mouth)
+        outbox_free(&light->mouth->outbox);
+    free(light->mouth);
+    light->mouth = NULL;
 }
 
 static void end(struct light *light, enum throng_disconnect_reason reason)
@@ -64,7 +87,7 @@ bool light_receive(struct light *light, const struct fast_ciphers *ciphers, uint
 
     light->heard_us = now_us;
     if (UNLIKELY(light->dialer)) {
-        light_free(light);
+        drop_dialer(light);
         light->standing.state = THRONG_CLIENT_CONNECTED;
     }
     if (!reader_left(&payload))
@@ -83,6 +106,15 @@ static size_t seal(struct light *light, uint8_t *packet, const uint8_t *payload_
     return link_seal(&light->link, light->seal_key, packet, payload_size);
 }
 
+static uint8_t *put_inputs(struct mouth *mouth, uint8_t *at, const uint8_t *end, uint64_t now_us)
+{
+    uint8_t input[THRONG_MAX_INPUT_BYTES];
+    size_t size = voice_input(&mouth->voice, input, now_us);
+    if (size && !outbox_input(&mouth->outbox, input, size, NULL))
+        host_must(NULL); /* every packet has room for all that waits, so the queue is not full */
+    return outbox_write(&mouth->outbox, at, end, now_us);
+}
+
 size_t light_send(struct light *light, uint8_t out[MAX_DATAGRAM_BYTES], uint64_t now_us)
 {
     if (UNLIKELY(light->standing.state == THRONG_CLIENT_DISCONNECTED))
@@ -97,8 +129,11 @@ size_t light_send(struct light *light, uint8_t out[MAX_DATAGRAM_BYTES], uint64_t
         end(light, THRONG_DISCONNECT_TIMED_OUT);
         return 0;
     }
-    uint8_t *at = out + LINK_HEADER_BYTES;
-    return seal(light, out, light->link.received.newest ? put_ack(at, &light->link) : at);
+    uint8_t *payload = out + LINK_HEADER_BYTES;
+    uint8_t *at = light->link.received.newest ? put_ack(payload, &light->link) : payload;
+    if (light->mouth && light->standing.frame)
+        at = put_inputs(light->mouth, at, payload + MAX_PAYLOAD_BYTES, now_us);
+    return seal(light, out, at);
 }
 
 size_t light_leave(struct light *light, uint8_t out[MAX_DATAGRAM_BYTES])

@@ -1,6 +1,5 @@
 #include "bench/swarm/meter.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "bench/host.h"
@@ -9,32 +8,6 @@ struct delivery {
     uint64_t frame, at_us;
     uint32_t client;
 };
-
-/* A bucket's number is a small float: a shift, and the leading bits. */
-static size_t bucket_of(uint64_t latency_us)
-{
-    latency_us = min_u64(latency_us, UINT32_MAX);
-    unsigned shift = bit_length(latency_us >> LATENCY_BITS);
-    return shift << LATENCY_BITS | latency_us >> shift;
-}
-
-static double bucket_middle_us(size_t bucket)
-{
-    return ldexp((double)(bucket & low_bits(LATENCY_BITS)) + 0.5, (int)(bucket >> LATENCY_BITS));
-}
-
-double service_latency_ms(const struct service *from, const struct service *to, double share)
-{
-    uint64_t total = 0, seen = 0;
-    for (size_t bucket = 0; bucket < LATENCY_BUCKETS; bucket++)
-        total += to->latencies[bucket] - from->latencies[bucket];
-    for (size_t bucket = 0; bucket < LATENCY_BUCKETS; bucket++) {
-        seen += to->latencies[bucket] - from->latencies[bucket];
-        if (seen && (double)seen >= share * (double)total)
-            return bucket_middle_us(bucket) / US_PER_MS;
-    }
-    return 0;
-}
 
 void meter_init(struct meter *meter, const struct record *record)
 {
@@ -69,7 +42,7 @@ static void count(struct meter *meter, const struct delivery *delivery)
     meter->service.client_ticks++;
     for (uint64_t at = max_u64(had ? had + 1 : step, record_oldest(record)); at <= step; at++) {
         uint64_t committed_us = min_u64(record_step(record, at)->committed_us, delivery->at_us);
-        meter->service.latencies[bucket_of(delivery->at_us - committed_us)]++;
+        latencies_add(&meter->service.latencies, delivery->at_us - committed_us);
     }
 }
 

@@ -4,20 +4,11 @@
 #include "bench/check/record.h"
 #include "protocol/base/queue.h"
 
-enum {
-    /* A latency keeps this many of its leading bits, which makes it good to 1%. */
-    LATENCY_BITS = 7,
-    LATENCY_BUCKETS = 32 << LATENCY_BITS,
-};
-
 /* Running totals. */
 struct service {
-    uint64_t client_ticks;               /* that carried a newer step */
-    uint64_t latencies[LATENCY_BUCKETS]; /* one for each client and step */
+    uint64_t client_ticks;      /* that carried a newer step */
+    struct latencies latencies; /* one for each client and step */
 };
-
-/* The latency that `share` of those between two totals stayed within, or 0 if there were none. */
-double service_latency_ms(const struct service *from, const struct service *to, double share);
 
 /* What the least served client has had, over the mean. */
 struct evenness {

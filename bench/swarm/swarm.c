@@ -49,6 +49,8 @@ void swarm_cue(struct swarm *swarm, enum cue cue, uint64_t now_us)
     if (swarm->cue < CUE_STIR)
         swarm->stirred_us = now_us;
     swarm->cue = cue;
+    if (swarm->config.record->inputs)
+        swarm->config.record->inputs->counting = cue == CUE_MEASURE;
     if (cue == CUE_MEASURE)
         meter_start_shares(&swarm->meter);
     for (uint32_t client = 0; client < swarm->started; client += swarm->full_stride) {
@@ -73,6 +75,9 @@ bool swarm_is_settled(struct swarm *swarm, bool final)
         settled &= full_is_settled(full, &swarm->view, final);
         swarm->tally.verified += final && !full->witness.mismatched;
     }
+    for (uint32_t client = 0; final && client < swarm->started; client++)
+        if (!swarm->fulls[client])
+            checker_judge_inputs(swarm->checker, client);
     return settled;
 }
 
@@ -111,6 +116,10 @@ void swarm_tally(const struct swarm *swarm, struct tally *tally)
     tally->findings = *checker_findings(swarm->checker);
     tally_fulls(swarm, tally);
     const struct record *record = swarm->config.record;
+    if (record->inputs) {
+        tally->inputs_made = record->inputs->made;
+        tally->input_delays = record->inputs->delays;
+    }
     for (uint32_t client = 0; record->lanes && client < swarm->started; client++) {
         const struct lane *lanes = record->lanes[client];
         for (enum lane_kind kind = 0; kind < LANE_KINDS; kind++)
@@ -134,7 +143,7 @@ struct swarm *swarm_create(const struct swarm_config *config, uint64_t now_us)
     struct swarm *swarm = host_allocate(1, sizeof *swarm);
     swarm->config = *config;
     swarm->clients = clients;
-    bool all_full = scene->placed || scene_has_talk(scene);
+    bool all_full = scene->placed || scene->calls_per_s;
     swarm->full_stride = all_full ? 1 : max_u64(min_u64(clients / FULL_AT_LEAST, FULL_ONE_IN), 1);
     swarm->lights = host_allocate(clients, sizeof *swarm->lights);
     swarm->fulls = host_allocate(clients, sizeof(struct full *));

@@ -1,6 +1,6 @@
 /*
  * The swarm: a client for every player, in one thread, behind a network with loss and delay. Most
- * are light; at least 2%, and at least 100, are full. All are if the scene has a level or talk.
+ * are light; at least 2%, and at least 100, are full. All are if the scene has a level or calls.
  * It is given its time and its wire.
  */
 #pragma once
@@ -32,7 +32,7 @@ struct swarm_config {
 enum cue {
     CUE_JOIN,
     CUE_STIR,    /* the first wave has state: junk begins, and so do the scene's rejoins */
-    CUE_MEASURE, /* the newcomers all ask at once, and evenness and paces count from here */
+    CUE_MEASURE, /* the newcomers all ask at once, and evenness, paces and inputs count from here */
     CUE_HUSH,    /* the world has come to rest, so junk, rejoins and calls end */
 };
 
@@ -61,6 +61,8 @@ struct tally {
     uint64_t unsent;     /* datagrams that the wire had no room for */
     uint64_t refused;    /* packets from the appliance that were late, or no good */
     uint64_t messages[LANE_KINDS], inputs_lost; /* as their receivers saw them */
+    uint64_t inputs_made;                       /* between CUE_MEASURE and CUE_HUSH */
+    struct latencies input_delays;              /* of those of them that came */
     struct service service;
     struct findings findings;
 };

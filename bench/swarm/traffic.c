@@ -74,10 +74,10 @@ static bool send_one(struct swarm *swarm, uint32_t client, uint64_t now_us)
     return size;
 }
 
-/* Only calls and inputs can make a second datagram due. */
+/* Only a full client's calls and inputs can make a second datagram due. */
 void traffic_speak(struct swarm *swarm, uint32_t client, uint64_t now_us)
 {
-    while (send_one(swarm, client, now_us) && swarm->config.record->lanes)
+    while (send_one(swarm, client, now_us) && swarm->fulls[client] && swarm->config.record->lanes)
         continue;
 }
 

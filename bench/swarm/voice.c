@@ -17,16 +17,21 @@ static bool is_due(uint64_t *due_us, uint32_t per_s, uint64_t now_us)
 
 static bool suffers(const struct voice *voice, const struct lane *lane, enum fault fault)
 {
-    return voice->fault == fault && voice->player == FAULT_VICTIM && lane->sent == FAULT_MESSAGE;
+    bool is_victim = voice->player == FAULT_VICTIM ||
+                     (voice->player == FAULT_LIGHT_VICTIM && fault == FAULT_INPUT);
+    return voice->fault == fault && is_victim && lane->sent == FAULT_MESSAGE;
 }
 
-static void send_input(const struct voice *voice, struct throng_client *client)
+size_t voice_input(struct voice *voice, uint8_t data[THRONG_MAX_INPUT_BYTES], uint64_t now_us)
 {
-    struct lane *lane = &voice->record->lanes[voice->player][LANE_INPUTS];
-    uint8_t data[THRONG_MAX_INPUT_BYTES];
+    const struct record *record = voice->record;
+    if (!is_due(&voice->input_due_us, record->inputs ? record->tick_hz : 0, now_us))
+        return 0;
+    struct lane *lane = &record->lanes[voice->player][LANE_INPUTS];
     lane_next(lane, data);
     data[0] ^= suffers(voice, lane, FAULT_INPUT);
-    throng_client_input(client, data, lane->message_bytes, NULL);
+    inputs_note_made(record->inputs, voice->player, lane->sent, now_us);
+    return lane->message_bytes;
 }
 
 static void call_server(const struct voice *voice, struct throng_client *client)
@@ -48,8 +53,10 @@ void voice_speak(struct voice *voice, struct throng_client *client, uint64_t now
     const struct scene *scene = &voice->record->scene;
     if (throng_client_state(client) != THRONG_CLIENT_CONNECTED)
         return;
-    if (is_due(&voice->input_due_us, scene->input_bytes ? voice->record->tick_hz : 0, now_us))
-        send_input(voice, client);
+    uint8_t input[THRONG_MAX_INPUT_BYTES];
+    size_t size = voice_input(voice, input, now_us);
+    if (size)
+        throng_client_input(client, input, size, NULL);
     if (is_due(&voice->call_due_us, voice->hushed ? 0 : scene->calls_per_s, now_us))
         call_server(voice, client);
 }

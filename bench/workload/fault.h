@@ -14,7 +14,7 @@
     X(ITEM, "item", scene->equipped)     /* one player's inventory is never edited */             \
     X(SERVER_CALL, "server_call", scene->calls_per_s) /* one client makes a call twice */         \
     X(OWNER_CALL, "owner_call", scene->calls_per_s)   /* one call to a client is left out */      \
-    X(INPUT, "input", scene->input_bytes)             /* one input has a wrong byte */
+    X(INPUT, "input", scene->input_bytes)             /* an input of two clients is wrong */
 
 enum fault {
 #define X(NAME, ...) FAULT_##NAME,
@@ -24,8 +24,9 @@ enum fault {
 };
 
 enum {
-    FAULT_VICTIM = 0,  /* the player: its client is a full one */
-    FAULT_MESSAGE = 2, /* the number of the call or the input */
+    FAULT_VICTIM = 0,       /* the player: its client is a full one */
+    FAULT_LIGHT_VICTIM = 1, /* for inputs: its client is a light one, if any is */
+    FAULT_MESSAGE = 2,      /* the number of the call or the input */
 };
 
 /* NULL after the last. */

@@ -70,7 +70,7 @@ static inline const struct herd *scene_herd_of(const struct scene *scene, uint32
     return NULL;
 }
 
-/* Whether clients have more to say than acks, which light ones cannot. */
+/* Whether clients have more to say than acks. */
 static inline bool scene_has_talk(const struct scene *scene)
 {
     return scene->input_bytes || scene->calls_per_s;

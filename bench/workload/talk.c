@@ -22,9 +22,14 @@ void talk_on_called(void *user, uint64_t client_id, throng_actor actor, int rpc,
 void talk_on_input(void *user, uint64_t client_id, uint64_t number, uint64_t lost, const void *data,
                    size_t size)
 {
-    struct lane *lanes = lanes_of(user, client_id);
-    if (lanes)
-        lane_take(&lanes[LANE_INPUTS], number, lost, data, size);
+    const struct simulation *simulation = user;
+    struct lane *lanes = lanes_of(simulation, client_id);
+    if (!lanes)
+        return;
+    lane_take(&lanes[LANE_INPUTS], number, lost, data, size);
+    if (simulation->record->inputs)
+        inputs_note_taken(simulation->record->inputs, (uint32_t)client_id, &lanes[LANE_INPUTS],
+                          simulation->config.clock_us(simulation->config.clock_context));
 }
 
 static void call_owner(struct simulation *simulation, uint32_t player, struct lane *lane)

@@ -108,6 +108,7 @@ test_bad_values_are_refused_with_the_limit() {
     fails 2 "the limit is 2000000" throng-bench cost idle --clients 20000
     fails 2 "island takes at most" throng-bench live island --clients 10000
     fails 2 "at most 30 frames a second" throng-bench live crowd --tick-hz 60
+    fails 2 "--input-bytes: '241' is not from 0 to 240" throng-bench live arena --input-bytes 241
     fails 2 "arena has nothing for the fault 'item'" throng-bench cost arena --fault item
     fails 2 "--rtt-ms is for \`live\`" throng-bench cost arena --rtt-ms 50
     fails 2 "--key-file is needed with --appliance" throng-bench live arena --appliance run

@@ -26,6 +26,20 @@ test_island_holds_under_loss_and_delay() {
         '.messages_checked | .server_calls > 0 and .owner_calls > 0 and .inputs > 0'
 }
 
+test_light_clients_send_inputs_too_and_repeat_them_against_loss() {
+    live arena --clients 200 --tick-hz 10 --input-bytes 13 --loss 10 --seconds 1
+    # One input in ten would be lost without its repeats.
+    report_has '.mismatches == 0' '.inputs | .bytes == 13 and .made_ratio > 0' \
+        '.inputs.delivered_ratio | . > 0.97 and . <= 1' '.inputs.delay_ms | .p99 > .p50' \
+        '.messages_checked.inputs > 0' '.client_ticks_per_s > 0'
+}
+
+test_a_wrong_input_fails_the_run_from_a_light_client_as_from_a_full_one() {
+    catches input live arena --clients 200 --tick-hz 10 --input-bytes 32 --seconds 0.1 \
+        --queue-delay-s 3600
+    report_has '.mismatches_by_kind.input == 2'
+}
+
 test_one_cpu_and_kernel_sockets_will_do() {
     local cpu
     cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')

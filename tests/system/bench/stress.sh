@@ -11,10 +11,10 @@ test_storm_checks_projectiles_and_clients_that_rejoin() {
         '.storm | has("rejoins_per_s") and has("projectiles_per_s")'
 }
 
-test_storm_rejoins_from_new_sockets() {
-    live storm --clients 40 --port socket --seconds 0.5
+test_storm_rejoins_from_new_sockets_and_numbers_its_inputs_anew() {
+    live storm --clients 40 --port socket --seconds 0.5 --input-bytes 8
     report_has '.tick_hz == 15' '.verified_clients == 40' '.mismatches == 0' \
-        '.storm.rejoins_checked > 0'
+        '.storm.rejoins_checked > 0' '.inputs.delivered_ratio > 0'
 }
 
 test_storm_holds_under_an_egress_limit() {

@@ -10,7 +10,6 @@ enum {
 
 static struct record *record;
 static struct meter meter;
-static const struct service nothing;
 
 static void start(void)
 {
@@ -88,6 +87,6 @@ Test(record, a_step_that_a_client_skipped_is_late_until_the_next_one_comes)
     meter_note(&meter, 0, 3, 3 * TICK_US + 4 * US_PER_MS);
     meter_catch_up(&meter);
     cr_assert_eq(meter.service.client_ticks, 2);
-    cr_assert_float_eq(service_latency_ms(&nothing, &meter.service, 0.50), 4, 0.04);
-    cr_assert_float_eq(service_latency_ms(&nothing, &meter.service, 0.99), 104, 1.04);
+    cr_assert_float_eq(latencies_ms(NULL, &meter.service.latencies, 0.50), 4, 0.04);
+    cr_assert_float_eq(latencies_ms(NULL, &meter.service.latencies, 0.99), 104, 1.04);
 }
