@@ -269,6 +269,22 @@ Test(island_check, calls_must_come_once_each_in_order_and_to_the_last)
     expect(MISMATCH_OWNER_CALL, 4);
 }
 
+Test(island_check, a_client_that_rejoins_numbers_its_inputs_anew)
+{
+    struct lane *lane = &lanes[LANE_INPUTS];
+    uint8_t inputs[1 + 4][INPUT_BYTES];
+    for (size_t number = 1; number < COUNT_OF(inputs); number++)
+        lane_next(lane, inputs[number]);
+    lane->rejoined = 2;
+    lane_take(lane, 1, 0, inputs[1], INPUT_BYTES); /* late, from the old connection */
+    lane_take(lane, 1, 0, inputs[3], INPUT_BYTES);
+    lane_take(lane, 2, 0, inputs[4], INPUT_BYTES);
+    cr_assert_eq(lane->wrong, 0);
+    cr_assert_eq(lane->lost, 1);
+    lane_take(lane, 1, 0, inputs[3], INPUT_BYTES);
+    cr_assert_eq(lane->wrong, 1);
+}
+
 Test(island_check, inputs_may_have_only_gaps_that_are_marked_and_may_not_dry_up)
 {
     struct lane *lane = &lanes[LANE_INPUTS];

@@ -1,6 +1,7 @@
 test('bench',
   executable('bench_test',
     'checker_test.c',
+    'crowd_test.c',
     'island_check_test.c',
     'island_test.c',
     'record_test.c',
