@@ -296,35 +296,38 @@ void value_store_default(const struct property *property, uint8_t *stored)
 struct throng_value value_load(const struct property *property, const uint8_t *stored)
 {
     const struct throng_property_spec *spec = property->spec;
-    struct throng_value value = throng_value_of_kind(type_kind(spec->type));
     uint64_t lane = load_uint(stored, property->lane_bytes);
 
+    /* A literal is made where the caller wants it. A copy would wait for the stores that made it.
+     */
     switch (spec->type) {
     case THRONG_TYPE_BOOL:
         return throng_bool(lane);
     case THRONG_TYPE_FLOAT:
     case THRONG_TYPE_DOUBLE:
-        return throng_real(value_load_real(property, stored, 0));
+        return (struct throng_value){THRONG_KIND_REAL,
+                                     .as.real = value_load_real(property, stored, 0)};
     case THRONG_TYPE_VEC3:
-        for (size_t i = 0; i < 3; i++)
-            value.as.vector[i] = value_load_real(property, stored, i);
-        return value;
+        return (struct throng_value){THRONG_KIND_VEC3,
+                                     .as.vector = {value_load_real(property, stored, 0),
+                                                   value_load_real(property, stored, 1),
+                                                   value_load_real(property, stored, 2)}};
     case THRONG_TYPE_NORMAL:
         return unpack_normal(lane, spec->bits);
     case THRONG_TYPE_ANGLE:
-        return throng_real(value_load_angle(property, stored));
+        return (struct throng_value){THRONG_KIND_REAL,
+                                     .as.real = value_load_angle(property, stored)};
     case THRONG_TYPE_QUAT:
         return unpack_quat(lane, spec->bits);
     case THRONG_TYPE_STRING:
     case THRONG_TYPE_BYTES:
-        value.as.span.data = (const char *)stored + property->lane_bytes;
-        value.as.span.size = lane;
-        return value;
+        return (struct throng_value){
+            type_kind(spec->type), .as.span = {(const char *)stored + property->lane_bytes, lane}};
     case THRONG_TYPE_STRUCT:
     case THRONG_TYPE_ARRAY:
         return list_load(property, stored);
     default:
-        value.as.natural = lane + (uint64_t)property->low;
-        return value;
+        return (struct throng_value){type_kind(spec->type),
+                                     .as.natural = lane + (uint64_t)property->low};
     }
 }

@@ -26,6 +26,19 @@ static inline void read_update(struct decoder *decoder, uint64_t number, record_
         decoder_read_records(decoder, slot->replica, read_record);
 }
 
+/* A whole frame of the game has run since the last packet, so the replicas are seldom in a cache.
+ */
+__attribute__((always_inline)) static inline void prefetch_replica(const struct replicas *replicas,
+                                                                   uint64_t number)
+{
+    const struct throng_replica *replica =
+        number < replicas->slot_count ? replicas->slots[number].replica : NULL;
+    if (!replica)
+        return;
+    __builtin_prefetch(&replica->extras);
+    __builtin_prefetch(replica->state + sizeof(uint64_t));
+}
+
 /* Messages ------------------------------------------------------------------------------------ */
 
 static bool read_refusal(struct decoder *decoder)
@@ -80,6 +93,8 @@ static void read_delta_map(struct decoder *decoder, uint64_t block)
     if (!require(decoder, block < MAX_CHANNELS / BLOCK_SLOTS))
         return;
     FOR_EACH_BIT (place, places)
+        prefetch_replica(&decoder->scene->replicas, block * BLOCK_SLOTS + place);
+    FOR_EACH_BIT (place, places)
         read_update(decoder, block * BLOCK_SLOTS + place, record_read_delta);
 }
 
@@ -89,6 +104,8 @@ static void read_delta_list(struct decoder *decoder, uint64_t block)
     const uint8_t *places = read_span(&decoder->in, count);
     if (!require(decoder, block < MAX_CHANNELS / BLOCK_SLOTS))
         return;
+    for (size_t i = 0; i < count; i++)
+        prefetch_replica(&decoder->scene->replicas, block * BLOCK_SLOTS + places[i]);
     for (size_t i = 0; i < count && require(decoder, places[i] < BLOCK_SLOTS); i++)
         read_update(decoder, block * BLOCK_SLOTS + places[i], record_read_delta);
 }
