@@ -54,7 +54,8 @@ static bool synchronise(struct rig *rig, struct reading *now, struct throng_erro
 {
     const struct options *options = rig_options(rig);
     for (uint32_t synced = 0, waited = 0; synced < options->clients; synced = now->tally.synced) {
-        if (!rig_tick(rig, true, error))
+        if (!(now->tally.connected < options->clients ? rig_tick_for_joins(rig, error)
+                                                      : rig_tick(rig, true, error)))
             return false;
         rig_read(rig, now);
         if (!tally_is_whole(&now->tally, error))

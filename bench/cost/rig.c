@@ -14,6 +14,8 @@
 enum {
     FEED_READ_BYTES = 1 << 20,
     BACKED_UP_SLEEP_US = 100,
+    JOIN_TICKS = 10, /* for all to ask: every tick until then serves those that have joined */
+    JOINS_IN_A_SLICE = 400, /* each takes two places in a shard's ring to control */
 };
 
 struct rig {
@@ -75,9 +77,9 @@ static bool run_control(struct rig *rig, struct throng_error *error)
     return true;
 }
 
-bool rig_tick(struct rig *rig, bool moving, struct throng_error *error)
+static bool advance(struct rig *rig, uint64_t elapsed_us, bool moving, struct throng_error *error)
 {
-    rig->now.us += rig->tick_us;
+    rig->now.us += elapsed_us;
     if ((moving && !simulation_step(rig->simulation, error)) || !run_control(rig, error))
         return false;
 
@@ -91,6 +93,21 @@ bool rig_tick(struct rig *rig, bool moving, struct throng_error *error)
         continue;
     swarm_send(rig->swarm, rig->now.us);
     return true;
+}
+
+bool rig_tick(struct rig *rig, bool moving, struct throng_error *error)
+{
+    return advance(rig, rig->tick_us, moving, error);
+}
+
+bool rig_tick_for_joins(struct rig *rig, struct throng_error *error)
+{
+    uint32_t slices = rig->options->clients / (JOIN_TICKS * JOINS_IN_A_SLICE) + 1;
+    uint64_t slice_us = rig->tick_us / slices;
+    for (uint32_t slice = 1; slice < slices; slice++)
+        if (!advance(rig, slice_us, false, error))
+            return false;
+    return advance(rig, rig->tick_us - (slices - 1) * slice_us, true, error);
 }
 
 void rig_run_as_shard(struct rig *rig, void (*function)(void *context), void *context)
@@ -201,6 +218,7 @@ struct rig *rig_create(const struct options *options, struct throng_error *error
         .random = random_split(&rig->random),
         .tick_hz = options->tick_hz,
         .fault = options->fault,
+        .joins_per_s = options->clients * options->tick_hz / JOIN_TICKS,
         .up_delay_us = RIG_ACK_LAG_TICKS * rig->tick_us,
     };
     random_fill(&rig->random, swarm.realm.key, sizeof swarm.realm.key);

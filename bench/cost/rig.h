@@ -28,6 +28,9 @@ const struct options *rig_options(const struct rig *rig);
 /* In turn: the simulation if it is `moving`, control, the shards all at once, and the swarm. */
 bool rig_tick(struct rig *rig, bool moving, struct throng_error *error);
 
+/* A moving one, in which control has more turns, so that many clients can get in. */
+bool rig_tick_for_joins(struct rig *rig, struct throng_error *error);
+
 /* Runs a function on a shard's thread, since cores can differ in speed from moment to moment. */
 void rig_run_as_shard(struct rig *rig, void (*function)(void *context), void *context);
 

@@ -70,8 +70,9 @@ static uint64_t joins_due(const struct swarm *swarm, uint64_t now_us)
         return min_u64((uint64_t)ceil((double)elapsed_us / US_PER_S / within_s * wave), wave);
 
     uint64_t rtt_us = config->up_delay_us + config->down_delay_us;
-    uint64_t most_joining = JOINS_AHEAD + JOINS_PER_S * HANDSHAKE_ROUND_TRIPS * rtt_us / US_PER_S;
-    return min_u64(min_u64(elapsed_us * JOINS_PER_S / US_PER_S, wave),
+    uint64_t per_s = max_u64(config->joins_per_s, JOINS_PER_S);
+    uint64_t most_joining = JOINS_AHEAD + per_s * HANDSHAKE_ROUND_TRIPS * rtt_us / US_PER_S;
+    return min_u64(min_u64(elapsed_us * per_s / US_PER_S, wave),
                    swarm->tally.connected + swarm->tally.ended + most_joining);
 }
 

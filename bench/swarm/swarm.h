@@ -24,8 +24,9 @@ struct swarm_config {
     double loss; /* the chance, in each direction */
     uint64_t up_delay_us, down_delay_us;
     bool egress_limited;
-    uint32_t newcomers;  /* so many of the clients, the last, wait for CUE_MEASURE */
-    uint32_t junk_per_s; /* only on memif */
+    uint32_t joins_per_s; /* of the first wave, if more than suits real time */
+    uint32_t newcomers;   /* so many of the clients, the last, wait for CUE_MEASURE */
+    uint32_t junk_per_s;  /* only on memif */
 };
 
 /* They come in this order. Those in the middle may be left out. */
