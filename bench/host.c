@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+enum {
+    HUGE_PAGE_BYTES = 2 << 20
+};
+
 void *host_must(void *memory)
 {
     if (memory)
@@ -16,7 +20,12 @@ void *host_must(void *memory)
 void *host_allocate(size_t count, size_t item_bytes)
 {
     size_t bytes = round_up(count * item_bytes + 1, CACHE_LINE_BYTES);
-    return memset(host_must(aligned_alloc(CACHE_LINE_BYTES, bytes)), 0, bytes);
+    if (bytes < HUGE_PAGE_BYTES)
+        return memset(host_must(aligned_alloc(CACHE_LINE_BYTES, bytes)), 0, bytes);
+    bytes = round_up(bytes, HUGE_PAGE_BYTES);
+    void *memory = host_must(aligned_alloc(HUGE_PAGE_BYTES, bytes));
+    madvise(memory, bytes, MADV_HUGEPAGE); /* only advice */
+    return memset(memory, 0, bytes);
 }
 
 void *host_share(size_t bytes)

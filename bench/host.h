@@ -14,7 +14,8 @@ enum {
 /* Returns `memory`. NULL ends the program with a message: no run can go on without its memory. */
 void *host_must(void *memory);
 
-/* Zeroed, and aligned to a cache line. For free(). */
+/* Zeroed, aligned to a cache line, and with its pages in place: huge ones if it is large. For
+ * free(). */
 void *host_allocate(size_t count, size_t item_bytes);
 
 /* Zeroed, and shared with the processes that are forked afterwards. */

@@ -48,7 +48,7 @@ static bool stayed(const struct checker *checker, const struct audit *audit, uin
 static void audit_held(struct checker *checker, struct audit *audit, const struct sighting *replica)
 {
     const struct record *record = checker->record;
-    uint32_t actor = map_get(&checker->actors, replica->guid);
+    uint32_t actor = judge_actor(checker, replica);
     if (actor == MAP_NONE || stayed(checker, audit, actor, audit->lingering, false)) {
         audit_differ(checker, audit, MISMATCH_EXTRA, replica->guid);
         return;
@@ -81,29 +81,46 @@ static void audit_near(struct checker *checker, struct audit *audit, uint32_t ac
         audit_differ(checker, audit, MISMATCH_MISSING, guid);
 }
 
+/*
+ * A mover is missing only if it was in range in every step of a span. So any one of those steps
+ * will do to find them by, and one strip serves all audits of several frames.
+ */
+static void audit_other_movers(struct checker *checker, struct audit *audit)
+{
+    const struct record *record = checker->record;
+    if (checker->movers_step < audit->noticed || checker->movers_step > audit->newest) {
+        checker->movers_step = max_u64(audit->noticed, audit->newest - 1);
+        strip_refill(&checker->movers, record_pose(record, checker->movers_step, 0));
+    }
+    struct pose eye = *record_pose(record, checker->movers_step, audit->witness->player);
+    uint32_t reach_cm = (uint32_t)(record->scene.mover_cull_m * CM_PER_M) + 1;
+    for (struct strip_run run = strip_near(&checker->movers, &eye, reach_cm); run.at < run.end;
+         run.at++)
+        if (pose_is_in_square(&run.at->pose, &eye, reach_cm) &&
+            pose_is_within(&run.at->pose, &eye, reach_cm))
+            audit_near(checker, audit, run.at->index);
+}
+
+static void audit_other_props(struct checker *checker, struct audit *audit)
+{
+    const struct record *record = checker->record;
+    const struct pose *eye = record_pose(record, audit->newest, audit->witness->player);
+    double cull_cm = record->scene.prop_cull_m * CM_PER_M;
+    for (struct strip_run run = strip_near(&checker->props, eye, cull_cm); run.at < run.end;
+         run.at++)
+        if (pose_is_within(&run.at->pose, eye, cull_cm))
+            audit_near(checker, audit, record->movers + run.at->index);
+}
+
 static void run_audit(struct checker *checker, struct audit *audit, const struct sighting *replicas,
                       size_t count)
 {
-    const struct scene *scene = &checker->record->scene;
     checker->audit_number++;
     for (size_t i = 0; i < count; i++)
         (replicas[i].shot ? audit_held_shot : audit_held)(checker, audit, &replicas[i]);
     audit_other_shots(checker, audit);
-
-    uint32_t reach_cm = (uint32_t)(scene->mover_cull_m * CM_PER_M) + 1;
-    const struct pose *poses = record_pose(checker->record, audit->newest, 0);
-    const struct pose *eye = &poses[audit->witness->player];
-    struct pose centre = *eye;
-    uint32_t movers = checker->record->movers;
-    for (uint32_t mover = 0; mover < movers; mover++)
-        if (pose_is_in_square(&poses[mover], &centre, reach_cm))
-            audit_near(checker, audit, mover);
-
-    double prop_cull_cm = scene->prop_cull_m * CM_PER_M;
-    for (struct strip_run run = strip_near(&checker->props, eye, prop_cull_cm); run.at < run.end;
-         run.at++)
-        if (pose_is_within(&run.at->pose, eye, prop_cull_cm))
-            audit_near(checker, audit, movers + run.at->index);
+    audit_other_movers(checker, audit);
+    audit_other_props(checker, audit);
     judge_lanes(checker, audit->witness);
 }
 

@@ -6,6 +6,10 @@
 #include "bench/host.h"
 #include "protocol/base/error.h"
 
+enum {
+    PREFETCH_AHEAD = 8
+};
+
 struct waiting {
     struct witness *witness;
     struct sighting sighting;
@@ -77,7 +81,7 @@ static void judge_sighting(struct checker *checker, struct witness *witness,
                            const struct sighting *sighting, uint64_t step)
 {
     const struct record *record = checker->record;
-    uint32_t actor = map_get(&checker->actors, sighting->guid);
+    uint32_t actor = judge_actor(checker, sighting);
     enum mismatch mismatch = MISMATCH_COUNT;
     if (actor == MAP_NONE && !sighting->shot)
         mismatch = MISMATCH_EXTRA;
@@ -98,16 +102,30 @@ static void judge_sighting(struct checker *checker, struct witness *witness,
     checker->findings.shots += sighting->shot > 0;
 }
 
+uint32_t checker_find(const struct checker *checker, uint64_t guid)
+{
+    return map_get(&checker->actors, guid);
+}
+
 void checker_sight(struct checker *checker, struct witness *witness,
                    const struct sighting *sighting, uint64_t previous_frame)
 {
     if (sighting->frame < previous_frame)
         judge_blame(checker, witness, MISMATCH_BACKWARDS, sighting->guid, sighting->frame);
-    struct waiting waiting = {witness, *sighting};
-    if (!buffer_append(&checker->waiting, &waiting, sizeof waiting) ||
-        (sighting->gear &&
-         !buffer_append(&checker->waiting_gear, sighting->gear, sizeof *sighting->gear)))
+    struct waiting *waiting = (void *)buffer_reserve(&checker->waiting, sizeof *waiting);
+    if (!waiting || (sighting->gear && !buffer_append(&checker->waiting_gear, sighting->gear,
+                                                      sizeof *sighting->gear)))
         host_must(NULL);
+    *waiting = (struct waiting){witness, *sighting};
+    buffer_advance(&checker->waiting, (const uint8_t *)(waiting + 1));
+}
+
+/* A client's actors lie all over a step's poses. */
+static void prefetch_pose(const struct record *record, const struct pose *poses,
+                          const struct sighting *sighting)
+{
+    if (sighting->actor - 1 < record->movers)
+        __builtin_prefetch(&poses[sighting->actor - 1]);
 }
 
 void checker_catch_up(struct checker *checker)
@@ -118,7 +136,10 @@ void checker_catch_up(struct checker *checker)
     while (done < count && record_knows(checker->record, waiting[done].sighting.frame)) {
         uint64_t frame = waiting[done].sighting.frame;
         uint64_t step = record_step_of(checker->record, frame);
+        const struct pose *poses = record_pose(checker->record, step, 0);
         for (; done < count && waiting[done].sighting.frame == frame; done++) {
+            if (done + PREFETCH_AHEAD < count)
+                prefetch_pose(checker->record, poses, &waiting[done + PREFETCH_AHEAD].sighting);
             struct sighting *sighting = &waiting[done].sighting;
             if (sighting->gear)
                 sighting->gear = &gear[gear_done++];
@@ -158,6 +179,7 @@ struct checker *checker_create(const struct record *record, uint64_t rtt_us)
     checker->rtt_us = rtt_us;
     checker->rounding_cm = (scene->side_m + scene->mover_cull_m) * CM_PER_M * 0x1p-22;
     checker->props = strip_make(record->props, scene->props);
+    checker->movers = strip_make(record_pose(record, 1, 0), record->movers);
     checker->held_in = host_allocate(scene_actors(scene), sizeof *checker->held_in);
     checker->shots_held_in = host_allocate(record->shots.capacity, sizeof(uint32_t));
     for (uint32_t actor = 0; actor < scene_actors(scene); actor++)
@@ -177,6 +199,7 @@ void checker_destroy(struct checker *checker)
     buffer_free(&checker->waiting_gear);
     map_free(&checker->actors);
     strip_free(&checker->props);
+    strip_free(&checker->movers);
     free(checker->held_in);
     free(checker->shots_held_in);
     free(checker);

@@ -49,6 +49,7 @@ struct sighting {
     const struct gear *gear; /* borrowed; NULL if its class has no kit */
     uint64_t shot;           /* 1 plus its number if it is a projectile, or 0 */
     uint64_t heard_us;       /* of a spawn or an update: when it came */
+    uint32_t actor; /* 1 plus what checker_find() has said of it, or 0 to have it looked up */
 };
 
 struct findings {
@@ -72,6 +73,9 @@ void checker_destroy(struct checker *checker);
 
 /* The run itself leaves clients less than they need, so actors of low priority may have to wait. */
 void checker_expect_short_budgets(struct checker *checker);
+
+/* The number of the actor with this NetGUID, or UINT32_MAX if the record has none. */
+uint32_t checker_find(const struct checker *checker, uint64_t guid);
 
 /* A replica has spawned or changed. Its values are judged once the record knows the frame. */
 void checker_sight(struct checker *checker, struct witness *witness,

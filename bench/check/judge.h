@@ -17,13 +17,20 @@ struct checker {
     bool short_budgets;
     double rounding_cm; /* an appliance may reckon distances in floats */
     struct map actors;  /* by NetGUID */
-    struct strip props;
+    struct strip props, movers;
+    uint64_t movers_step;            /* that their strip is of */
     uint32_t *held_in, audit_number; /* by actor: the last audit that found it held */
     uint32_t *shots_held_in;         /* the same, as a ring like the record's shots */
     struct buffer waiting;           /* sightings of frames that the record does not know yet */
     struct buffer waiting_gear;      /* of those of them that have any, in the same order */
     struct findings findings;
 };
+
+/* MAP_NONE if the record has no such actor. */
+static inline uint32_t judge_actor(const struct checker *checker, const struct sighting *replica)
+{
+    return replica->actor ? replica->actor - 1 : map_get(&checker->actors, replica->guid);
+}
 
 /* A `guid` of 0 stands for a projectile that the client does not hold. */
 void judge_blame(struct checker *checker, struct witness *witness, enum mismatch mismatch,

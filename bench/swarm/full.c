@@ -11,25 +11,29 @@ enum {
     MOST_UNACKED = 16,    /* client.h's rule */
 };
 
-/* A replica's user pointer holds the frame that it was last seen with. */
-static void on_spawned(void *user, struct throng_replica *replica)
+static void sight(struct full *full, struct throng_replica *replica)
 {
-    struct full *full = user;
     struct gear gear;
     struct sighting sighting = sight_replica(&full->record->scene, replica, &gear);
     sighting.heard_us = full->now_us;
     full->sightings++;
-    checker_sight(full->checker, &full->witness, &sighting,
-                  (uintptr_t)throng_replica_user(replica));
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never dereferenced */
-    throng_replica_set_user(replica, (void *)(uintptr_t)sighting.frame);
+    checker_sight(full->checker, &full->witness, &sighting, memo_of(replica).frame);
+    memo_set(replica, (struct memo){sighting.frame, sighting.actor});
+}
+
+static void on_spawned(void *user, struct throng_replica *replica)
+{
+    struct full *full = user;
+    uint32_t actor = checker_find(full->checker, throng_replica_guid(replica));
+    memo_set(replica, (struct memo){.actor = actor + 1});
+    sight(full, replica);
 }
 
 static void on_updated(void *user, struct throng_replica *replica, const uint16_t *properties,
                        size_t count)
 {
     (void)properties, (void)count;
-    on_spawned(user, replica);
+    sight(user, replica);
 }
 
 static void on_despawned(void *user, struct throng_replica *replica,
@@ -143,8 +147,8 @@ static void refresh(struct full *full)
 static void sight_unchanged(struct full *full)
 {
     for (struct throng_replica *at = NULL; (at = throng_client_next(full->client, at));)
-        if (throng_replica_frame(at) != (uintptr_t)throng_replica_user(at))
-            on_spawned(full, at);
+        if (throng_replica_frame(at) != memo_of(at).frame)
+            sight(full, at);
 }
 
 bool full_receive(struct full *full, const uint8_t *data, size_t size, uint64_t now_us)

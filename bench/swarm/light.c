@@ -31,6 +31,19 @@ void light_start(struct light *light, const uint8_t token[THRONG_TOKEN_BYTES],
     outbox_init(&light->mouth->outbox);
 }
 
+size_t light_key_bytes(const struct fast_ciphers *ciphers)
+{
+    const struct cipher *cipher = fast_ciphers_get(ciphers, CIPHER_AES_256_GCM)
+                                      ?: fast_ciphers_get(ciphers, CIPHER_CHACHA20_POLY1305);
+    _Alignas(CIPHER_KEY_ALIGN) uint8_t key[CIPHER_KEY_MAX_BYTES] = {0};
+    uint8_t raw[KEY_BYTES];
+    cipher->expand(cipher, key, memset(raw, 1, sizeof raw));
+    size_t bytes = sizeof key;
+    while (bytes && !key[bytes - 1])
+        bytes--;
+    return bytes;
+}
+
 static void drop_dialer(struct light *light)
 {
     free(light->dialer);

@@ -34,9 +34,13 @@ size_t light_send(struct light *light, uint8_t out[MAX_DATAGRAM_BYTES], uint64_t
 /* Writes a goodbye, if the appliance has a link to end. */
 size_t light_leave(struct light *light, uint8_t out[MAX_DATAGRAM_BYTES]);
 
-static inline void light_prefetch(const struct light *light, const uint8_t *key)
+/* How much of a key's room the best cipher fills on this CPU: all that is worth fetching. */
+size_t light_key_bytes(const struct fast_ciphers *ciphers);
+
+static inline void light_prefetch(const struct light *light, const uint8_t *key, size_t key_bytes)
 {
     __builtin_prefetch(light);
-    for (size_t at = 0; at < CIPHER_KEY_MAX_BYTES; at += CACHE_LINE_BYTES)
+    __builtin_prefetch(&light->mouth);
+    for (size_t at = 0; at < key_bytes; at += CACHE_LINE_BYTES)
         __builtin_prefetch(key + at);
 }

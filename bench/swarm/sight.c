@@ -37,7 +37,7 @@ struct sighting sight_replica(const struct scene *scene, const struct throng_rep
                               struct gear *gear)
 {
     struct sighting sighting = {throng_replica_guid(replica), throng_replica_frame(replica),
-                                .pose = sight_pose(replica)};
+                                .pose = sight_pose(replica), .actor = memo_of(replica).actor};
     uint32_t placement;
     if (scene->placed && throng_replica_level(replica, &placement))
         sighting.placement = 1 + placement;

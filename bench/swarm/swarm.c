@@ -11,6 +11,7 @@
 enum {
     FULL_AT_LEAST = 100,
     FULL_ONE_IN = 50,
+    TURNS_AHEAD = 3, /* for prefetching: an ack takes less time than memory does to answer */
 };
 
 void swarm_send(struct swarm *swarm, uint64_t now_us)
@@ -22,13 +23,14 @@ void swarm_send(struct swarm *swarm, uint64_t now_us)
     if (due > swarm->turns + swarm->clients)
         swarm->turns = due - swarm->clients;
     for (uint32_t client = swarm->turns % swarm->clients; swarm->turns < due; swarm->turns++) {
-        uint32_t next = client + 1 < swarm->clients ? client + 1 : 0;
-        light_prefetch(&swarm->lights[next], swarm->lights[next].seal_key);
+        const struct light *soon =
+            &swarm->lights[min_u64(client + TURNS_AHEAD, swarm->clients - 1)];
+        light_prefetch(soon, soon->seal_key, swarm->key_bytes);
         if (swarm->fulls[client])
             full_audit(swarm->fulls[client], &swarm->view);
         if (client < swarm->started)
             traffic_speak(swarm, client, now_us);
-        client = next;
+        client = client + 1 < swarm->clients ? client + 1 : 0;
     }
     doors_turn(swarm, now_us);
 }
@@ -148,6 +150,7 @@ struct swarm *swarm_create(const struct swarm_config *config, uint64_t now_us)
     swarm->lights = host_allocate(clients, sizeof *swarm->lights);
     swarm->fulls = host_allocate(clients, sizeof(struct full *));
     swarm->ciphers = host_must(fast_ciphers_create());
+    swarm->key_bytes = light_key_bytes(swarm->ciphers);
     swarm->checker = checker_create(config->record, rtt_us);
     if (config->egress_limited || config->loss >= SLOWING_LOSS)
         checker_expect_short_budgets(swarm->checker);

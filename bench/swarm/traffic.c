@@ -107,8 +107,10 @@ bool swarm_receive(struct swarm *swarm, uint64_t now_us)
     size_t count = swarm->config.wire->receive(swarm->config.wire, arrivals);
     for (size_t i = 0; i < count; i++) {
         const struct arrival *arrival = &arrivals[i];
-        const struct light *next = &swarm->lights[arrivals[min_u64(i + 1, count - 1)].client];
-        light_prefetch(next, next->open_key);
+        uint32_t next = arrivals[min_u64(i + 1, count - 1)].client;
+        light_prefetch(&swarm->lights[next], swarm->lights[next].open_key, swarm->key_bytes);
+        __builtin_prefetch(&swarm->meter.helpings[next]);
+        __builtin_prefetch(&swarm->fulls[next]);
         size_t bytes = wire_bytes(&swarm->config.appliance, arrival->size);
         swarm->tally.wire_bytes += bytes;
         swarm->meter.helpings[arrival->client].bytes += bytes;

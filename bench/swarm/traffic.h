@@ -13,6 +13,7 @@ struct swarm {
     struct light *lights;          /* by client; a full one's is unused */
     struct full **fulls;           /* by client, or NULL */
     struct fast_ciphers *ciphers;
+    size_t key_bytes; /* as light_key_bytes() */
     struct checker *checker;
     struct view view;
     struct meter meter;
