@@ -14,7 +14,8 @@ static struct pose sight_pose(const struct throng_replica *replica)
         .x_cm = (int32_t)lrint(position.as.vector[0] * CM_PER_M),
         .y_cm = (int32_t)lrint(position.as.vector[1] * CM_PER_M),
         .z_cm = (int32_t)lrint(position.as.vector[2] * CM_PER_M),
-        .yaw = (uint8_t)lrint(throng_replica_get(replica, POSE_YAW).as.real / DEGREES_PER_YAW),
+        .yaw =
+            (uint8_t)lrint(throng_replica_get(replica, POSE_YAW).as.real * (1 / DEGREES_PER_YAW)),
         .health = (uint8_t)throng_replica_get(replica, POSE_HEALTH).as.natural,
     };
 }

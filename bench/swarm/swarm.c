@@ -11,6 +11,7 @@
 enum {
     FULL_AT_LEAST = 100,
     FULL_ONE_IN = 50,
+    LONGEST_TURN_US = 200 * US_PER_MS, /* well within the silence that stops a client's state */
     TURNS_AHEAD = 3, /* for prefetching: an ack takes less time than memory does to answer */
 };
 
@@ -157,7 +158,7 @@ struct swarm *swarm_create(const struct swarm_config *config, uint64_t now_us)
     meter_init(&swarm->meter, config->record);
     swarm->dice = dice_from_seed(config->seed, DICE_LOSS);
     swarm->started_us = now_us;
-    swarm->turn_us = min_u64(US_PER_S / config->tick_hz, KEEP_ALIVE_US);
+    swarm->turn_us = min_u64(US_PER_S / config->tick_hz, LONGEST_TURN_US);
     if (config->junk_per_s)
         swarm->junk = junk_create(clients - config->newcomers, config->junk_per_s, config->seed);
     if (scene->placed)
