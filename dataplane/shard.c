@@ -172,6 +172,8 @@ static void finish_pass(struct shard *shard, uint64_t now_us)
 
     atomic_store_explicit(&shard->config.mailbox->calls_passed, shard->call_end,
                           memory_order_release);
+    atomic_store_explicit(&shard->config.mailbox->deep_wanted, shard->driver.deep_wanted,
+                          memory_order_relaxed);
     rotation_finish(&shard->rotation);
     if (shard->some_ended)
         rotation_prune(&shard->rotation, reap, shard);

@@ -25,13 +25,14 @@ struct capacity {
     uint32_t shards;
     uint32_t connections;
     uint32_t actors;
-    uint32_t channels_per_connection; /* on average: they come from a pool */
+    uint32_t channels_per_connection;       /* on average: they come from a pool */
+    uint32_t crowd_channels_per_connection; /* more, of half the size, for classes with `nearest` */
 };
 
 static inline struct capacity capacity_defaults(void)
 {
     return (struct capacity){
-        .shards = 1, .connections = 10000, .actors = MAX_ACTORS, .channels_per_connection = 384};
+        .shards = 1, .connections = 10000, .actors = MAX_ACTORS, .channels_per_connection = 320};
 }
 
 struct shard_config {

@@ -38,6 +38,10 @@ static inline const void *table_page(const struct table *table, uint32_t index)
 
 /* Actors -------------------------------------------------------------------------------------- */
 
+enum {
+    BRIEF_DELTA_BYTES = 10
+};
+
 /*
  * All that the common update needs, in a quarter of a cache line: a bystander's delta, when it is
  * short. It is copied whole, and what follows in the packet then overwrites the excess.
@@ -47,7 +51,7 @@ static inline const void *table_page(const struct table *table, uint32_t index)
  * delta to take, or no actor, `reach` is 0, which no channel that is behind can meet.
  */
 struct brief {
-    uint8_t delta[10];
+    uint8_t delta[BRIEF_DELTA_BYTES];
     uint8_t delta_size;
     uint8_t reach;    /* in frames */
     uint32_t version; /* cut short */
@@ -185,17 +189,21 @@ struct snapshot {
 static_assert(MAX_ACTORS <= (int)TABLE_ENTRIES && MAX_CLIENTS <= (int)TABLE_ENTRIES, "tables fit");
 static_assert(LEVEL_COUNT * RESTING_SIDE * RESTING_SIDE <= TABLE_ENTRIES, "cells fit");
 
+static inline const struct brief *table_brief(const struct table *briefs, uint32_t actor)
+{
+    const struct brief *page = table_page(briefs, actor);
+    return &page[actor % PAGE_ENTRIES];
+}
+
 static inline const struct brief *snapshot_brief(const struct snapshot *snapshot, uint32_t actor)
 {
-    const struct brief *page = table_page(&snapshot->briefs, actor);
-    return &page[actor % PAGE_ENTRIES];
+    return table_brief(&snapshot->briefs, actor);
 }
 
 static inline const struct brief *snapshot_deep_brief(const struct snapshot *snapshot,
                                                       uint32_t actor)
 {
-    const struct brief *page = table_page(&snapshot->deep_briefs, actor);
-    return &page[actor % PAGE_ENTRIES];
+    return table_brief(&snapshot->deep_briefs, actor);
 }
 
 static inline const struct stir *snapshot_stir(const struct snapshot *snapshot, uint64_t number)

@@ -9,6 +9,7 @@ enum {
     MAX_CLIENTS = 1 << 20, /* client ids that are connected, have a view or own an actor */
     MAX_ACTORS = 2000000,
     MAX_CHANNELS = 32768, /* on one connection */
+    MAX_NEAREST = 256,    /* of a class, and of all classes on one connection */
 
     MAX_CLASSES = 4096,
     MAX_PROPERTIES = 256,

@@ -96,6 +96,9 @@ enum message_type {
      */
     MESSAGE_CHALLENGE = MESSAGE_ACK,
     MESSAGE_ANSWER = MESSAGE_FRAME,
+
+    /* From the appliance. Operand: a count; u16 for each its slot, their delta records. */
+    MESSAGE_DELTA_SLOTS = MESSAGE_INPUT,
 };
 
 /*

@@ -156,6 +156,7 @@ static bool start_appliance(struct rig *rig, const struct swarm_config *swarm,
     config.capacity.shards = options->shards;
     config.capacity.connections = options->clients;
     config.capacity.actors = options_actors(options);
+    config.capacity.crowd_channels_per_connection = options->scene.crowd_channels_per_connection;
     if (options->scene.channels_per_connection)
         config.capacity.channels_per_connection = options->scene.channels_per_connection;
     config.model.tick_hz = options->tick_hz;

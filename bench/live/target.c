@@ -103,6 +103,7 @@ static void add_flags(struct launch *launch, const struct options *options)
     add(launch, "--tick-hz=%u", options->tick_hz);
     add(launch, "--max-connections=%u", options_connections(options));
     add(launch, "--max-actors=%u", options_actors(options));
+    add(launch, "--crowd-channels-per-connection=%u", options->scene.crowd_channels_per_connection);
     if (options->scene.channels_per_connection)
         add(launch, "--channels-per-connection=%u", options->scene.channels_per_connection);
     if (options->egress_bits_per_s > 0)

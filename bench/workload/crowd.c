@@ -6,7 +6,6 @@
 enum {
     NEAREST = 40,
     RATE_BITS_PER_S = 256000,
-    SPARE_CHANNELS = 128, /* they come in blocks */
 };
 
 struct scene crowd_scene(uint32_t clients)
@@ -15,7 +14,7 @@ struct scene crowd_scene(uint32_t clients)
     scene.side_m = SIDE_M;
     scene.nearest = NEAREST;
     scene.rate_bytes_per_s = RATE_BITS_PER_S / 8;
-    scene.channels_per_connection = clients + SPARE_CHANNELS;
+    scene.crowd_channels_per_connection = clients;
     return scene;
 }
 

@@ -43,6 +43,7 @@ struct scene {
     uint32_t nearest, rate_bytes_per_s;
 
     uint32_t channels_per_connection; /* if the appliance's default will not do */
+    uint32_t crowd_channels_per_connection;
 };
 
 static inline uint32_t scene_movers(const struct scene *scene)

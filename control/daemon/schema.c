@@ -42,7 +42,7 @@ static const struct field class_fields[] = {
     {SPEC_MEMBER(class, extends, field_text)},
     {SPEC_MEMBER(class, temporary, field_bool)},
     {SPEC_MEMBER(class, adaptive, field_bool)},
-    {SPEC_MEMBER(class, nearest, field_u32), .min = 1, .max = MAX_CHANNELS},
+    {SPEC_MEMBER(class, nearest, field_u32), .min = 1, .max = MAX_NEAREST},
     {.name = "bands"},
     {.name = "properties"},
     {.name = "rpcs"},

@@ -99,6 +99,8 @@ const struct field setting_fields[] = {
      .min = 1, MAX_ACTORS},
     {"channels_per_connection", &field_u32, AT(capacity.channels_per_connection), "N",
      "actors that a client holds, on average", .min = 1, MAX_CHANNELS},
+    {"crowd_channels_per_connection", &field_u32, AT(capacity.crowd_channels_per_connection), "N",
+     "and so many more of classes with nearest", .min = 0, MAX_CHANNELS},
     {"admin_timeout_s", &field_real, AT(admin_timeout_s), "X",
      "how long an admin connection may idle", .min = 0.01, 3600},
 

@@ -36,6 +36,13 @@ static inline struct pool pool_in(struct arena *arena, uint32_t capacity, uint32
                          .available = capacity};
 }
 
+/* Makes the last `count` items of a new pool into another, where they keep their ids. */
+static inline struct pool pool_split(struct pool *pool, uint32_t count)
+{
+    pool->available = pool->capacity -= count;
+    return (struct pool){pool->items, pool->item_size, count, count, .touched = pool->capacity};
+}
+
 static inline void *pool_item(const struct pool *pool, uint32_t id)
 {
     return pool->items + (size_t)id * pool->item_size;

@@ -80,7 +80,7 @@ void bulk_review(struct tick *tick)
     for (uint32_t number = 0; number < recipient->channels.block_count; number++) {
         struct block *block = tick_block(tick, number);
         struct cargo *cargo = tick_cargo(tick, block);
-        if (!block->id)
+        if (!block->id || block->kind == BLOCK_LEAN)
             continue;
         cargo->owed &= block->used & ~block->closing;
         cargo->waiting &= block->opening;

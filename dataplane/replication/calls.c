@@ -11,12 +11,6 @@ enum {
     MAX_CALL_HEAD_BYTES = 2 * MAX_VARINT_BYTES + MAX_OPEN_BYTES
 };
 
-/* A channel, or with a NULL block none. */
-struct channel {
-    struct block *block;
-    uint64_t lane;
-};
-
 /* Rules out most actors without a search of the channels. */
 struct held {
     bool filled;
@@ -46,8 +40,7 @@ static const struct actor *living(const struct tick *tick, const struct call *ca
 }
 
 /* It closes the channel of any earlier actor of that index, which must not pass for this one's. */
-static struct channel find_channel(const struct tick *tick, struct held *held,
-                                   const struct call *call)
+static struct channel find_channel(struct tick *tick, struct held *held, const struct call *call)
 {
     struct channel found = {0};
     uint64_t last = living(tick, call) ? tick->snapshot->frame : call->frame;
@@ -61,7 +54,7 @@ static struct channel find_channel(const struct tick *tick, struct held *held,
             if (acked >= call->actor->born && acked <= last)
                 found = (struct channel){block, lane};
             else if (acked < call->actor->born && !(block->closing >> lane & 1))
-                channel_close(block, lane, true);
+                tick_close(tick, block, lane, true);
         }
     }
     return found;
@@ -140,12 +133,10 @@ static void reopen(struct tick *tick, struct channel channel)
 {
     struct block *block = channel.block;
     uint64_t lane = bit_at(channel.lane);
-    flight_disregard(tick, note_about(SUBJECT_STATE, block->id), lane);
     flight_disregard(tick, note_about(SUBJECT_CLOSES, block->id), lane);
     block->closing &= ~lane;
     block->destroyed &= ~lane;
-    block->opening |= lane;
-    block->pending |= lane;
+    tick_reopen(tick, block, channel.lane);
 }
 
 /* Leaves the call a channel that counts as announced. False if there is no room for one. */
@@ -155,21 +146,16 @@ static bool bind_channel(struct tick *tick, struct held *held, const struct call
     struct driver *driver = tick->driver;
     bool is_new = !is_live(*channel);
     if (!channel->block) {
-        if (!channels_room(&tick->recipient->channels, &driver->blocks))
+        *channel = channel_open(&tick->recipient->channels, &driver->blocks, BLOCK_MOVING,
+                                call->index, call->frame, tick->now_ms - driver->spawn_wait_ms);
+        if (!channel->block)
             return false;
-        channel->block = channels_find_room(&tick->recipient->channels, &driver->blocks, false);
-        channel->lane = channel_open(channel->block, call->index, call->frame,
-                                     tick->now_ms - driver->spawn_wait_ms);
         held_add(held, call->index);
     } else if (is_new) {
         reopen(tick, *channel);
     }
-    if (is_new || !(channel->block->announced >> channel->lane & 1)) {
-        channel->block->linger_ms[channel->lane] = actor_linger_ms(call->actor);
-        if (call->actor->cls->has_bulk)
-            bulk_follow(tick, channel->block, channel->lane, call->actor, call->actor->common,
-                        true);
-    }
+    if (call->actor->cls->has_bulk && (is_new || !(channel->block->announced >> channel->lane & 1)))
+        bulk_follow(tick, channel->block, channel->lane, call->actor, call->actor->common, true);
     channel->block->announced |= bit_at(channel->lane);
     tick->recipient->must_scan |= is_new;
     return true;
@@ -230,7 +216,8 @@ static bool has_room_to_spare(const struct tick *tick, const struct call *call,
 {
     size_t most = call->actor->cls->layout->layout.size + MAX_CALL_HEAD_BYTES + call->args_size;
     return reliable_has_spare(tick, most + FRAGMENT_BYTES) &&
-           (channel.block || channels_room(&tick->recipient->channels, &tick->driver->blocks));
+           (channel.block ||
+            channels_room(&tick->recipient->channels, &tick->driver->blocks, false));
 }
 
 /* False if the client is due the call, and there is no room for it. */
@@ -257,10 +244,12 @@ static bool queue_call(struct tick *tick, struct held *held, const struct call *
         return false;
     if (call->actor->extras && call->actor->extras->outer)
         keep_outer(tick, held, call);
-    channel.block->near |= (uint64_t)(near && !(channel.block->lingering >> channel.lane & 1))
-                           << channel.lane;
+    if (near && !is_in_range(channel)) {
+        channel.block->near |= bit_at(channel.lane);
+        tick->recipient->must_scan = true;
+    }
     if (!now)
-        channel_close(channel.block, channel.lane, true);
+        tick_close(tick, channel.block, channel.lane, true);
     else if (!is_current)
         reopen(tick, channel);
     counter_add(tick->driver->counters, COUNTER_CALLS_QUEUED, 1);

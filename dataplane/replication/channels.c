@@ -1,83 +1,93 @@
 #include "dataplane/replication/channels.h"
 
-enum {
-    MOST_KEPT_BLOCKS = 2
-};
+#include "dataplane/replication/blocks.h"
+#include "dataplane/replication/lanes.h"
 
-struct blocks blocks_in(struct arena *arena, uint32_t slots, uint32_t channels_per_slot)
+uint32_t channels_room(const struct channels *channels, const struct blocks *blocks, bool crowd)
 {
-    uint32_t each = (uint32_t)round_up(channels_per_slot, BLOCK_SLOTS) / BLOCK_SLOTS;
-    uint32_t kept = (uint32_t)min_u64(each, MOST_KEPT_BLOCKS);
-    /* However few the connections, one of them can have all the channels that it may. */
-    return (struct blocks){pool_in(arena, slots * each + MAX_BLOCKS, sizeof(struct block)), kept,
-                           slots * kept};
-}
-
-static uint32_t blocks_within_reach(const struct channels *channels, const struct blocks *blocks)
-{
-    uint32_t held = channels->blocks_held;
-    uint32_t own = held < blocks->kept_for_each ? blocks->kept_for_each - held : 0;
-    return (uint32_t)min_u64(blocks->pool.available - blocks->kept + own, MAX_BLOCKS - held);
-}
-
-static void give_block(struct channels *channels, struct blocks *blocks, uint32_t number)
-{
-    pool_give(&blocks->pool, channels->block_ids[number]);
-    channels->block_ids[number] = 0;
-    blocks->kept += --channels->blocks_held < blocks->kept_for_each;
-}
-
-uint32_t channels_room(const struct channels *channels, const struct blocks *blocks)
-{
-    uint32_t room = blocks_within_reach(channels, blocks) * BLOCK_SLOTS;
-    for (uint32_t number = 0; number < channels->block_count; number++)
-        if (channels->block_ids[number])
-            room += count_bits(~pool_block(blocks, channels->block_ids[number])->used);
+    uint32_t room = blocks_within_reach(channels, blocks, BLOCK_MOVING);
+    room += crowd ? blocks_within_reach(channels, blocks, BLOCK_LEAN) : 0;
+    room = (uint32_t)min_u64(room, blocks_numbers_left(channels, blocks)) * BLOCK_SLOTS;
+    for (uint32_t number = 0; number < channels->block_count; number++) {
+        const struct block *block = pool_block(blocks, channels->block_ids[number]);
+        if (block->id && (crowd || block_is_ordinary(block)))
+            room += count_bits(~block->used);
+    }
     return room;
 }
 
-static struct block *add_block(struct channels *channels, struct blocks *blocks, uint32_t number,
-                               bool resting)
+/* From the last, which is the one with room while a connection fills. */
+static struct block *roomy_block(const struct channels *channels, const struct blocks *blocks,
+                                 unsigned kinds)
 {
-    uint32_t id = channels->block_ids[number] = pool_take(&blocks->pool);
-    blocks->kept -= channels->blocks_held++ < blocks->kept_for_each;
-    channels->block_count += number == channels->block_count;
-    struct block *block = memset(pool_block(blocks, id), 0, offsetof(struct block, actors));
-    block->id = id;
-    block->number = (uint16_t)number;
-    block->for_resting = resting;
-    return block;
-}
-
-struct block *channels_find_room(struct channels *channels, struct blocks *blocks, bool resting)
-{
-    struct block *other_kind = NULL;
-    uint32_t gap = channels->block_count;
-    for (uint32_t number = 0; number < channels->block_count; number++) {
+    for (uint32_t number = channels->block_count; number--;) {
         struct block *block = pool_block(blocks, channels->block_ids[number]);
-        if (!channels->block_ids[number])
-            gap = (uint32_t)min_u64(gap, number);
-        else if (~block->used && block->for_resting == resting)
+        if (block->id && ~block->used && kinds >> block->kind & 1)
             return block;
-        else if (~block->used)
-            other_kind = block;
     }
-    if (blocks_within_reach(channels, blocks))
-        return add_block(channels, blocks, gap, resting);
-    assert(other_kind);
-    return other_kind;
+    return NULL;
 }
 
-unsigned channel_open(struct block *block, uint32_t actor, uint64_t frame, uint32_t sent_ms)
+/* A lean channel can go in any block, and any other of a crowd in an ordinary one. */
+static struct block *find_room(struct channels *channels, struct blocks *blocks,
+                               enum block_kind kind, uint64_t frame)
 {
+    for (;; kind = kind == BLOCK_LEAN ? BLOCK_CROWD : BLOCK_MOVING) {
+        struct block *block = roomy_block(channels, blocks, 1U << kind);
+        if (block)
+            return block;
+        if (blocks_within_reach(channels, blocks, kind))
+            return blocks_add(channels, blocks, kind, frame);
+        if (kind < BLOCK_CROWD)
+            return roomy_block(channels, blocks, 1U << BLOCK_MOVING | 1U << BLOCK_RESTING);
+    }
+}
+
+struct channel channel_open(struct channels *channels, struct blocks *blocks, enum block_kind kind,
+                            uint32_t actor, uint64_t frame, uint32_t sent_ms)
+{
+    struct block *block = find_room(channels, blocks, kind, frame);
+    if (!block)
+        return (struct channel){0};
     unsigned lane = (unsigned)__builtin_ctzll(~block->used);
+    if (block->kind == BLOCK_LEAN) {
+        blocks_unlist(channels, blocks, block, lane);
+        locator_add(&blocks->locator, locator_key(channels->connection, actor), block->number);
+    } else {
+        blocks->annexes[block->id].own_sent_ms[lane] = sent_ms;
+    }
+    if (block_is_ordinary(block))
+        block->sent_ms.lanes &= ~bit_at(lane);
     block->used |= bit_at(lane);
     block->opening |= bit_at(lane);
     block->pending |= bit_at(lane);
     block->actors[lane] = actor;
     shared_set_one(&block->acked, block->own_acked, lane, (uint32_t)frame);
-    shared_set_one(&block->sent_ms, block->own_sent_ms, lane, sent_ms);
-    return lane;
+    return (struct channel){block, lane};
+}
+
+static struct channel find_in(const struct blocks *blocks, uint32_t id, uint32_t actor)
+{
+    struct block *block = pool_block(blocks, id);
+    uint64_t lanes = lanes_holding(block->actors, actor) & block->used & ~block->destroyed;
+    return (struct channel){lanes ? block : NULL, bit_length(lanes) - 1};
+}
+
+struct channel channels_find(const struct channels *channels, const struct blocks *blocks,
+                             uint32_t actor)
+{
+    struct channel found = {0};
+    if (channels->crowd_count && blocks->lean.capacity) {
+        struct search search =
+            locator_search(&blocks->locator, locator_key(channels->connection, actor));
+        for (uint32_t number; !found.block && locator_next(&blocks->locator, &search, &number);)
+            if (number < channels->block_count)
+                found = find_in(blocks, channels->block_ids[number], actor);
+    }
+    for (uint32_t number = 0; !found.block && number < channels->block_count; number++)
+        if (channels->block_ids[number] <= blocks->pool.capacity)
+            found = find_in(blocks, channels->block_ids[number], actor);
+    return found;
 }
 
 /* Clears all that only a channel in use has. */
@@ -111,21 +121,4 @@ void channels_free(struct block *block, uint64_t lanes)
     block->closing &= ~lanes;
     block->destroyed &= ~lanes;
     block->pending &= ~lanes;
-}
-
-void channels_trim(struct channels *channels, struct blocks *blocks)
-{
-    for (uint32_t number = 0; number < channels->block_count; number++)
-        if (channels->block_ids[number] && !pool_block(blocks, channels->block_ids[number])->used)
-            give_block(channels, blocks, number);
-    while (channels->block_count && !channels->block_ids[channels->block_count - 1])
-        channels->block_count--;
-}
-
-void channels_clear(struct channels *channels, struct blocks *blocks)
-{
-    for (uint32_t number = 0; number < channels->block_count; number++)
-        if (channels->block_ids[number])
-            give_block(channels, blocks, number);
-    channels->block_count = 0;
 }

@@ -40,7 +40,10 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
     take_model(driver, &connections->config->model);
     sieve_init(&driver->sieve);
     driver->recipients = arena_take(arena, slots, sizeof *driver->recipients);
-    driver->blocks = blocks_in(arena, slots, capacity->channels_per_connection);
+    driver->blocks = blocks_in(arena, slots, capacity->channels_per_connection,
+                               capacity->crowd_channels_per_connection);
+    driver->leaves = leaves_in(
+        arena, slots, capacity->channels_per_connection + capacity->crowd_channels_per_connection);
     driver->slips =
         pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
     driver->fragments[STREAM_RELIABLE] =
@@ -52,9 +55,10 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
                                   sizeof(struct fragment));
     driver->cargoes =
         arena_take(arena, driver->blocks.pool.capacity + 1UL, sizeof *driver->cargoes);
-    driver->found = arena_take(arena, 2 * capacity->actors + SPOTS_SLACK, sizeof *driver->found);
+    driver->found = arena_take(arena, 2 * capacity->actors + MOST_SUSPECTS + SPOTS_SLACK,
+                               sizeof *driver->found);
     driver->marks = arena_take(arena, capacity->actors, sizeof *driver->marks);
-    driver->deltas = arena_take(arena, MAX_CHANNELS + 1, sizeof(struct brief));
+    driver->deltas = arena_take(arena, MAX_CHANNELS + 2, BRIEF_DELTA_BYTES);
     driver->runs = arena_take(arena, MAX_BLOCKS, sizeof *driver->runs);
     driver->items = arena_take(arena, MAX_CHANNELS, sizeof *driver->items);
     driver->ranks = arena_take(arena, 2 * MAX_CHANNELS, sizeof *driver->ranks);
@@ -70,12 +74,14 @@ void driver_add(struct driver *driver, uint32_t slot, const struct mail *grant, 
         .next_call = grant->first_call,
         .must_scan = true,
     };
+    channels_init(&driver->recipients[slot].channels, slot);
 }
 
 void driver_remove(struct driver *driver, uint32_t slot)
 {
     struct recipient *recipient = &driver->recipients[slot];
     channels_clear(&recipient->channels, &driver->blocks);
+    linger_clear(&recipient->lingerers, &driver->leaves);
     for (size_t kind = 0; kind < STREAM_KINDS; kind++)
         stream_clear(&recipient->streams[kind], &driver->fragments[kind]);
     assets_forget(&recipient->assets, &driver->asset_pages);

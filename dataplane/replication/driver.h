@@ -7,6 +7,8 @@
 #include "dataplane/replication/bulk.h"
 #include "dataplane/replication/channels.h"
 #include "dataplane/replication/congestion.h"
+#include "dataplane/replication/crowd.h"
+#include "dataplane/replication/linger.h"
 #include "dataplane/replication/nearby.h"
 #include "dataplane/replication/package_map.h"
 #include "dataplane/replication/parcel.h"
@@ -20,15 +22,20 @@ struct recipient {
     uint64_t served_frame; /* each later change is still to be noticed */
     uint64_t scanned_frame, scanned_us;
     uint64_t view_version; /* at the last scan */
+    uint64_t next_stir;
+    double scanned_travel;
     struct budget budget;
     struct flight flight;
     struct congestion congestion;
     struct view_ref view;
-    bool must_scan;
+    uint32_t lingerers; /* the first leaf */
+    bool must_scan;     /* whole, and at once */
+    bool has_all;       /* the last scan left nothing without a channel */
     /* While these three are at rest, what they speak of is not touched. */
     bool has_streamed, has_bulk, is_settled;
     uint64_t next_call;
     struct channels channels;
+    struct crowd crowd;
     struct package_map package_map;
     struct stage stage;
     struct hauling hauling;
@@ -51,7 +58,7 @@ struct weights {
 struct run {
     struct block *block;
     uint64_t lanes;
-    const uint8_t *deltas;
+    uint8_t *deltas;
     uint32_t size;
 };
 
@@ -62,7 +69,6 @@ struct item {
     uint8_t lane;
     uint8_t type; /* enum message_type */
     uint16_t share;
-    bool in_rotation, is_nearest; /* for a class that names how many of its nearest come first */
 };
 
 static inline uint32_t item_actor(const struct item *item)
@@ -70,14 +76,19 @@ static inline uint32_t item_actor(const struct item *item)
     return item->block->actors[item->lane];
 }
 
+enum {
+    MOST_SUSPECTS = 2048 /* in a scan of changes */
+};
+
 struct driver {
     struct connections *connections;
     struct counters *counters;
     struct recipient *recipients; /* by slot */
     struct blocks blocks;
     struct cargo *cargoes; /* by block id */
-    struct pool slips, fragments[STREAM_KINDS], asset_pages;
+    struct pool slips, leaves, fragments[STREAM_KINDS], asset_pages;
     uint32_t longest_stream; /* in fragments: none is longer */
+    uint64_t deep_wanted; /* the last frame in which a deep brief was of use, or would have been */
 
     /* From the model. */
     struct allowance allowance;
@@ -95,6 +106,7 @@ struct driver {
     uint8_t *marks;  /* by actor; all zero between scans */
     uint8_t *deltas;
     struct run *runs;
+    uint8_t round_deltas[(BLOCK_SLOTS + 1) * BRIEF_DELTA_BYTES];
     struct item *items;
     uint64_t *ranks;
     struct parcel parcel;

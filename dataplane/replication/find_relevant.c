@@ -1,5 +1,5 @@
 /* The first half of a scan: the actors in range of a viewer, and those that it has by right. */
-#include "dataplane/replication/stages.h"
+#include "dataplane/replication/scan.h"
 
 const struct place *eye_in(uint64_t level, const struct place *place)
 {
@@ -43,8 +43,8 @@ static uint32_t *find_in_range(const struct tick *tick, uint32_t viewer, uint32_
         unsigned how = 1U << MARK_FOUND_BIT | (unsigned)(level != LEVEL_EVERYWHERE)
                                                   << MARK_NEAR_BIT;
         for (unsigned resting = 0; eye && resting < 2; resting++) {
-            uint32_t *more =
-                (resting ? nearby_resting : nearby_moving)(sieve, snapshot, level, eye, space, end);
+            uint32_t *more = (resting ? nearby_resting : nearby_moving)(
+                sieve, snapshot, level, (struct probe){*eye, .space = space}, end);
             if (viewer)
                 more = keep_unmarked(marks, end, more);
             end = mark(marks, end, more, (uint8_t)(how | resting << MARK_RESTING_BIT));
@@ -76,15 +76,11 @@ static uint32_t *grant_dependants(const struct tick *tick, const uint32_t *grant
     return end;
 }
 
-uint32_t *find_relevant(const struct tick *tick)
+uint32_t *find_granted(const struct tick *tick, uint32_t *end)
 {
     const struct viewer *viewer = &tick->viewer;
     const struct actor_list *owned = viewer->view->owned;
     uint8_t *marks = tick->driver->marks;
-    uint32_t *end = tick->driver->found;
-    for (uint32_t i = 0; i < viewer->count; i++)
-        end = find_in_range(tick, i, end);
-
     const uint32_t *granted = end;
     for (uint32_t i = 0; owned && i < owned->count; i++)
         end = grant(marks, end, owned->actors[i]);
@@ -92,4 +88,12 @@ uint32_t *find_relevant(const struct tick *tick)
         if (viewer->targets[i] != NO_ACTOR)
             end = grant(marks, end, viewer->targets[i]);
     return tick->snapshot->has_traits ? grant_dependants(tick, granted, end) : end;
+}
+
+uint32_t *find_relevant(const struct tick *tick)
+{
+    uint32_t *end = tick->driver->found;
+    for (uint32_t i = 0; i < tick->viewer.count; i++)
+        end = find_in_range(tick, i, end);
+    return find_granted(tick, end);
 }

@@ -10,7 +10,7 @@ static void load_heads(const struct driver *driver, uint32_t slot)
 {
     prefetch_bytes(&driver->connections->slots[slot], sizeof(struct connection));
     prefetch_bytes(&driver->recipients[slot],
-                   offsetof(struct recipient, channels.block_ids[MOST_BLOCKS]));
+                   offsetof(struct recipient, channels.first_ids[MOST_BLOCKS]));
 }
 
 static void load_channels(const struct driver *driver, const struct snapshot *snapshot,
@@ -36,6 +36,7 @@ static void load_oddities(const struct driver *driver, const struct snapshot *sn
         __builtin_prefetch(snapshot_place(snapshot, view->eyes[0].target));
     if (scans) {
         __builtin_prefetch(view->owned);
+        prefetch_bytes(pool_leaf(&driver->leaves, recipient->lingerers), sizeof(struct leaf));
         __builtin_prefetch(recipient->package_map.known);
         nearby_prefetch(snapshot, recipient->scanned_from, view->space);
     }
@@ -48,8 +49,6 @@ static void load_oddities(const struct driver *driver, const struct snapshot *sn
             __builtin_prefetch(&block->own_acked[lane]);
             __builtin_prefetch(recipient->package_map.known);
         }
-        if (scans && block->used)
-            prefetch_bytes(block->linger_ms, sizeof block->linger_ms);
     }
 }
 

@@ -73,14 +73,6 @@ float priority_of(const struct gaze *gaze, const struct snapshot *snapshot, uint
     return entry->actor->cls->priority * ((float)waited_ms / 1000) * weight;
 }
 
-float viewer_distance(const struct viewer *viewer, const struct place *place)
-{
-    float nearest = NAN; /* which fminf() passes over */
-    for (uint32_t i = 0; i < viewer->count; i++)
-        nearest = fminf(nearest, place_distance_squared(place, &viewer->places[i]));
-    return nearest;
-}
-
 /* Eight buckets to an octave, over the priorities that the settings' ranges allow. */
 static unsigned bucket_of(const struct gaze *gaze, const struct snapshot *snapshot, uint32_t index)
 {

@@ -6,7 +6,7 @@
  */
 #include "dataplane/replication/stages.h"
 
-static bool send_all(struct tick *tick)
+bool send_prioritized(struct tick *tick)
 {
     const struct driver *driver = tick->driver;
     for (uint32_t i = 0; i < tick->run_count; i++)
@@ -20,7 +20,8 @@ static bool send_all(struct tick *tick)
 
 static bool send_state(struct tick *tick)
 {
-    bool all = send_all(tick);
+    bool all =
+        UNLIKELY(tick->recipient->channels.crowd_count) ? crowd_send(tick) : send_prioritized(tick);
     if (UNLIKELY(!all))
         counter_add(tick->driver->counters, COUNTER_SATURATED, 1);
     return all;

@@ -9,7 +9,7 @@
 /* Assessing ----------------------------------------------------------------------------------- */
 
 /*
- * A channel whose share may have changed opens again, and what was sent before then proves nothing.
+ * A channel whose share may have changed opens again.
  * Of a bystander's share, only the custom section can come and go.
  */
 static unsigned follow_share(struct tick *tick, struct block *block, uint64_t lane,
@@ -23,11 +23,8 @@ static unsigned follow_share(struct tick *tick, struct block *block, uint64_t la
     bool ruled = tick->rejudges || actor->ruled > tick->recipient->served_frame;
     bool can_differ =
         was_uncommon || is_uncommon || actor->cls->section_set >> THRONG_CONDITION_CUSTOM & 1;
-    if (UNLIKELY(ruled && can_differ) && block->announced >> lane & 1) {
-        block->opening |= bit_at(lane);
-        block->pending |= bit_at(lane);
-        flight_disregard(tick, note_about(SUBJECT_STATE, block->id), bit_at(lane));
-    }
+    if (UNLIKELY(ruled && can_differ) && block->announced >> lane & 1)
+        tick_reopen(tick, block, lane);
     return share;
 }
 
@@ -43,8 +40,8 @@ static bool waits_for_band(const struct tick *tick, const struct item *item,
     uint32_t period_ms = 0;
     for (size_t i = 0; i < cls->band_count && distance > cls->bands[i].beyond_squared; i++)
         period_ms = cls->bands[i].period_ms;
-    uint32_t sent_ms = shared_get(&item->block->sent_ms, item->block->own_sent_ms, item->lane);
-    return tick->now_ms - sent_ms + (uint64_t)tick->driver->half_tick_ms < period_ms;
+    return tick_waited_ms(tick, item->block, item->lane) + (uint64_t)tick->driver->half_tick_ms <
+           period_ms;
 }
 
 static bool assess_state(const struct tick *tick, struct block *block, uint64_t lane,
@@ -57,7 +54,7 @@ static bool assess_state(const struct tick *tick, struct block *block, uint64_t 
     /* Bulk keeps to a band by waiting for a record, if only an empty one. */
     if (UNLIKELY(actor->cls->band_count) && actor->extras)
         sum.version = max_u64(sum.version, actor->extras->changed);
-    if (sum.version > tick->recipient->served_frame)
+    if (sum.version > tick_noticed_frame(tick, block))
         block->pending |= bit_at(lane);
     if (!opening && sum.version <= acked)
         block->pending &= ~bit_at(lane);
@@ -72,7 +69,6 @@ static bool assess_state(const struct tick *tick, struct block *block, uint64_t 
         item->type = MESSAGE_FULL;
         item->size += sum.full_size;
     }
-    item->in_rotation = actor->cls->nearest;
     return block->pending >> lane & 1 && (LIKELY(!actor->cls->band_count) || opening ||
                                           !waits_for_band(tick, item, actor, acked));
 }
@@ -82,7 +78,7 @@ static bool is_quiet(const struct tick *tick, const struct block *block, uint64_
 {
     return !tick->rejudges && !((block->pending | block->uncommon) >> lane & 1) &&
            !frame_is_after(snapshot_brief(tick->snapshot, block->actors[lane])->version,
-                           tick->recipient->served_frame, tick->snapshot->frame);
+                           tick_noticed_frame(tick, block), tick->snapshot->frame);
 }
 
 /* A temporary actor's channel stays, silent, from when its open is acked or may not be repeated. */
@@ -120,7 +116,7 @@ bool replicate_actor_assess(struct tick *tick, struct block *block, uint64_t lan
         }
         /* The scan took this channel for that of a newcomer with the same index. */
         tick->recipient->must_scan |= !actor && snapshot_actor(tick->snapshot, block->actors[lane]);
-        channel_close(block, lane, !actor);
+        tick_close(tick, block, lane, !actor);
     }
     item->type = MESSAGE_CLOSE;
     item->size++;
@@ -152,14 +148,14 @@ static void put_state(struct tick *tick, const struct item *item, const struct a
     uint8_t *at = put_tag(parcel->at, item->type, channel_slot(block, item->lane));
     if (item->type == MESSAGE_OPEN) {
         at = serialize_new_actor(at, &tick->viewer, actor, item->share);
-        if (!(block->announced >> item->lane & 1))
-            block->linger_ms[item->lane] = actor_linger_ms(actor);
         block->announced |= bit_at(item->lane);
         counter_add(tick->driver->counters, COUNTER_OPENS, 1);
     } else if (item->type == MESSAGE_DELTA) {
         at = actor_put_deltas(actor, item->share, at);
     } else {
         at = put_full_records(actor, item->share, at);
+        if (item->share == actor->common && snapshot_brief(tick->snapshot, item_actor(item))->reach)
+            tick->driver->deep_wanted = tick->snapshot->frame;
     }
     assert(at == parcel->at + item->size);
     parcel->at = at;

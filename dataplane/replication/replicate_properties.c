@@ -4,43 +4,144 @@
  */
 #include "dataplane/replication/stages.h"
 
-/* `in_step`: all the lanes have acked the same frame. It is a constant in each copy of this. */
-__attribute__((always_inline)) static inline uint64_t
-copy_deltas(const struct tick *tick, struct block *block, uint64_t lanes, bool in_step,
-            uint8_t *restrict out, struct run *run)
+enum {
+    SHORT_REACH = 8 /* in frames: what a brief has at least, once its actor has changed so often */
+};
+
+/* A brief, as a vector of four words. The third has `reach` on top, and the last is the version. */
+typedef int32_t words __attribute__((vector_size(sizeof(struct brief)), aligned(4), may_alias));
+
+/* As ages, frames that were cut short compare rightly across their wrap. */
+struct ages {
+    uint32_t frame;
+    uint32_t noticed;
+};
+
+/* A test of a brief in two steps: it is of a change not yet noticed, and reaches far enough. */
+struct gate {
+    const struct table *briefs;
+    words lowest, span; /* turned by half a circle, since vectors compare as signed */
+    uint64_t lanes;     /* whose acks it allows for */
+};
+
+static inline uint32_t acked_age(struct ages ages, const struct block *block, uint64_t lane)
+{
+    return ages.frame - shared_get(&block->acked, block->own_acked, lane);
+}
+
+/* Mostly the lanes are in step, a few frames behind. Far behind, the last of them counts for all.
+ */
+static inline struct gate gate_for(const struct tick *tick, const struct block *block,
+                                   uint64_t lanes, struct ages ages)
 {
     const struct snapshot *snapshot = tick->snapshot;
-    /* As ages, frames that were cut short compare rightly across their wrap. */
-    uint32_t frame = (uint32_t)snapshot->frame;
-    uint32_t served_age = frame - (uint32_t)tick->recipient->served_frame;
-    uint32_t acked_age = frame - block->acked.value;
-    uint64_t unchanged = 0, unfit = 0;
-    uint8_t *at = out;
+    struct gate gate = {&snapshot->briefs, .lanes = block->acked.lanes};
+    uint64_t reach = max_u64(ages.frame - block->acked.value, 1);
+    if (UNLIKELY(reach > SHORT_REACH) && snapshot->deep_since <= snapshot->frame - ages.noticed) {
+        FOR_EACH_BIT (lane, lanes & ~gate.lanes)
+            reach = max_u64(reach, ages.frame - block->own_acked[lane]);
+        reach = ((reach - 1) >> DEEP_REACH_SHIFT) + 1;
+        gate = (struct gate){&snapshot->deep_briefs, .lanes = lanes};
+    }
+    if (reach > UINT8_MAX || !ages.noticed)
+        gate.lanes = 0;
+    uint32_t half = 1U << 31, least = (uint32_t)reach << 24;
+    gate.lowest =
+        (words){0, 0, (int32_t)(least ^ half), (int32_t)((ages.frame - ages.noticed + 1) ^ half)};
+    gate.span = (words){0, 0, (int32_t)(~least ^ half), (int32_t)((ages.noticed - 1) ^ half)};
+    return gate;
+}
 
-    FOR_EACH_BIT (lane, lanes) {
-        const struct brief *brief = snapshot_brief(snapshot, block->actors[lane]);
-        uint32_t age = frame - brief->version;
-        if (!in_step)
-            acked_age = frame - shared_get(&block->acked, block->own_acked, lane);
-        if (__builtin_expect(age >= served_age, !in_step)) {
-            unchanged |= bit_at(lane);
-        } else if (UNLIKELY(age + brief->reach < acked_age)) {
-            unfit |= bit_at(lane);
-        } else {
-            size_t size = brief->delta_size; /* first, or it would be loaded behind the copy */
-            memcpy(at, brief, sizeof *brief);
-            at += size;
+static inline words gate_stops(const struct gate *gate, words brief)
+{
+    typedef uint32_t wrapping __attribute__((vector_size(sizeof brief)));
+    return (words)((wrapping)brief - (wrapping)gate->lowest) > gate->span;
+}
+
+/*
+ * Copies the lowest four if all pass the gate, or returns NULL. The loads all come first, for a
+ * core that will not load past a store whose address is still unknown.
+ */
+static inline uint8_t *copy_four(const struct gate *gate, const struct block *block,
+                                 uint64_t *lanes, uint8_t *at)
+{
+    typedef uint64_t halves __attribute__((vector_size(sizeof(words))));
+    words briefs[4], stops = {0};
+    size_t sizes[4];
+    uint64_t rest = *lanes;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++, rest &= rest - 1) {
+        const struct brief *brief = table_brief(gate->briefs, block->actors[__builtin_ctzll(rest)]);
+        briefs[i] = *(const words *)brief;
+        sizes[i] = brief->delta_size;
+        stops |= gate_stops(gate, briefs[i]);
+    }
+    if (UNLIKELY(((halves)stops)[1] | ((*lanes ^ rest) & ~gate->lanes)))
+        return NULL;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; at += sizes[i++])
+        memcpy(at, &briefs[i], sizeof briefs[i]);
+    *lanes = rest;
+    return at;
+}
+
+/* The brief, or else the deep one, that suits a copy so old. NULL if neither does. */
+static inline const struct brief *brief_for(const struct tick *tick, const struct brief *brief,
+                                            uint32_t actor, uint32_t behind)
+{
+    if (LIKELY(brief->reach >= behind))
+        return brief;
+    if (tick->snapshot->deep_since == UINT64_MAX)
+        return NULL;
+    const struct brief *deep = snapshot_deep_brief(tick->snapshot, actor);
+    if (deep->version != brief->version || (uint32_t)deep->reach << DEEP_REACH_SHIFT < behind)
+        return NULL;
+    tick->driver->deep_wanted = tick->snapshot->frame;
+    return deep;
+}
+
+FOR_EACH_CPU uint64_t replicate_properties(const struct tick *tick, uint64_t lanes, struct run *run)
+{
+    struct block *block = run->block;
+    uint64_t frame = tick->snapshot->frame, current = 0, unfit = 0;
+    struct ages ages = {(uint32_t)frame, (uint32_t)(frame - tick_noticed_frame(tick, block))};
+    struct gate gate = gate_for(tick, block, lanes, ages);
+    uint8_t *at = run->deltas + run->size;
+
+    for (uint64_t rest = lanes; rest;) {
+        for (uint8_t *next; count_bits(rest) >= 4 && (next = copy_four(&gate, block, &rest, at));)
+            at = next;
+        if (UNLIKELY(gate.briefs != &tick->snapshot->briefs) && at > run->deltas)
+            tick->driver->deep_wanted = frame;
+        for (int i = 0; i < 4 && rest; i++, rest &= rest - 1) {
+            uint64_t lane = (unsigned)__builtin_ctzll(rest);
+            const struct brief *brief = snapshot_brief(tick->snapshot, block->actors[lane]);
+            uint32_t age = ages.frame - brief->version;
+            if ((age >= ages.noticed && !(block->pending >> lane & 1)) ||
+                age >= acked_age(ages, block, lane)) {
+                current |= bit_at(lane);
+            } else if ((brief = brief_for(tick, brief, block->actors[lane],
+                                          acked_age(ages, block, lane) - age))) {
+                size_t size = brief->delta_size;
+                memcpy(at, brief, sizeof *brief);
+                at += size;
+            } else {
+                unfit |= bit_at(lane);
+            }
         }
     }
-    *run = (struct run){block, lanes & ~unchanged & ~unfit, out, (uint32_t)(at - out)};
+    block->pending = (block->pending | lanes) & ~current;
+    run->lanes |= lanes & ~current & ~unfit;
+    run->size = (uint32_t)(at - run->deltas);
     return unfit;
 }
 
-FOR_EACH_CPU uint64_t replicate_properties(const struct tick *tick, struct block *block,
-                                           uint64_t lanes, uint8_t *out, struct run *run)
+static uint8_t *put_slots(uint8_t *at, const uint16_t *slots, uint64_t lanes)
 {
-    return lanes & ~block->acked.lanes ? copy_deltas(tick, block, lanes, false, out, run)
-                                       : copy_deltas(tick, block, lanes, true, out, run);
+    at = put_tag(at, MESSAGE_DELTA_SLOTS, count_bits(lanes));
+    FOR_EACH_BIT (lane, lanes)
+        at = put_u16(at, slots[lane]);
+    return at;
 }
 
 static uint8_t *put_lanes(uint8_t *at, const struct run *run)
@@ -60,9 +161,13 @@ static uint8_t *put_lanes(uint8_t *at, const struct run *run)
 bool send_properties(struct tick *tick, const struct run *run)
 {
     struct parcel *parcel = &tick->driver->parcel;
-    if (!parcel_make_room(tick, RUN_HEADER_BYTES + run->size))
+    bool is_front = run->block->kind == BLOCK_FRONT;
+    size_t slots_size = is_front ? FRONT_SLOT_BYTES * count_bits(run->lanes) : 0;
+    if (!parcel_make_room(tick, RUN_HEADER_BYTES + slots_size + run->size))
         return false;
-    parcel->at = put_bytes(put_lanes(parcel->at, run), run->deltas, run->size);
+    uint8_t *at = is_front ? put_slots(parcel->at, tick_annex(tick, run->block)->slots, run->lanes)
+                           : put_lanes(parcel->at, run);
+    parcel->at = put_bytes(at, run->deltas, run->size);
     tick_note_sent(tick, run->block, run->lanes);
     return true;
 }

@@ -38,6 +38,7 @@ struct tick {
     struct viewer viewer;
     bool rejudges; /* the client's side of the rules has changed since it was served */
     bool waits;    /* it is not ready, or not admitted */
+    bool has_scanned;
 
     uint64_t call_count; /* the newest in the log, which this tick has judged */
 
@@ -54,7 +55,61 @@ static inline struct block *tick_block(const struct tick *tick, uint32_t number)
 
 static inline struct cargo *tick_cargo(const struct tick *tick, const struct block *block)
 {
-    return &tick->driver->cargoes[block->id];
+    return &tick->driver->cargoes[block->kind == BLOCK_LEAN ? 0 : block->id];
+}
+
+static inline union annex *tick_annex(const struct tick *tick, const struct block *block)
+{
+    return &tick->driver->blocks.annexes[block->id];
+}
+
+/* A slot that the connection has no block for is a lane of the block of zeros. */
+static inline struct channel tick_channel(const struct tick *tick, uint32_t slot)
+{
+    bool has_block = slot / BLOCK_SLOTS < tick->recipient->channels.block_count;
+    return (struct channel){has_block ? tick_block(tick, slot / BLOCK_SLOTS)
+                                      : pool_block(&tick->driver->blocks, 0),
+                            slot % BLOCK_SLOTS};
+}
+
+/* Each change to one of the block's actors after this frame is still to be noticed. */
+static inline uint64_t tick_noticed_frame(const struct tick *tick, const struct block *block)
+{
+    uint64_t frame = tick->snapshot->frame;
+    return block_is_ordinary(block) ? tick->recipient->served_frame
+                                    : frame - ((uint32_t)frame - block->visited);
+}
+
+/* Not for a lean block. */
+static inline uint32_t tick_waited_ms(const struct tick *tick, const struct block *block,
+                                      uint64_t lane)
+{
+    const uint32_t *own = tick_annex(tick, block)->own_sent_ms;
+    return tick->now_ms -
+           (block_is_ordinary(block) ? shared_get(&block->sent_ms, own, lane) : own[lane]);
+}
+
+static inline bool tick_crowd_is_ruled(const struct tick *tick)
+{
+    return tick->recipient->channels.crowd_count &&
+           tick->snapshot->crowd_ruled > tick->recipient->served_frame;
+}
+
+static inline void tick_close(struct tick *tick, struct block *block, uint64_t lane, bool destroyed)
+{
+    channel_close(block, lane, destroyed);
+    if (!block_is_ordinary(block))
+        crowd_upset(tick, block, lane);
+}
+
+/* Has it open anew: what was sent before proves nothing. */
+static inline void tick_reopen(struct tick *tick, struct block *block, uint64_t lane)
+{
+    block->opening |= bit_at(lane);
+    block->pending |= bit_at(lane);
+    flight_disregard(tick, note_about(SUBJECT_STATE, block->id), bit_at(lane));
+    if (!block_is_ordinary(block))
+        crowd_upset(tick, block, lane);
 }
 
 static inline const struct intake *tick_intake(const struct tick *tick)
@@ -110,29 +165,6 @@ enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct
 /* Whether it is relevant, given whether distance would let it be. */
 bool verdict_admits(enum verdict verdict, bool in_range);
 
-/* find_relevant.c */
-
-/* How an actor was found: a bit each, in its mark. */
-enum {
-    MARK_FOUND_BIT,
-    MARK_NEAR_BIT, /* by distance */
-    MARK_RESTING_BIT,
-    MARK_GRANTED_BIT, /* by right, and so are its dependants in turn */
-    MARK_LISTED_BIT,  /* as a newcomer */
-};
-
-/* The place from which a viewer searches a level, or NULL if it does not. */
-const struct place *eye_in(uint64_t level, const struct place *place);
-
-/*
- * Marks each actor that may be relevant, lists it in the driver's `found`, perhaps twice, and
- * returns the end of the list. Rule 0 is left to the caller.
- */
-uint32_t *find_relevant(const struct tick *tick);
-
-/* Gives each actor of a list this mark, and returns `end`. */
-uint32_t *mark(uint8_t *marks, const uint32_t *actor, uint32_t *end, uint8_t how);
-
 /* scan.c */
 
 /* Opens a channel for each actor that has become relevant, and closes those that are no longer. */
@@ -153,7 +185,13 @@ float priority_of(const struct gaze *gaze, const struct snapshot *snapshot, uint
                   uint32_t waited_ms);
 
 /* From the nearest viewer, squared. NaN if the actor or every viewer has no location. */
-float viewer_distance(const struct viewer *viewer, const struct place *place);
+static inline float viewer_distance(const struct viewer *viewer, const struct place *place)
+{
+    float nearest = place_distance_squared(place, &viewer->places[0]);
+    for (uint32_t i = 1; i < viewer->count; i++)
+        nearest = fminf(nearest, place_distance_squared(place, &viewer->places[i]));
+    return nearest;
+}
 
 /* A priority's top 16 bits, which order as it does, to within 1%. */
 static inline uint16_t priority_rank(float priority)
@@ -171,10 +209,16 @@ void priority_select(const struct tick *tick, uint32_t *actors, uint32_t count, 
 /* Finds what is due. If it may not all fit, it is left as items alone, in an order. */
 void prioritize_actors(struct tick *tick);
 
+/* Adds to the tick's items what these channels are due. */
+void prioritize_lanes(struct tick *tick, struct block *block, uint64_t lanes);
+
 /* process_prioritized_actors.c */
 
 /* It leaves the last parcel to be sent. */
 void process_prioritized_actors(struct tick *tick);
+
+/* The tick's runs and items. False when there is no room for all. */
+bool send_prioritized(struct tick *tick);
 
 /* replicate_actor.c */
 
@@ -201,25 +245,28 @@ uint8_t *put_full_records(const struct actor *actor, unsigned share, uint8_t *at
 /* replicate_properties.c */
 
 /*
- * Copies to `out` the short delta of each of these open channels that has changed and can take it.
- * Returns the lanes that have changed and cannot.
+ * Adds to the run the short delta of each of these open channels that is due one. They lie above
+ * those that it has. Returns the lanes that are due something else.
  */
-uint64_t replicate_properties(const struct tick *tick, struct block *block, uint64_t lanes,
-                              uint8_t *out, struct run *run);
+uint64_t replicate_properties(const struct tick *tick, uint64_t lanes, struct run *run);
 
 /* False when there is no room. */
 bool send_properties(struct tick *tick, const struct run *run);
 
-/* The most that send_properties() writes besides the deltas. */
+/* The most that send_properties() writes besides the deltas, and for each of a front's. */
 enum {
-    RUN_HEADER_BYTES = 2 + sizeof(uint64_t)
+    RUN_HEADER_BYTES = 2 + sizeof(uint64_t),
+    FRONT_SLOT_BYTES = sizeof(uint16_t),
 };
 
 /* Notes that the parcel carries these channels' state. */
 static inline void tick_note_sent(struct tick *tick, struct block *block, uint64_t lanes)
 {
     parcel_note(&tick->driver->parcel, note_about(SUBJECT_STATE, block->id), lanes);
-    shared_set(&block->sent_ms, block->own_sent_ms, lanes, tick->now_ms);
+    if (LIKELY(block_is_ordinary(block)))
+        shared_set(&block->sent_ms, tick_annex(tick, block)->own_sent_ms, lanes, tick->now_ms);
+    FOR_EACH_BIT (lane, block->kind == BLOCK_CROWD ? lanes : 0)
+        tick_annex(tick, block)->own_sent_ms[lane] = tick->now_ms;
     block->pending &= ~lanes;
     counter_add(tick->driver->counters, COUNTER_UPDATES, count_bits(lanes));
 }

@@ -56,8 +56,8 @@ bool class_settings_check(const struct throng_class_spec *spec, struct throng_er
     if (spec->update_hz != 0 && spec->min_update_hz > spec->update_hz)
         return FAIL(error, THRONG_INVALID, "min_update_hz (%g) cannot be above update_hz (%g)",
                     spec->min_update_hz, spec->update_hz);
-    if (spec->nearest > MAX_CHANNELS)
-        return FAIL(error, THRONG_LIMIT, "nearest is at most %d, not %u", MAX_CHANNELS,
+    if (spec->nearest > MAX_NEAREST)
+        return FAIL(error, THRONG_LIMIT, "nearest is at most %d, not %u", MAX_NEAREST,
                     spec->nearest);
     return check_bands(spec, error);
 }

@@ -110,6 +110,16 @@ static void read_delta_list(struct decoder *decoder, uint64_t block)
         read_update(decoder, block * BLOCK_SLOTS + places[i], record_read_delta);
 }
 
+static void read_delta_slots(struct decoder *decoder, uint64_t count)
+{
+    if (!require(decoder, count <= MAX_DATAGRAM_BYTES))
+        return;
+    const uint8_t *slots = read_span(&decoder->in, count * sizeof(uint16_t));
+    for (size_t i = 0; i < count && !decoder->in.failed; i++)
+        read_update(decoder, load_uint(slots + i * sizeof(uint16_t), sizeof(uint16_t)),
+                    record_read_delta);
+}
+
 static void read_close(struct decoder *decoder, uint64_t number)
 {
     struct scene *scene = decoder->scene;
@@ -162,6 +172,7 @@ static void (*const readers[1 << MESSAGE_TYPE_BITS])(struct decoder *, uint64_t 
     [MESSAGE_DELTA] = read_delta,
     [MESSAGE_DELTA_MAP] = read_delta_map,
     [MESSAGE_DELTA_LIST] = read_delta_list,
+    [MESSAGE_DELTA_SLOTS] = read_delta_slots,
     [MESSAGE_CLOSE] = read_close,
     [MESSAGE_FRAGMENT] = inbox_read_reliable,
     [MESSAGE_TAKEN] = read_taken,

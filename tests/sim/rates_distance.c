@@ -151,7 +151,7 @@ static void gather(void)
     for (int i = 0; i < CROWD; i++)
         crowd[i] = game_spawn(rig, cls, 0.5 * (i - 100), 0);
     AWAIT(throng_client_replica_count(ann->client) == CROWD);
-    give_client_trait(ann, THRONG_CLIENT_TRAIT_RATE, 8000);
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_RATE, 5500);
 }
 
 static void expect_first_from(size_t first)

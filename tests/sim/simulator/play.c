@@ -47,6 +47,7 @@ static struct rig_options choose_options(struct play *play, uint64_t seed)
     options.capacity.shards = 1 + play_pick(play, RIG_SHARDS);
     options.capacity.connections = (uint32_t)ONE_OF(play, 16, RIG_PLAYERS);
     options.capacity.actors = (uint32_t)ONE_OF(play, REF_ACTORS + PLAY_INSTANCES, 5000);
+    options.capacity.crowd_channels_per_connection = (uint32_t)ONE_OF(play, 0, 64);
     options.needs_steering = play_one_in(play, 3);
     options.callbacks.called = upstream_on_called;
     options.callbacks.ready = joining_on_ready;

@@ -18,8 +18,8 @@ static size_t search(const struct sieve *sieve, const struct place *from, uint32
 {
     uint32_t *end = out;
     FOR_EACH_BIT (level, stage.snapshot->level_set) {
-        end = nearby_moving(sieve, stage.snapshot, level, from, 0, end);
-        end = nearby_resting(sieve, stage.snapshot, level, from, 0, end);
+        end = nearby_moving(sieve, stage.snapshot, level, (struct probe){.now = *from}, end);
+        end = nearby_resting(sieve, stage.snapshot, level, (struct probe){.now = *from}, end);
     }
     return (size_t)(end - out);
 }

@@ -1,0 +1,55 @@
+/* Tests of many lanes at once, with a bit for each in the answer. */
+#pragma once
+
+#include "protocol/payload.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* One bit of each of 64 bytes. The product moves the eight bits of a word to its top byte. */
+static inline uint64_t lanes_marked(const uint8_t marks[BLOCK_SLOTS], unsigned bit)
+{
+    uint64_t lanes = 0;
+    for (size_t first = 0; first < BLOCK_SLOTS; first += 8) {
+        uint64_t bits = load_uint(marks + first, 8) >> bit & UINT64_C(0x0101010101010101);
+        lanes |= bits * UINT64_C(0x0102040810204080) >> 56 << first;
+    }
+    return lanes;
+}
+
+static inline uint64_t lanes_holding_scalar(const uint32_t actors[BLOCK_SLOTS], uint32_t actor)
+{
+    uint8_t equal[BLOCK_SLOTS];
+    for (size_t lane = 0; lane < BLOCK_SLOTS; lane++)
+        equal[lane] = actors[lane] == actor;
+    return lanes_marked(equal, 0);
+}
+
+/* `actors` is aligned as in a block. */
+static inline uint64_t lanes_holding(const uint32_t actors[BLOCK_SLOTS], uint32_t actor)
+{
+#ifdef __SSE2__
+    const __m128i *four = (const __m128i *)actors, wanted = _mm_set1_epi32((int)actor);
+    uint64_t lanes = 0;
+    for (unsigned first = 0; first < BLOCK_SLOTS; first += 16, four += 4) {
+        __m128i low =
+            _mm_packs_epi32(_mm_cmpeq_epi32(four[0], wanted), _mm_cmpeq_epi32(four[1], wanted));
+        __m128i high =
+            _mm_packs_epi32(_mm_cmpeq_epi32(four[2], wanted), _mm_cmpeq_epi32(four[3], wanted));
+        lanes |= (uint64_t)_mm_movemask_epi8(_mm_packs_epi16(low, high)) << first;
+    }
+    return lanes;
+#else
+    return lanes_holding_scalar(actors, actor);
+#endif
+}
+
+/* The lowest `count` of them. */
+static inline uint64_t lanes_first(uint64_t lanes, size_t count)
+{
+    uint64_t rest = count < count_bits(lanes) ? lanes : 0;
+    for (; rest && count; count--)
+        rest &= rest - 1;
+    return lanes & ~rest;
+}
