@@ -1,9 +1,13 @@
 #include "bench/host.h"
 
+#include <libgen.h>
+#include <limits.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20
@@ -26,6 +30,16 @@ void *host_allocate(size_t count, size_t item_bytes)
     void *memory = host_must(aligned_alloc(HUGE_PAGE_BYTES, bytes));
     madvise(memory, bytes, MADV_HUGEPAGE); /* only advice */
     return memset(memory, 0, bytes);
+}
+
+char *host_format(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return host_must(size < 0 ? NULL : text);
 }
 
 void *host_share(size_t bytes)
@@ -53,6 +67,13 @@ void host_sleep_us(uint64_t duration_us)
     struct timespec duration = {(time_t)(duration_us / US_PER_S),
                                 (long)(duration_us % US_PER_S * NS_PER_US)};
     nanosleep(&duration, NULL);
+}
+
+char *host_beside_program(const char *name)
+{
+    char self[PATH_MAX] = "";
+    bool known = readlink("/proc/self/exe", self, sizeof self - 1) > 0;
+    return host_format("%s/%s", known ? dirname(self) : "/proc/self", name);
 }
 
 bool host_pick_cpus(uint32_t shards, uint32_t cpus[MAX_SHARDS])

@@ -18,6 +18,9 @@ void *host_must(void *memory);
  * free(). */
 void *host_allocate(size_t count, size_t item_bytes);
 
+/* As printf() would write it. For free(). */
+__attribute__((format(printf, 1, 2))) char *host_format(const char *format, ...);
+
 /* Zeroed, and shared with the processes that are forked afterwards. */
 void *host_share(size_t bytes);
 void host_unshare(void *memory, size_t bytes);
@@ -37,6 +40,9 @@ static inline uint64_t host_thread_cpu_ns(void)
 
 /* A signal may cut it short. */
 void host_sleep_us(uint64_t duration_us);
+
+/* The path of a file, given from this program's directory. For free(). */
+char *host_beside_program(const char *name);
 
 /* Picks a CPU for each shard. False if that would leave this thread none for the rest. */
 bool host_pick_cpus(uint32_t shards, uint32_t cpus[MAX_SHARDS]);

@@ -5,6 +5,8 @@
 #include "bench/cost/cost.h"
 #include "bench/live/demo.h"
 #include "bench/live/live.h"
+#include "bench/peers/textbook.h"
+#include "bench/suite/suite.h"
 #include "control/admin/flags.h"
 #include "protocol/base/text.h"
 
@@ -27,25 +29,35 @@ static bool run(struct options *options, struct throng_error *error)
         return demo_run(options, error);
 
     json_t *report = NULL;
-    bool good = options->mode == MODE_LIVE ? live_run(options, NULL, &report, error)
-                                           : cost_run(options, &report, error);
+    bool good = options->mode == MODE_LIVE   ? live_run(options, NULL, &report, error)
+                : options->mode == MODE_COST ? cost_run(options, &report, error)
+                                             : textbook_run(options, &report, error);
     if (report)
         report_print(report, options->json);
     json_decref(report);
     return good;
 }
 
-int main(int argc, char **argv)
+static int conclude(bool good, struct throng_error *error)
 {
-    (void)argc;
-    struct options options;
-    struct throng_error error = {0};
-    if (!options_parse(argv + 1, &options, &error))
-        return complain(&error, "Try 'throng-bench --help'.\n", EXIT_USAGE);
-
-    signal(SIGPIPE, SIG_IGN);
-    if (run(&options, &error) && report_flush(&error))
+    if (good && report_flush(error))
         return EXIT_SUCCESS;
     fflush(stdout);
-    return complain(&error, "", EXIT_FAILURE);
+    return complain(error, "", EXIT_FAILURE);
+}
+
+int main(int argc, char **argv)
+{
+    struct throng_error error = {0};
+    signal(SIGPIPE, SIG_IGN);
+    if (argc > 1 && strcmp(argv[1], mode_name(MODE_SUITE)) == 0) {
+        struct suite_options suite;
+        return suite_parse(argv + 2, &suite, &error)
+                   ? conclude(suite_run(&suite, &error), &error)
+                   : complain(&error, "Try 'throng-bench suite --help'.\n", EXIT_USAGE);
+    }
+    struct options options;
+    return options_parse(argv + 1, &options, &error)
+               ? conclude(run(&options, &error), &error)
+               : complain(&error, "Try 'throng-bench --help'.\n", EXIT_USAGE);
 }

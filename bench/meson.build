@@ -30,6 +30,22 @@ bench_check_lib = static_library('bench_check',
 )
 bench_check = declare_dependency(link_with: bench_check_lib, dependencies: [protocol, server_sdk])
 
+# What the suite makes of its results needs no run.
+bench_results_lib = static_library('bench_results',
+  'suite/bars.c',
+  'suite/contest.c',
+  'suite/plan.c',
+  'suite/plots.c',
+  'suite/results.c',
+  'suite/search.c',
+  'suite/svg.c',
+  'suite/tables.c',
+  dependencies: [bench_check, jansson],
+)
+bench_results = declare_dependency(
+  link_with: bench_results_lib, dependencies: [bench_check, jansson],
+)
+
 throng_bench = executable('throng-bench',
   'cost/cost.c',
   'cost/floor.c',
@@ -44,22 +60,36 @@ throng_bench = executable('throng-bench',
   'live/role_swarm.c',
   'live/target.c',
   'live/troupe.c',
+  'live/veth.c',
   'main.c',
   'options.c',
+  'peers/textbook.c',
   'report.c',
+  'suite/conduct.c',
+  'suite/hardware.c',
+  'suite/suite.c',
+  'suite/trial.c',
   'swarm/doors.c',
   'swarm/full.c',
   'swarm/junk.c',
   'swarm/light.c',
   'swarm/memif_wire.c',
+  'swarm/packet_wire.c',
   'swarm/sight.c',
   'swarm/socket_wire.c',
   'swarm/swarm.c',
   'swarm/traffic.c',
   'swarm/voice.c',
   dependencies: [
-    bench_check, client_sdk, admin_commands, config, feed, world, dataplane, ports,
+    bench_results, client_sdk, admin_commands, config, feed, world, dataplane, ports,
     cc.find_library('rte_net_ring'),
   ],
   install: true,
+)
+
+# Always a target, so that it can be built as soon as ENet is installed.
+executable('throng-bench-enet', 'peers/enet.c',
+  dependencies: [bench_check, admin_commands],
+  link_args: '-lenet',
+  build_by_default: cc.has_header('enet/enet.h'),
 )

@@ -5,19 +5,19 @@
 enum {
     LIVE_SECONDS = 10,
     DEMO_SECONDS = 15,
-    DEMO_TICK_HZ = 20,
     NEWCOMERS = 100,
 };
 
 const char *mode_name(unsigned mode)
 {
-    static const char *const names[MODE_COUNT + 1] = {"live", "cost", "demo"};
+    static const char *const names[MODE_COUNT + 1] = {"live", "cost", "demo", "textbook", "suite"};
     return names[mode];
 }
 
 const char *port_name(unsigned port)
 {
-    static const char *const names[PORT_KIND_COUNT + 1] = {"memif", "socket"};
+    static const char *const names[PORT_KIND_COUNT + 1] = {"memif", "socket", "af_packet",
+                                                           "af_xdp"};
     return names[port];
 }
 
@@ -66,8 +66,8 @@ static const struct field fields[] = {
     /* From here on they are not for `cost`. */
     {"seconds", &field_real, AT(seconds), "S", "live: how long to measure", .min = 0.1, 86400},
     {"tick_hz", &field_u32, AT(tick_hz), "HZ", "live: frames a second", .min = 1, MAX_TICK_HZ},
-    {"port", &field_name, AT(port), "KIND", "live: memif, the default, or socket",
-     .choice = port_name},
+    {"port", &field_name, AT(port), "KIND",
+     "live: memif, the default, socket, af_packet or af_xdp", .choice = port_name},
     {"loss", &field_real, AT(loss_percent), "PERCENT", "live: packets lost, in each direction",
      .min = 0, 50},
     {"rtt_ms", &field_real, AT(rtt_ms), "MS", "live: added delay, half in each direction",
@@ -119,6 +119,9 @@ static bool check_flags(const struct options *options, uint64_t given, struct th
         return false;
     if (options->mode == MODE_COST)
         return refuse(given & ~(FLAG(seconds) - 1), "is for `live`, not for `cost`", error);
+    if (options->mode == MODE_TEXTBOOK)
+        return refuse(given & ~(FLAG(clients) | FLAG(seed) | FLAG(json)), "is not for `textbook`",
+                      error);
     if (options->mode == MODE_DEMO)
         return refuse(given &
                           (FLAG(json) | FLAG(junk_per_s) | FLAG(appliance_dir) | FLAG(key_path)),
@@ -134,10 +137,11 @@ static bool check_flags(const struct options *options, uint64_t given, struct th
 static void take_defaults(struct options *options, uint64_t given)
 {
     bool demo = options->mode == MODE_DEMO;
-    if (!(given & FLAG(clients)))
+    options->clients_given = given & FLAG(clients);
+    if (!options->clients_given)
         options->clients = options->workload->clients;
     if (!(given & FLAG(tick_hz)))
-        options->tick_hz = demo ? DEMO_TICK_HZ : options->workload->tick_hz;
+        options->tick_hz = options->workload->tick_hz;
     if (!(given & FLAG(seconds)))
         options->seconds = demo ? DEMO_SECONDS : LIVE_SECONDS;
     if (options->appliance_dir)
@@ -183,12 +187,16 @@ static bool take_names(const char *const names[3], struct options *options,
                        struct throng_error *error)
 {
     unsigned mode, workload = 0;
-    if (!choose(names[0], "command", mode_name, &mode, error) ||
-        (mode != MODE_DEMO && !choose(names[1], "workload", workload_name, &workload, error)))
+    if (!choose(names[0], "command", mode_name, &mode, error))
+        return false;
+    if (mode == MODE_SUITE)
+        return FAIL(error, THRONG_INVALID, "`suite` must come before its flags");
+    bool has_workload = mode == MODE_LIVE || mode == MODE_COST;
+    if (has_workload && !choose(names[1], "workload", workload_name, &workload, error))
         return false;
     options->mode = mode;
     options->workload = workload_at(workload);
-    const char *surplus = names[mode == MODE_DEMO ? 1 : 2];
+    const char *surplus = names[has_workload ? 2 : 1];
     return !surplus || FAIL(error, THRONG_INVALID, "'%.80s' is one word too many", surplus);
 }
 
@@ -220,7 +228,9 @@ void options_print_help(FILE *out)
         "Usage: throng-bench live WORKLOAD [FLAG...]   throngd, a simulation and a swarm, in real "
         "time\n"
         "       throng-bench cost WORKLOAD [FLAG...]   a shard's CPU time, beside the floor\n"
-        "       throng-bench demo [FLAG...]            live arena at 20 Hz, with running figures\n"
+        "       throng-bench demo [FLAG...]            live arena, with running figures\n"
+        "       throng-bench textbook [FLAG...]        arena by each connection over each actor\n"
+        "       throng-bench suite [FLAG...]           the standard set: see suite --help\n"
         "\nWorkloads:\n",
         out);
     for (size_t i = 0; workload_at(i); i++)

@@ -18,12 +18,16 @@ enum mode {
     MODE_LIVE,
     MODE_COST,
     MODE_DEMO,
+    MODE_TEXTBOOK,
+    MODE_SUITE,
     MODE_COUNT,
 };
 
 enum port_kind {
     PORT_MEMIF,
     PORT_SOCKET,
+    PORT_AF_PACKET,
+    PORT_AF_XDP,
     PORT_KIND_COUNT,
 };
 
@@ -39,6 +43,7 @@ struct options {
     enum port_kind port;
     enum fault fault;
     const char *appliance_dir, *key_path;
+    bool clients_given;
     bool json, help, version;
 };
 

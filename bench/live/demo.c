@@ -3,11 +3,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bench/grouped.h"
 #include "bench/live/live.h"
+
+#define KEEPS_UP 0.97 /* of the frames: three seconds' ends can hide one in ninety */
+#define HEADROOM 0.8
+#define LEAST_SHARE 0.5 /* an overloaded shard serves fewer than it could hold */
 
 enum {
     BAR_COLUMNS = 30,
-    GROUPED_BYTES = 32,
+    TRIAL_SECONDS = 3, /* after which a count that the user did not choose may be given up */
+    MOST_TRIES = 4,
+    CLIENTS_STEP = 100,
 };
 
 /* All empty for a pipe. */
@@ -19,22 +26,10 @@ struct demo {
     const struct options *options;
     struct style style;
     bool terminal;
+    bool may_shrink;
+    double served_sum;
+    uint32_t fewer; /* the clients to start again with, or 0 */
 };
-
-/* "1,234,567" */
-static const char *grouped(uint64_t number, char text[GROUPED_BYTES])
-{
-    char *at = text + GROUPED_BYTES;
-    *--at = '\0';
-    for (int digits = 0; number || !digits; digits++, number /= 10) {
-        if (digits && digits % 3 == 0)
-            *--at = ',';
-        *--at = (char)('0' + number % 10);
-    }
-    return at;
-}
-
-#define GROUPED(number) grouped((uint64_t)(number), (char[GROUPED_BYTES]){0})
 
 /* On a terminal, a line that the next one replaces. */
 static void show_bar(const struct demo *demo, const char *label, double share)
@@ -60,10 +55,26 @@ static bool on_joining(void *context, const struct tally *tally, struct throng_e
     return report_flush(error);
 }
 
+/* A demo that stutters shows nothing. One with a mismatch goes on, so that it fails with it. */
+static bool keeps_up(struct demo *demo, uint32_t second, const struct figures *figures,
+                     uint64_t mismatches, struct throng_error *error)
+{
+    demo->served_sum += figures->served_ratio;
+    double served = demo->served_sum / second;
+    if (!demo->may_shrink || second != TRIAL_SECONDS || served >= KEEPS_UP || mismatches)
+        return true;
+    double fewer = demo->options->clients * fmax(served * HEADROOM, LEAST_SHARE);
+    demo->fewer = (uint32_t)ceil(fewer / CLIENTS_STEP) * CLIENTS_STEP;
+    printf("%s\nThis machine runs the simulation and all the clients too, and it served %.0f%% of "
+           "the frames.\nStarting again with %s players. --clients N keeps to one count.\n\n",
+           demo->style.erase_line, 100 * served, GROUPED(demo->fewer));
+    return FAIL(error, THRONG_LIMIT, "this machine does not hold so many clients");
+}
+
 static bool on_second(void *context, uint32_t second, const struct figures *figures,
                       const struct tally *tally, struct throng_error *error)
 {
-    const struct demo *demo = context;
+    struct demo *demo = context;
     const struct style *style = &demo->style;
     uint64_t mismatches = findings_mismatches(&tally->findings);
     char latency[GROUPED_BYTES];
@@ -75,7 +86,7 @@ static bool on_second(void *context, uint32_t second, const struct figures *figu
            mismatches ? style->bad : style->good, GROUPED(mismatches), style->plain);
     show_bar(demo, second < demo->options->seconds ? "running" : "settling",
              second / demo->options->seconds);
-    return report_flush(error);
+    return report_flush(error) && keeps_up(demo, second, figures, mismatches, error);
 }
 
 static double number(const json_t *object, const char *key)
@@ -107,27 +118,42 @@ static void summarise(const struct demo *demo, const json_t *report, bool good)
            style->plain);
 }
 
+static bool play(struct demo *demo, struct options *options, struct throng_error *error)
+{
+    const struct style *style = &demo->style;
+    printf("%sThrong: %s players, all moving, each seeing about 100 others, at %u Hz.%s\n"
+           "One throngd sends to them over %s%s, encrypted. CPU is its share of one core.\n",
+           style->bold, GROUPED(options->clients), options->tick_hz, style->plain,
+           options->port == PORT_SOCKET ? "" : "DPDK's ",
+           options->port == PORT_SOCKET ? "kernel sockets" : port_name(options->port));
+    json_t *report = NULL;
+    bool good = report_flush(error) &&
+                live_run(options, &(struct audience){on_joining, on_second, demo}, &report, error);
+    fputs(style->erase_line, stdout);
+    if (report)
+        summarise(demo, report, good);
+    json_decref(report);
+    return good;
+}
+
 bool demo_run(struct options *options, struct throng_error *error)
 {
     const char *term = getenv("TERM"), *no_colour = getenv("NO_COLOR");
     struct demo demo = {options,
                         {"", "", "", "", "", ""},
-                        isatty(STDOUT_FILENO) && term && strcmp(term, "dumb") != 0};
+                        .terminal = isatty(STDOUT_FILENO) && term && strcmp(term, "dumb") != 0};
     if (demo.terminal && !(no_colour && *no_colour))
         demo.style = (struct style){"\033[1m", "\033[2m", "\033[32m", "\033[31m", "\033[0m", ""};
     if (demo.terminal)
         demo.style.erase_line = "\r\033[K";
 
-    printf("%sThrong: %s players, all moving, each seeing about 100 others, at %u Hz.%s\n"
-           "One throngd sends to them over %s, encrypted. CPU is its share of one core.\n",
-           demo.style.bold, GROUPED(options->clients), options->tick_hz, demo.style.plain,
-           options->port == PORT_MEMIF ? "DPDK's memif" : "kernel sockets");
-    json_t *report = NULL;
-    bool good = report_flush(error) &&
-                live_run(options, &(struct audience){on_joining, on_second, &demo}, &report, error);
-    fputs(demo.style.erase_line, stdout);
-    if (report)
-        summarise(&demo, report, good);
-    json_decref(report);
-    return good;
+    for (int try = 1;; try++) {
+        demo.may_shrink = !options->clients_given && try < MOST_TRIES;
+        demo.served_sum = demo.fewer = 0;
+        bool good = play(&demo, options, error);
+        if (!demo.fewer)
+            return good;
+        options->clients = demo.fewer;
+        options->scene = options->workload->scene(options->clients);
+    }
 }

@@ -18,6 +18,8 @@ static struct wire *(*const wire_openers[PORT_KIND_COUNT])(const struct wire_con
                                                            struct throng_error *) = {
     [PORT_MEMIF] = memif_wire_open,
     [PORT_SOCKET] = socket_wire_open,
+    [PORT_AF_PACKET] = packet_wire_open,
+    [PORT_AF_XDP] = packet_wire_open,
 };
 
 struct run {

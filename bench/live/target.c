@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <libgen.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdarg.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "bench/host.h"
+#include "bench/live/veth.h"
 #include "bench/swarm/lan.h"
 #include "control/admin/client.h"
 #include "control/daemon/config.h"
@@ -22,7 +22,7 @@
 enum {
     START_PATIENCE_US = 60 * US_PER_S,
     START_POLL_MS = 20,
-    MAX_WORDS = 16,
+    MAX_WORDS = 20,
     SHORT_DIR_BYTES = 60, /* leaves room in a socket's address for the rest of its path */
 };
 
@@ -81,17 +81,15 @@ static bool make_files(struct target *target, struct throng_error *error)
 /* Beside this program when installed, where the build has it, or else on the PATH. */
 static void add_program(struct launch *launch)
 {
-    static const char *const places[] = {".", "../control/daemon"};
-    char self[PATH_MAX] = "", path[2 * PATH_MAX];
-    const char *here = readlink("/proc/self/exe", self, sizeof self - 1) > 0 ? dirname(self) : NULL;
-    for (size_t i = 0; here && i < COUNT_OF(places); i++) {
-        snprintf(path, sizeof path, "%s/%s/" DAEMON, here, places[i]);
-        if (access(path, X_OK) == 0) {
+    static const char *const places[] = {DAEMON, "../control/daemon/" DAEMON};
+    for (size_t i = 0; i < COUNT_OF(places) && !launch->count; i++) {
+        char *path = host_beside_program(places[i]);
+        if (access(path, X_OK) == 0)
             add(launch, "%s", path);
-            return;
-        }
+        free(path);
     }
-    add(launch, DAEMON);
+    if (!launch->count)
+        add(launch, DAEMON);
 }
 
 static void add_flags(struct launch *launch, const struct options *options)
@@ -110,12 +108,19 @@ static void add_flags(struct launch *launch, const struct options *options)
         add(launch, "--egress-bits-per-s=%.0f", options->egress_bits_per_s);
     if (options->queue_delay_s > 0)
         add(launch, "--queue-delay-s=%g", options->queue_delay_s);
-    add(launch, "--listen=%s", options->port == PORT_MEMIF ? LAN_APPLIANCE_ADDRESS : "127.0.0.1:0");
-    if (options->port == PORT_MEMIF) {
-        char *device = memif_wire_device(run_dir);
-        add(launch, "--device=%s", device);
-        free(device);
+}
+
+static void add_port(struct launch *launch, const struct options *options)
+{
+    if (options->port == PORT_SOCKET) {
+        add(launch, "--listen=127.0.0.1:0");
+        return;
     }
+    char *device = veth_carries(options->port) ? veth_device(options->port, options->shards)
+                                               : memif_wire_device(launch->target->run_dir);
+    add(launch, "--listen=" LAN_APPLIANCE_ADDRESS);
+    add(launch, "--device=%s", device);
+    free(device);
 }
 
 static void add_cpus(struct launch *launch, uint32_t shards, const uint32_t *cpus)
@@ -142,15 +147,18 @@ static int become_daemon(void *context)
 static bool launch_daemon(struct target *target, const struct options *options,
                           struct throng_error *error)
 {
+    if (veth_carries(options->port) && !veth_lay(options->port, error))
+        return false;
     struct launch launch = {.target = target};
     uint32_t cpus[MAX_SHARDS] = {0};
     bool pinned = host_pick_cpus(options->shards, cpus);
     add_program(&launch);
     add_flags(&launch, options);
+    add_port(&launch, options);
     if (pinned)
         add_cpus(&launch, options->shards, cpus);
     bool started = child_start(&target->daemon, DAEMON, become_daemon, &launch, error);
-    if (pinned)
+    if (pinned && sched_getaffinity(0, sizeof target->cpus, &target->cpus) == 0)
         host_avoid_cpus(options->shards, cpus);
     while (launch.count)
         free(launch.words[--launch.count]);
@@ -194,6 +202,8 @@ bool target_stop(struct target *target, uint64_t patience_us, struct throng_erro
         show_log(target);
     if (target->own_dir)
         nftw(target->run_dir, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    if (CPU_COUNT(&target->cpus))
+        sched_setaffinity(0, sizeof target->cpus, &target->cpus);
     return clean;
 }
 

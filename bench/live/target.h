@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <sched.h>
 
 #include "bench/live/child.h"
 #include "bench/report.h"
@@ -10,6 +11,7 @@ struct target {
     char run_dir[PATH_MAX];
     bool own_dir;
     struct child daemon; /* if it is the run's own */
+    cpu_set_t cpus;      /* that this process had before it kept off the shards', or none */
     struct realm realm;
     struct address address;
 };
@@ -25,5 +27,6 @@ bool target_is_well(struct target *target, struct throng_error *error);
 
 bool target_read(const struct target *target, struct counts *counts, struct throng_error *error);
 
-/* Ends the run's own throngd, and removes its files. False unless that exited cleanly. */
+/* Ends the run's own throngd, removes its files, and frees its CPUs. False unless it exited
+ * cleanly. */
 bool target_stop(struct target *target, uint64_t patience_us, struct throng_error *error);

@@ -4,8 +4,10 @@
 #include "bench/swarm/wire.h"
 #include "dataplane/net/frame.h"
 
-/* No kernel sees these: they exist only in memory that the two ends share. */
+/* These exist only in memory that the two ends share, or in the run's own network namespace. */
 #define LAN_APPLIANCE_ADDRESS "10.0.0.1:40000"
+#define LAN_APPLIANCE_MAC "02:00:00:00:00:01"
+#define LAN_SWARM_INTERFACE "swarm"
 
 enum {
     LAN_FRAME_BYTES = FRAME_HEADER_BYTES + MAX_DATAGRAM_BYTES,

@@ -11,7 +11,6 @@
 #include <rte_ethdev.h>
 
 #define DEVICE "net_memif0"
-#define APPLIANCE_MAC "02:00:00:00:00:01"
 
 enum {
     /* 8,192 slots: what a shard sends while the simulation has the swarm's core. */
@@ -47,7 +46,7 @@ static char *describe(const char *run_dir, const char *end)
 
 char *memif_wire_device(const char *run_dir)
 {
-    return describe(run_dir, "role=server,mac=" APPLIANCE_MAC);
+    return describe(run_dir, "role=server,mac=" LAN_APPLIANCE_MAC);
 }
 
 static void burst_free(struct burst *burst)
@@ -162,7 +161,7 @@ struct wire *memif_wire_open(const struct wire_config *config, struct throng_err
                               config->clients,
                               config->queues,
                               .rebinds = host_allocate(config->clients, 1)};
-    rte_ether_unformat_addr(APPLIANCE_MAC, (struct rte_ether_addr *)memif->lan.appliance.mac);
+    rte_ether_unformat_addr(LAN_APPLIANCE_MAC, (struct rte_ether_addr *)memif->lan.appliance.mac);
     memif->device =
         dpdk_device_open(&(struct dpdk_options){DEVICE, .shards = config->queues}, error);
     if (memif->device && await_link(memif, error))

@@ -42,6 +42,9 @@ struct wire_config {
 /* A kernel socket for each client. */
 struct wire *socket_wire_open(const struct wire_config *config, struct throng_error *error);
 
+/* Raw frames on LAN_SWARM_INTERFACE, which veth_lay() makes. */
+struct wire *packet_wire_open(const struct wire_config *config, struct throng_error *error);
+
 /* The other end of the device that memif_wire_device() describes. It starts EAL. */
 struct wire *memif_wire_open(const struct wire_config *config, struct throng_error *error);
 

@@ -1,0 +1,55 @@
+#include "bench/suite/conduct.h"
+
+#include <stdlib.h>
+
+#include "bench/host.h"
+#include "bench/live/child.h"
+#include "bench/suite/bars.h"
+#include "bench/suite/search.h"
+#include "bench/suite/trial.h"
+
+enum {
+    LIVE_TRIES = 3,
+    SEARCH_TRIES = 7,
+    QUICK_SEARCH_TRIES = 2,
+    QUICK_DIVISOR = 100,
+    QUICK_LEAST_CLIENTS = 4,
+};
+
+static uint32_t scaled(const struct sitting *sitting, uint32_t clients)
+{
+    return sitting->quick ? (uint32_t)max_u64(clients / QUICK_DIVISOR, QUICK_LEAST_CLIENTS)
+                          : clients;
+}
+
+/* The clients of the next try, or 0 if there is to be none. */
+static uint32_t plan_try(const struct sitting *sitting, const struct run *run, const json_t *tries)
+{
+    size_t made = json_array_size(tries);
+    if (!run->clients)
+        return made < (sitting->quick ? QUICK_SEARCH_TRIES : SEARCH_TRIES)
+                   ? search_next(tries, scaled(sitting, search_seed(sitting->results)))
+                   : 0;
+    bool again = run->program == PROGRAM_LIVE && !sitting->quick && made < LIVE_TRIES &&
+                 bars_unmet(sitting->results, run, json_array_get(tries, made - 1));
+    return !made || again ? scaled(sitting, run->clients) : 0;
+}
+
+bool conduct_run(struct sitting *sitting, const struct run *run, struct throng_error *error)
+{
+    char *label = host_format("[%zu/%zu]", ++sitting->number, sitting->total);
+    json_t *tries = json_array();
+    for (uint32_t clients; signals_are_quiet(NULL) && (clients = plan_try(sitting, run, tries));) {
+        json_t *try = trial_run(run, clients, sitting->quick, label);
+        sitting->failures += results_text(try, "failed") != NULL;
+        json_array_append_new(tries, try);
+    }
+    free(label);
+    bool whole = signals_are_quiet(error);
+    if (whole)
+        json_object_set_new(
+            json_object_get(sitting->results, "runs"), run->name,
+            json_pack("{ss sO}", "suite_started", sitting->started, "tries", tries));
+    json_decref(tries);
+    return whole;
+}

@@ -1,0 +1,89 @@
+#include "bench/suite/plan.h"
+
+#define NS "ns_per_client_tick"
+
+/* clang-format off */
+#define BAR(text, figure, ...) {.what = text, .key = figure, __VA_ARGS__}
+#define SERVED BAR("served", "served_ratio", AT_LEAST, PLAN_SERVED)
+#define SEEN BAR("updates a client-tick", "updates_per_client_tick", AT_LEAST, PLAN_LEAST_SEEN)
+#define CONNECTED BAR("share connected at the end", "clients", AT_LEAST, 1, BASE_CLIENTS)
+#define MEMORY BAR("bytes a connection", "bytes_per_connection", AT_MOST, 16 << 10)
+
+static const struct run runs[] = {
+    {"cost", "cost-arena", PROGRAM_COST, 10000, {"arena"}, .bars = {
+        BAR("× the floor", "floor_ratio", AT_MOST, 2.5),
+        BAR("payload bytes an update", "payload_bytes_per_update", AT_MOST, 6),
+        MEMORY,
+        BAR("control, ns a changed actor", "control_ns_per_frame", AT_MOST, 150, BASE_CLIENTS),
+        SEEN}},
+    {"cost", "cost-shards", PROGRAM_COST, 10000, {"arena", "--shards", "2"}, .bars = {
+        BAR("× one shard's cost", NS, AT_MOST, 1.2, BASE_RUN, "cost-arena")}},
+    {"cost", "cost-idle", PROGRAM_COST, 10000, {"idle"}, .bars = {
+        BAR("× arena's cost", NS, AT_MOST, 1.5, BASE_RUN, "cost-arena"),
+        BAR("× arena's control", "control_ns_per_frame", AT_MOST, 1.3, BASE_RUN, "cost-arena"),
+        MEMORY}},
+    {"cost", "cost-100000", PROGRAM_COST, 100000, .words = {"arena"}, .bars = {
+        BAR("× the cost at 10,000", NS, AT_MOST, 1.5, BASE_RUN, "cost-arena")}},
+    {"cost", "cost-1000", PROGRAM_COST, 1000, .words = {"arena"}},
+    {"cost", "cost-3000", PROGRAM_COST, 3000, .words = {"arena"}},
+    {"cost", "cost-island", PROGRAM_COST, 100, .words = {"island"}},
+
+    {"crowd", "crowd-2000", PROGRAM_COST, 2000, {"crowd"}, .bars = {
+        BAR("× the floor", "floor_ratio", AT_MOST, 5),
+        BAR("Hz of the nearest", "nearest_hz", AT_LEAST, 25),
+        BAR("Hz of the slowest", "slowest_hz", AT_LEAST, 1),
+        BAR("kbit/s a client", "kbit_per_client", AT_MOST, 256)}},
+    {"crowd", "crowd-10000", PROGRAM_COST, 10000, {"crowd"}, .bars = {
+        BAR("× the cost at 2,000", NS, AT_MOST, 1.6, BASE_RUN, "crowd-2000"),
+        BAR("Hz of the nearest", "nearest_hz", AT_LEAST, 20),
+        BAR("Hz of the slowest", "slowest_hz", AT_LEAST, 0.2),
+        BAR("bytes a channel", "bytes_per_channel", AT_MOST, 16)}},
+
+    {"live", "live-arena", PROGRAM_LIVE, 10000, {"arena"}, .bars = {
+        SERVED,
+        BAR("latency p99, ms", "latency_ms.p99", AT_MOST, PLAN_P99_MS),
+        SEEN}},
+    {"live", "live-50000", PROGRAM_LIVE, 50000, {"arena", "--tick-hz", "5"}, .bars = {
+        CONNECTED,
+        SERVED}},
+    {"live", "live-inputs", PROGRAM_LIVE, 5000, {"arena", "--input-bytes", "32"}, .bars = {
+        SERVED,
+        BAR("share of inputs that arrived", "inputs.delivered_ratio", AT_LEAST, 0.999)}},
+    {"live", "live-island", PROGRAM_LIVE, 100, .words = {"island"}},
+    {"live", "live-loss", PROGRAM_LIVE, 2000, .words = {"arena", "--loss", "2", "--rtt-ms", "300"}},
+
+    {"limit", "live-1000", PROGRAM_LIVE, 1000, .words = {"arena"}},
+    {"limit", "live-largest", PROGRAM_LIVE, 0, .words = {"arena"}},
+    {"limit", "live-overload", PROGRAM_LIVE, 25000, {"arena"}, .bars = {
+        CONNECTED,
+        BAR("least served over the mean", "least_over_mean.served", AT_LEAST, 0.9),
+        BAR("client-ticks/s over the peak", "client_ticks_per_s", AT_LEAST, 0.8, BASE_PEAK)}},
+
+    {"ports", "port-memif", PROGRAM_LIVE, 2000, {"arena"}, .port = PORT_MEMIF},
+    {"ports", "port-af_xdp", PROGRAM_LIVE, 2000, {"arena"}, .port = PORT_AF_XDP},
+    {"ports", "port-af_packet", PROGRAM_LIVE, 2000, {"arena"}, .port = PORT_AF_PACKET},
+    {"ports", "port-socket", PROGRAM_LIVE, 2000, {"arena"}, .port = PORT_SOCKET},
+
+    {"textbook", "textbook-1000", PROGRAM_TEXTBOOK, .clients = 1000},
+    {"textbook", "textbook-3000", PROGRAM_TEXTBOOK, .clients = 3000},
+    {"textbook", "textbook-10000", PROGRAM_TEXTBOOK, .clients = 10000},
+    {"textbook", "textbook-100000", PROGRAM_TEXTBOOK, .clients = 100000},
+
+    {"peers", "colyseus-250", PROGRAM_COLYSEUS, .clients = 250},
+    {"peers", "colyseus-500", PROGRAM_COLYSEUS, .clients = 500},
+    {"peers", "colyseus-1000", PROGRAM_COLYSEUS, .clients = 1000},
+    {"peers", "enet-1000", PROGRAM_ENET, .clients = 1000},
+    {"peers", "enet-3000", PROGRAM_ENET, .clients = 3000},
+};
+/* clang-format on */
+
+const struct run *plan_run(size_t index)
+{
+    return index < COUNT_OF(runs) ? &runs[index] : NULL;
+}
+
+bool run_is_plain_arena(const struct run *run)
+{
+    return run->program == PROGRAM_LIVE && run->port == PORT_MEMIF &&
+           strcmp(run->words[0], "arena") == 0 && !run->words[1];
+}
