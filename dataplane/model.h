@@ -10,6 +10,8 @@
     X(units_per_metre, 1, 1e-3, 1e6, "the game's unit of length: 100 for Unreal")                  \
     X(rate_bytes_per_s, 100000, LOWEST_RATE_BYTES_PER_S, HIGHEST_RATE_BYTES_PER_S,                 \
       "each connection's budget, in bytes on the wire")                                            \
+    X(initial_bytes_per_s, 12000, LOWEST_RATE_BYTES_PER_S, HIGHEST_RATE_BYTES_PER_S,               \
+      "what a path is taken to carry until it shows more")                                         \
     X(idle_credit_ticks, 2, 1, 100, "how much unspent budget a connection keeps")                  \
     X(client_ticks_per_s, 0, 0, 1e9, "the throttle: connections served a second, or 0 for all")    \
     X(calls_per_s, 200, 1, 1e6, "RPCs from one client: more wait if reliable, or are dropped")     \

@@ -166,6 +166,9 @@ static bool begin_pass(struct shard *shard, const struct snapshot *snapshot, uin
 static void finish_pass(struct shard *shard, uint64_t now_us)
 {
     counter_add(&shard->config.port->counters, COUNTER_EGRESS_WAITS, shard->egress.has_waited);
+    lateness_finish_pass(&shard->driver.tolerance.late,
+                         shard->egress.has_waited ? 0 : now_us - shard->egress.pass_began_us,
+                         shard->rotation.tick_us);
     egress_finish_pass(&shard->egress, shard->rotation.length, shard->rotation.tick_us, now_us);
     shard->driver.allowance.most_bytes_per_s = shard->egress.cap_bytes_per_s;
     shard->reception.acks_at_once = egress_is_short(&shard->egress);
@@ -211,6 +214,7 @@ static bool serve_slice(struct shard *shard, const struct snapshot *snapshot, ui
 bool shard_poll(struct shard *shard, const struct snapshot *snapshot, struct instant now)
 {
     struct port *port = shard->config.port;
+    lateness_poll(&shard->driver.tolerance.late, now.us);
     bool busy = read_mail(shard, now.us);
     busy |= reception_poll(&shard->reception, snapshot, now);
     shard->reception.pass_waits = false;

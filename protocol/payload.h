@@ -14,7 +14,10 @@ enum message_type {
     /* In either direction. Operand: an enum throng_disconnect_reason. REFUSED: u8 a size, UTF-8. */
     MESSAGE_BYE = 0,
 
-    /* From a client. Operand 0; u32 the newest sequence applied, u32 bit n for n + 1 before it. */
+    /*
+     * From a client. Operand: the milliseconds since the newest packet applied came; u32 its
+     * sequence, u32 bit n for n + 1 before it.
+     */
     MESSAGE_ACK = 1,
 
     /* From the appliance, first in any packet with state. Operand: the frame that it is of. */

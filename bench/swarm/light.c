@@ -142,8 +142,9 @@ size_t light_send(struct light *light, uint8_t out[MAX_DATAGRAM_BYTES], uint64_t
         end(light, THRONG_DISCONNECT_TIMED_OUT);
         return 0;
     }
-    uint8_t *payload = out + LINK_HEADER_BYTES;
-    uint8_t *at = light->link.received.newest ? put_ack(payload, &light->link) : payload;
+    uint8_t *payload = out + LINK_HEADER_BYTES, *at = payload;
+    if (light->link.received.newest)
+        at = put_ack(at, &light->link, light->heard_us, now_us);
     if (light->mouth && light->standing.frame)
         at = put_inputs(light->mouth, at, payload + MAX_PAYLOAD_BYTES, now_us);
     return seal(light, out, at);

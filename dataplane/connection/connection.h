@@ -29,14 +29,14 @@ enum connection_state {
 struct connection {
     _Alignas(CACHE_LINE_BYTES) struct link link; /* its cipher is NULL until negotiated */
     struct window acked;                         /* what the client has applied */
-    uint64_t acked_us;                           /* when the newest of that was first acked */
+    uint32_t acked_us;     /* when the newest of that was first acked, cut short */
+    uint32_t ack_delay_us; /* how long the client had held it by then */
     struct peer peer;
     uint8_t state;  /* enum connection_state */
     uint8_t reason; /* enum throng_disconnect_reason, from ENDING on */
     uint8_t goodbyes_left;
-    bool owes_taken;   /* a fragment has come since the last TAKEN went */
-    bool ack_was_late; /* it may have been: the packet before the one that brought it is missing */
-    bool has_moved;    /* since its last tick */
+    bool owes_taken; /* a fragment has come since the last TAKEN went */
+    bool has_moved;  /* since its last tick */
     uint64_t heard_us, spoke_us, timeout_us;
     uint64_t client_id;
 };

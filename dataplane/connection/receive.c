@@ -44,11 +44,12 @@ static bool take_payload(struct connections *table, struct connection *connectio
     struct window acked = connection->acked;
     struct reader whole = payload;
     bool leaving = false, offers = false;
-    uint64_t reason = 0;
+    uint64_t reason = 0, delay_ms = 0;
     while (reader_left(&payload)) {
         struct tag tag = read_tag(&payload);
         if (tag.type == MESSAGE_ACK) {
             window_merge(&acked, read_ack(&payload, &connection->link));
+            delay_ms = min_u64(tag.operand, MAX_ACK_DELAY_MS);
         } else if (tag.type == MESSAGE_ANSWER) {
             *answer = read_u64(&payload);
         } else if (tag.type == MESSAGE_BYE) {
@@ -63,8 +64,8 @@ static bool take_payload(struct connections *table, struct connection *connectio
         return false;
 
     if (acked.newest > connection->acked.newest) {
-        connection->acked_us = now_us;
-        connection->ack_was_late = !(connection->link.received.seen & 2);
+        connection->acked_us = (uint32_t)now_us;
+        connection->ack_delay_us = (uint32_t)delay_ms * US_PER_MS;
     }
     connection->acked = acked;
     if (offers)

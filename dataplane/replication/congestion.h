@@ -3,11 +3,12 @@
  *
  * State is worthless when it is late, so the first signal is delay: the least round trip in a
  * *round*, over the least ever. Loss counts only when it is heavy, since radio links lose packets
- * at any rate. Either cuts the rate, which then grows back, slowly at first.
+ * at any rate. Either cuts the rate, which then grows back, slowly at first, or by probe.h's leaps.
+ * Beyond the initial rate it grows only while it is used, so a quiet spell earns no flood.
  */
 #pragma once
 
-#include "protocol/base/common.h"
+#include "dataplane/replication/lateness.h"
 
 enum {
     ROUND_US = 90 * US_PER_MS /* three ticks at 30 Hz, also when they jitter */
@@ -16,11 +17,19 @@ enum {
 struct tolerance {
     uint32_t queue_us;
     float loss;
+    uint32_t initial_bytes_per_s; /* what a path is taken to carry, unseen */
+    struct lateness late;
+};
+
+struct path_probe {
+    uint32_t sent_us, acked_bytes, rtt_us;
+    uint8_t pause_rounds; /* left */
+    bool is_wanted, is_bold, is_out, has_lost;
 };
 
 /* Times are cut short. */
 struct congestion {
-    uint32_t rate_bytes_per_s; /* HIGHEST_RATE_BYTES_PER_S while there is no sign of a limit */
+    uint32_t rate_bytes_per_s;
     uint32_t round_began_us;
     uint32_t acked_bytes, lost_bytes, least_rtt_us; /* in the round */
     uint32_t base_rtt_us, last_rtt_us;
@@ -32,11 +41,13 @@ struct congestion {
     uint32_t rate_before_queue;
     uint32_t ceiling_bytes_per_s; /* what was delivered at the last cut */
     uint8_t vain_cuts, calm_rounds, half_full_rounds;
-    bool is_queued,
-        is_filling; /* by the last round that had a sample: past the tolerance, or half */
+    /* By the last round that had a sample: past the tolerance, or half. */
+    bool is_queued, is_filling;
+    bool is_pressed; /* in the round, most of the rate was used */
+    struct path_probe probe;
 };
 
-struct congestion congestion_start(uint64_t now_us);
+struct congestion congestion_start(uint32_t rate_bytes_per_s, uint64_t now_us);
 
 /* For a new path. The rate stays. */
 void congestion_restart(struct congestion *congestion, uint64_t now_us);

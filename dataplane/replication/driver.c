@@ -14,10 +14,13 @@ static void take_model(struct driver *driver, const struct model *model)
         .saved_us = (uint64_t)(US_PER_S * model->idle_credit_ticks / model->tick_hz),
         .least_bytes = wire_bytes(&widest, MAX_DATAGRAM_BYTES),
     };
-    /* A client may ack up to a tick late. At 30 Hz the setting has room for that. */
+    /* A packet may wait a tick in a client's socket. At 30 Hz the setting has room for that. */
     double slack_s = fmax(1 / model->tick_hz - 1.0 / 30, 0);
-    driver->tolerance = (struct tolerance){(uint32_t)((model->queue_delay_s + slack_s) * US_PER_S),
-                                           (float)model->loss_tolerance};
+    driver->tolerance = (struct tolerance){
+        .queue_us = (uint32_t)((model->queue_delay_s + slack_s) * US_PER_S),
+        .loss = (float)model->loss_tolerance,
+        .initial_bytes_per_s = (uint32_t)model->initial_bytes_per_s,
+    };
     driver->weights = weights_of(model);
     driver->silence_us = (uint64_t)llround(model->silence_s * US_PER_S);
     driver->notice_us = (uint64_t)llround(model->notice_s * US_PER_S);
@@ -66,10 +69,11 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
 
 void driver_add(struct driver *driver, uint32_t slot, const struct mail *grant, uint64_t now_us)
 {
+    uint32_t rate = driver->tolerance.initial_bytes_per_s;
     driver->recipients[slot] = (struct recipient){
-        .budget = budget_full(&driver->allowance, now_us),
+        .budget = budget_full(&driver->allowance, rate, now_us),
         .flight = flight_empty(),
-        .congestion = congestion_start(now_us),
+        .congestion = congestion_start(rate, now_us),
         .view = grant->view,
         .next_call = grant->first_call,
         .must_scan = true,

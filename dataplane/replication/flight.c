@@ -1,5 +1,6 @@
 #include "dataplane/replication/flight.h"
 
+#include "dataplane/replication/probe.h"
 #include "dataplane/replication/stages.h"
 
 enum {
@@ -120,19 +121,22 @@ static inline void measure(struct tick *tick, const struct slip *slip, uint64_t 
     const struct connection *connection = tick->connection;
     const struct tolerance *tolerance = &tick->driver->tolerance;
     struct congestion *congestion = &tick->recipient->congestion;
-    if (sequence == connection->acked.newest) {
-        uint32_t rtt_us = (uint32_t)connection->acked_us - slip->sent_us;
+    /* Exact for the newest packet that is acked, and too long for the others. */
+    uint32_t rtt_us = connection->acked_us - slip->sent_us;
+    uint32_t path_us = rtt_us - (uint32_t)min_u64(rtt_us, connection->ack_delay_us);
+    if (sequence == connection->acked.newest)
         sample_rtt(&tick->recipient->flight, rtt_us);
-        if (!connection->ack_was_late)
-            congestion_sample(congestion, rtt_us);
-    }
+    if (UNLIKELY(probe_has(&congestion->probe, slip->sent_us)))
+        probe_settle(congestion, slip->wire_bytes, path_us, acked);
+    else if (sequence == connection->acked.newest)
+        congestion_sample(congestion, path_us);
     if (LIKELY(acked)) {
         congestion_ack(congestion, tolerance, slip->wire_bytes);
         return;
     }
     counter_add(tick->driver->counters, COUNTER_PACKETS_LOST, 1);
     /* While nothing at all is acked the link is down, which no rate would mend. */
-    if (tick->now_us - connection->acked_us < ROUND_US)
+    if ((uint32_t)tick->now_us - connection->acked_us < ROUND_US)
         congestion_lose(congestion, tolerance, slip->wire_bytes, slip->sent_us, tick->now_us);
 }
 
@@ -148,7 +152,8 @@ void flight_settle(struct tick *tick)
         uint64_t sequence =
             connection->link.sent - ((connection->link.sent - slip->sequence) & SEQUENCE_MASK);
         bool answered = sequence <= connection->acked.newest;
-        if (!answered && (uint32_t)tick->now_us - slip->sent_us < flight->timeout_us)
+        if (!answered && (uint32_t)tick->now_us - slip->sent_us <
+                             flight->timeout_us + tick->driver->tolerance.late.us)
             break;
 
         bool acked = window_has(&connection->acked, sequence);

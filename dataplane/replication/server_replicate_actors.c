@@ -4,7 +4,7 @@
  * BuildConsiderList and CompareProperties have run already, once for all, on the control thread.
  */
 #include "dataplane/replication/lookahead.h"
-#include "dataplane/replication/stages.h"
+#include "dataplane/replication/pace.h"
 
 static struct tick tick_of(struct driver *driver, const struct snapshot *snapshot,
                            struct connection *connection, uint64_t now_us)
@@ -19,36 +19,25 @@ static struct tick tick_of(struct driver *driver, const struct snapshot *snapsho
     };
 }
 
-static void follow_path(struct tick *tick)
-{
-    struct congestion *congestion = &tick->recipient->congestion;
-    if (UNLIKELY(tick->connection->has_moved))
-        congestion_restart(congestion, tick->now_us);
-    tick->connection->has_moved = false;
-    flight_settle(tick);
-    if ((uint32_t)tick->now_us - congestion->round_began_us >= ROUND_US &&
-        congestion_end_round(congestion, &tick->driver->tolerance, tick->recipient->flight.oldest,
-                             tick->now_us))
-        counter_add(tick->driver->counters, COUNTER_SLOWDOWNS, 1);
-}
-
 void server_replicate_actors(struct driver *driver, const struct snapshot *snapshot,
                              struct connection *connection, const struct rotation *rotation,
                              bool has_turn, uint64_t now_us)
 {
     struct tick tick = tick_of(driver, snapshot, connection, now_us);
-    follow_path(&tick);
+    pace_follow_path(&tick);
     if (UNLIKELY(tick.recipient->has_streamed))
         reliable_settle(&tick);
     if (tick.recipient->next_call < snapshot->call_end)
         calls_queue(&tick);
     if (!has_turn || connection->state != CONNECTION_LINKED || !prep_connection(&tick))
         return;
+    pace_begin_tick(&tick);
     scan_if_due(&tick, rotation->pass);
     prioritize_actors(&tick);
     process_prioritized_actors(&tick);
     lookahead(driver, snapshot, rotation); /* here, since sealing hides the wait */
     parcel_send(&tick);
+    pace_end_tick(&tick);
     counter_add(driver->counters, COUNTER_CLIENT_TICKS, 1);
 }
 

@@ -20,7 +20,8 @@ enum {
     MAX_PAYLOAD_BYTES = MAX_DATAGRAM_BYTES - LINK_OVERHEAD_BYTES,
     KEEP_ALIVE_US = 100 * US_PER_MS,
     GOODBYE_COPIES = 3,
-    ACK_BYTES = 9,
+    ACK_BYTES = 9, /* and one more for a delay of 8 ms or longer */
+    MAX_ACK_DELAY_MS = 1023,
     CHALLENGE_MESSAGE_BYTES = 9, /* no more than an ack, which is the least that draws one */
     ACK_SEQUENCES = 33,          /* how many packets one ack can speak of */
 };
@@ -78,10 +79,12 @@ static inline bool link_open(struct link *link, const void *key, uint8_t *packet
     return true;
 }
 
-/* An ack of all that `link` has opened, which must be something. */
-static inline uint8_t *put_ack(uint8_t *at, const struct link *link)
+/* An ack of all that `link` has opened, which must be something, the newest at `heard_us`. */
+static inline uint8_t *put_ack(uint8_t *at, const struct link *link, uint64_t heard_us,
+                               uint64_t now_us)
 {
-    at = put_u32(put_tag(at, MESSAGE_ACK, 0), (uint32_t)link->received.newest);
+    uint64_t delay_ms = min_u64((now_us - min_u64(heard_us, now_us)) / US_PER_MS, MAX_ACK_DELAY_MS);
+    at = put_u32(put_tag(at, MESSAGE_ACK, delay_ms), (uint32_t)link->received.newest);
     return put_u32(at, (uint32_t)(link->received.seen >> 1));
 }
 

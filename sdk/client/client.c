@@ -165,7 +165,7 @@ static size_t send_link(struct throng_client *client, uint8_t *out, uint64_t now
     client->send_due_us = now_us + KEEP_ALIVE_US;
     uint8_t *payload = out + LINK_HEADER_BYTES, *at = payload;
     if (client->link.received.newest)
-        at = put_ack(at, &client->link);
+        at = put_ack(at, &client->link, client->heard_us, now_us);
     if (client->scene.reliable.taken)
         at = put_tag(at, MESSAGE_TAKEN, client->scene.reliable.taken);
     if (client->scene.bulk.taken)

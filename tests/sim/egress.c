@@ -166,7 +166,7 @@ Test(egress, heavy_clients_do_not_starve_light_ones)
         play(1);
         cr_assert_geq(game_seen(ann, clock_actor, HEALTH) + 5, step);
     }
-    cr_assert_geq(ann->event_count, 3 * SECOND * 2 / 5, "%u updates", ann->event_count);
+    cr_assert_geq(ann->event_count, 3 * SECOND / 2, "%u updates", ann->event_count);
 }
 
 Test(egress, holds_up_no_join_and_no_call_from_a_client)

@@ -10,6 +10,8 @@ struct rig_options rig_defaults(void)
                                   .first_us = US_PER_S};
     options.capacity.connections = RIG_PLAYERS;
     options.capacity.actors = 50000;
+    /* Most tests count ticks from a client's first, so it has its whole budget at once. */
+    options.model.initial_bytes_per_s = HIGHEST_RATE_BYTES_PER_S;
     return options;
 }
 
@@ -164,7 +166,8 @@ static void advance(struct rig *rig, uint64_t us)
         rig->taps.polled(rig);
     if (!rig->control_stalled)
         rig_carry_feed(rig);
-    poll_shards(rig);
+    if (!rig->shards_stalled)
+        poll_shards(rig);
     links_deliver_down(rig);
     for (struct player *player = rig->players; player < rig->players + rig->player_count;
          player++) {

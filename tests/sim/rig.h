@@ -114,7 +114,7 @@ struct rig {
     struct session *session;
     struct world *world;
     const struct snapshot *snapshot;
-    bool control_stalled;
+    bool control_stalled, shards_stalled;
     uint32_t feed_step_bytes; /* unless 0, the most that the feed takes to control at a time */
     uint32_t joins, leaves;
     enum throng_disconnect_reason last_leave;

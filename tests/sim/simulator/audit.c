@@ -5,11 +5,11 @@
 #include "tests/sim/simulator/steps.h"
 
 enum {
-    RECOVERY_US = 2 * US_PER_S,  /* from a fault, until every lost packet is given up on */
-    REGROWTH_US = 10 * US_PER_S, /* and until a rate that it lowered is back */
-    NEW_RATE_US = US_PER_S / 2,  /* until credit from the last rate is spent or gone */
-    PACKETS_PER_TICK = 32,       /* the most that a connection is sent */
-    OVERDRAFT_BYTES = 216,       /* the three goodbyes do not wait for credit */
+    RECOVERY_US = 2 * US_PER_S, /* from a fault, until every lost packet is given up on */
+    REGROWTH_US = 5 * US_PER_S, /* and until a rate that it lowered is back */
+    NEW_RATE_US = US_PER_S / 2, /* until credit from the last rate is spent or gone */
+    PACKETS_PER_TICK = 32,      /* the most that a connection is sent */
+    OVERDRAFT_BYTES = 216,      /* the three goodbyes do not wait for credit */
     LONG_PACKET_BYTES = 800,
 };
 
@@ -44,6 +44,10 @@ static void charge(struct visit *visit, size_t size)
         visit_disturb(visit, (uint64_t)(credit / rate * US_PER_S));
         play->tallies->full_budgets++;
     }
+    /* Under slow start, a packet beyond the initial rate may leave the path's budget short. */
+    if (model->initial_bytes_per_s < rate &&
+        visit->debt_bytes > model->initial_bytes_per_s / model->tick_hz)
+        visit_disturb(visit, NEW_RATE_US);
     visit->sent_us = now_us;
     if (size > LONG_PACKET_BYTES)
         visit->busy_us = now_us;

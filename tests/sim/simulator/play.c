@@ -63,6 +63,8 @@ static struct rig_options choose_options(struct play *play, uint64_t seed)
     model->await_admission = play_has(play, FEATURE_JOINING) && play_one_in(play, 2);
     model->adaptive_idle_s = ONE_OF(play, 2, 0.3);
     model->adaptive_slide_s = ONE_OF(play, 5, 1);
+    if (seed % 8 == 7)
+        model->initial_bytes_per_s = model_defaults().initial_bytes_per_s;
 
     /* Frames and milliseconds each pass 2^32 during some plays. */
     options.first_frame = play_one_in(play, 2) ? 0 : UINT32_MAX - play_pick(play, ROUNDS);

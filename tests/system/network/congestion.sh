@@ -38,7 +38,7 @@ sample_link() {
 summarise_link() {
     jq -sc --argjson kbit "$link_kbit" '
         def delays: map(.backlog * 8 / $kbit | round) | sort |
-            {median: .[length / 2 | floor], p99: .[length * 0.99 | floor], max: last};
+            {median: .[length / 2 | floor], p90: .[length * 0.9 | floor], max: last};
         map(.[1][0] + {s: (.[0] / 1e6)} | select(.bytes > 0)) | first.s as $start | {
             delay_ms: delays,
             first_2_s: (map(select(.s < $start + 2)) | delays),
@@ -84,8 +84,9 @@ test_a_client_behind_a_slow_link_converges_and_keeps_the_queue_short() {
     (($(replicas_of far | jq length) >= 70)) || fail "it holds too few: $(replicas_of far)"
     status_is ".connections == $players + 2"
 
-    # A busy machine makes packets late, which slows the connection and so shortens this queue.
-    jq -e '.delay_ms.median < 200 and .drops == 0' <<<"$link" || fail "the queue is too long"
+    # A shard that stalls allows for that in the round trips, so a busy machine can add to a peak.
+    jq -e '.first_2_s.p90 < 200 and .delay_ms.p90 < 200 and .delay_ms.max < 1000 and .drops == 0' \
+        <<<"$link" || fail "the queue is too long"
 }
 
 run_cases "$@"

@@ -73,7 +73,7 @@ Test(link, sequences_widen_across_two_to_the_32_in_either_order)
 static bool passes_ack(struct window received, uint64_t sent, struct window *acked)
 {
     uint8_t bytes[ACK_BYTES];
-    cr_assert_eq(put_ack(bytes, &(struct link){.received = received}), bytes + ACK_BYTES);
+    cr_assert_eq(put_ack(bytes, &(struct link){.received = received}, 0, 0), bytes + ACK_BYTES);
     struct reader in = reader_of(bytes, sizeof bytes);
     cr_assert_eq(read_tag(&in).type, MESSAGE_ACK);
     *acked = read_ack(&in, &(struct link){.sent = sent});
