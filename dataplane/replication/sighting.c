@@ -4,12 +4,11 @@
 /* A temporary actor's channel stays, so that it is not sent a second time. */
 static void lose(struct tick *tick, struct block *block, uint64_t lane)
 {
-    bool asleep = block->asleep >> lane & 1;
-    const struct actor *actor = asleep ? NULL : channel_actor(tick, block, lane);
+    const struct actor *actor = channel_actor(tick, block, lane);
     if (UNLIKELY(actor && actor->cls->temporary) && block->announced >> lane & 1)
         linger_begin(tick, block, lane);
     else
-        tick_close(tick, block, lane, !asleep && !actor);
+        tick_close(tick, block, lane, !actor);
 }
 
 /*
