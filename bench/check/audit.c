@@ -33,11 +33,13 @@ static bool stayed(const struct checker *checker, const struct audit *audit, uin
     double range_cm =
         (actor < record->movers ? scene->mover_cull_m : scene->prop_cull_m) * CM_PER_M;
     range_cm += in_range ? -checker->rounding_cm : checker->rounding_cm;
+    bool lags = judge_lag_us(record, actor);
     for (uint64_t at = audit->newest; at >= step; at--) {
         const struct pose *eye = record_pose(record, at, audit->witness->player);
         if (pose_is_within(record_pose(record, at, actor), eye, range_cm) != in_range)
             return false;
-        for (uint64_t shown = oldest_shown(checker, audit, actor, at); shown < at; shown++)
+        for (uint64_t shown = lags ? oldest_shown(checker, audit, actor, at) : at; shown < at;
+             shown++)
             if (!shown ||
                 pose_is_within(record_pose(record, shown, actor), eye, range_cm) != in_range)
                 return false;
@@ -116,6 +118,9 @@ static void run_audit(struct checker *checker, struct audit *audit, const struct
                       size_t count)
 {
     checker->audit_number++;
+    const struct pose *poses = record_pose(checker->record, audit->newest, 0);
+    for (size_t i = 0; i < count; i++)
+        judge_prefetch(checker->record, poses, &replicas[i]);
     for (size_t i = 0; i < count; i++)
         (replicas[i].shot ? audit_held_shot : audit_held)(checker, audit, &replicas[i]);
     audit_other_shots(checker, audit);

@@ -112,20 +112,12 @@ void checker_sight(struct checker *checker, struct witness *witness,
 {
     if (sighting->frame < previous_frame)
         judge_blame(checker, witness, MISMATCH_BACKWARDS, sighting->guid, sighting->frame);
-    struct waiting *waiting = (void *)buffer_reserve(&checker->waiting, sizeof *waiting);
-    if (!waiting || (sighting->gear && !buffer_append(&checker->waiting_gear, sighting->gear,
-                                                      sizeof *sighting->gear)))
+    struct waiting *waiting = host_must(buffer_reserve(&checker->waiting, sizeof *waiting));
+    if (sighting->gear &&
+        !buffer_append(&checker->waiting_gear, sighting->gear, sizeof *sighting->gear))
         host_must(NULL);
     *waiting = (struct waiting){witness, *sighting};
     buffer_advance(&checker->waiting, (const uint8_t *)(waiting + 1));
-}
-
-/* A client's actors lie all over a step's poses. */
-static void prefetch_pose(const struct record *record, const struct pose *poses,
-                          const struct sighting *sighting)
-{
-    if (sighting->actor - 1 < record->movers)
-        __builtin_prefetch(&poses[sighting->actor - 1]);
 }
 
 void checker_catch_up(struct checker *checker)
@@ -139,7 +131,7 @@ void checker_catch_up(struct checker *checker)
         const struct pose *poses = record_pose(checker->record, step, 0);
         for (; done < count && waiting[done].sighting.frame == frame; done++) {
             if (done + PREFETCH_AHEAD < count)
-                prefetch_pose(checker->record, poses, &waiting[done + PREFETCH_AHEAD].sighting);
+                judge_prefetch(checker->record, poses, &waiting[done + PREFETCH_AHEAD].sighting);
             struct sighting *sighting = &waiting[done].sighting;
             if (sighting->gear)
                 sighting->gear = &gear[gear_done++];

@@ -2,12 +2,6 @@
 
 /* Properties ---------------------------------------------------------------------------------- */
 
-uint64_t judge_lag_us(const struct record *record, uint32_t actor)
-{
-    const struct herd *herd = scene_herd_of(&record->scene, actor);
-    return herd && herd->update_hz < record->tick_hz ? US_PER_S / herd->update_hz : 0;
-}
-
 static bool sheet_matches(const struct sheet *held, const struct sheet *written, bool is_owner)
 {
     for (uint32_t stat = 0; stat < STATS; stat++)

@@ -32,12 +32,25 @@ static inline uint32_t judge_actor(const struct checker *checker, const struct s
     return replica->actor ? replica->actor - 1 : map_get(&checker->actors, replica->guid);
 }
 
+/* A client's actors lie all over a step's poses. */
+static inline void judge_prefetch(const struct record *record, const struct pose *poses,
+                                  const struct sighting *replica)
+{
+    __builtin_prefetch(&poses[replica->actor - 1 < record->movers ? replica->actor - 1 : 0]);
+}
+
 /* A `guid` of 0 stands for a projectile that the client does not hold. */
 void judge_blame(struct checker *checker, struct witness *witness, enum mismatch mismatch,
                  uint64_t guid, uint64_t frame);
 
 /* The longest that the appliance may hold back a change of this actor, for its class's rate. */
-uint64_t judge_lag_us(const struct record *record, uint32_t actor);
+static inline uint64_t judge_lag_us(const struct record *record, uint32_t actor)
+{
+    if (actor < record->scene.players)
+        return 0;
+    const struct herd *herd = scene_herd_of(&record->scene, actor);
+    return herd && herd->update_hz < record->tick_hz ? US_PER_S / herd->update_hz : 0;
+}
 
 /* Whether the actor had all the values that this client sees of it in one step, of these. */
 bool judge_matches(const struct record *record, const struct witness *witness,

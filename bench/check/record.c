@@ -32,9 +32,9 @@ static void lay_out(struct record *record, uint8_t *base)
 
 struct record *record_create(const struct scene *scene, uint32_t tick_hz)
 {
-    /* A fifth more than is read, so that the writer stays clear of a slow reader. */
+    /* At least a fifth more than is read, so that the writer stays clear of a slow reader. */
     struct record plan = {*scene, tick_hz, scene_movers(scene),
-                          .depth = RECORD_SECONDS * tick_hz * 6 / 5};
+                          .depth = bit_at(bit_length(RECORD_SECONDS * tick_hz * 6 / 5))};
     plan.shots = (struct shots){scene->shots_per_s, tick_hz,
                                 .capacity = scene->shots_per_s * (plan.depth / tick_hz + 2)};
     lay_out(&plan, NULL);
@@ -67,7 +67,7 @@ void record_write(struct record *record, uint32_t actor, struct pose pose)
 {
     uint64_t step = record_committed(record) + 1;
     if (actor < record->movers)
-        record->poses[step % record->depth * record->movers + actor] = pose;
+        record->poses[record_place(record, step) * record->movers + actor] = pose;
     else if (step == 1)
         record->props[actor - record->movers] = pose;
     else
@@ -77,13 +77,13 @@ void record_write(struct record *record, uint32_t actor, struct pose pose)
 void record_write_kit(struct record *record, uint32_t player, const struct kit *kit)
 {
     uint64_t step = record_committed(record) + 1;
-    record->kits[step % record->depth * record->scene.players + player] = *kit;
+    record->kits[record_place(record, step) * record->scene.players + player] = *kit;
 }
 
 void record_commit(struct record *record, uint64_t now_us)
 {
     uint64_t step = record_committed(record) + 1;
-    record->steps[step % record->depth] = (struct step){.committed_us = now_us};
+    record->steps[record_place(record, step)] = (struct step){.committed_us = now_us};
     atomic_store_explicit(&record->committed, step, memory_order_release);
 }
 
@@ -91,15 +91,16 @@ void record_apply(struct record *record, uint64_t step, uint64_t frame, uint64_t
 {
     for (uint64_t at = max_u64(record_applied(record) + 1, record_oldest(record)); at <= step;
          at++) {
-        record->steps[at % record->depth].applied_us = now_us;
-        record->steps[at % record->depth].frame = frame;
+        record->steps[record_place(record, at)].applied_us = now_us;
+        record->steps[record_place(record, at)].frame = frame;
     }
     atomic_store_explicit(&record->applied, step, memory_order_release);
 }
 
 uint64_t record_oldest(const struct record *record)
 {
-    uint64_t committed = record_committed(record), readable = record->depth * 5 / 6;
+    uint64_t committed = record_committed(record),
+             readable = (uint64_t)RECORD_SECONDS * record->tick_hz;
     return committed > readable ? committed - readable : 1;
 }
 

@@ -33,7 +33,7 @@ struct change {
 struct record {
     struct scene scene;
     uint32_t tick_hz, movers;
-    uint32_t depth; /* of the rings, in steps */
+    uint32_t depth; /* of the rings, in steps: a power of two */
     size_t bytes;
     _Atomic uint64_t committed, applied; /* the newest step that is */
     struct step *steps;                  /* a ring */
@@ -86,9 +86,15 @@ uint64_t record_step_of(const struct record *record, uint64_t frame);
  */
 uint64_t record_step_before(const struct record *record, uint64_t step, uint64_t lead_us);
 
+/* In the rings. */
+static inline size_t record_place(const struct record *record, uint64_t step)
+{
+    return step & (record->depth - 1);
+}
+
 static inline const struct step *record_step(const struct record *record, uint64_t step)
 {
-    return &record->steps[step % record->depth];
+    return &record->steps[record_place(record, step)];
 }
 
 /* The poses of one step's movers lie in a row. */
@@ -96,7 +102,7 @@ static inline const struct pose *record_pose(const struct record *record, uint64
                                              uint32_t actor)
 {
     if (actor < record->movers)
-        return &record->poses[step % record->depth * record->movers + actor];
+        return &record->poses[record_place(record, step) * record->movers + actor];
     uint32_t prop = actor - record->movers;
     uint64_t stamp = record->changes ? record->changes[prop].stamp : 0;
     return stamp ? &record->changes[prop].poses[(stamp & 1) ^ (step < stamp >> 1)]
@@ -106,5 +112,5 @@ static inline const struct pose *record_pose(const struct record *record, uint64
 static inline const struct kit *record_kit(const struct record *record, uint64_t step,
                                            uint32_t player)
 {
-    return &record->kits[step % record->depth * record->scene.players + player];
+    return &record->kits[record_place(record, step) * record->scene.players + player];
 }

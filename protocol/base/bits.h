@@ -49,6 +49,14 @@ struct bit_reader {
 
 static inline uint64_t read_few_bits(struct bit_reader *reader, unsigned count)
 {
+    /* Away from the end it takes them in one go, as how many it needs cannot be predicted. */
+    if (LIKELY(reader_left(reader->bytes) >= sizeof(uint64_t))) {
+        unsigned taken = (count + 7 - reader->held_count) & ~7U;
+        reader->held |= (load_uint(reader->bytes->at, 8) & (bit_at(taken) - 1))
+                        << reader->held_count;
+        reader->held_count += taken;
+        reader->bytes->at += taken / 8;
+    }
     for (; reader->held_count < count; reader->held_count += 8)
         reader->held |= (uint64_t)read_u8(reader->bytes) << reader->held_count;
     uint64_t value = reader->held & (bit_at(count) - 1);
