@@ -2,7 +2,7 @@
 
 enum {
     DELAY_FADE_FRAMES = 32,
-    RECOVERY_US = 5 * US_PER_S,
+    RECOVERY_US = 3 * US_PER_S,
 };
 
 static void note_jolt(struct witness *witness, uint64_t jolt_us, uint64_t now_us)

@@ -8,7 +8,7 @@ enum {
     TICK_US = US_PER_S / TICK_HZ,
     NOTICE_STEPS = 3, /* 150 ms */
     TIMEOUT_STEPS = TICK_HZ,
-    RECOVERY_STEPS = 5 * TICK_HZ + 2,
+    RECOVERY_STEPS = 3 * TICK_HZ + 2,
     FIRST_FRAME = 1000,
     NEAR_CM = 14999,
     FAR_CM = 15001,
