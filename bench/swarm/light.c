@@ -3,14 +3,20 @@
 #include <stdlib.h>
 
 #include "bench/host.h"
-#include "sdk/client/outbox.h"
 
-/* The outbox is libthrong-client's own, so that inputs are numbered and repeated as a game's are.
- */
+/* A packet has at most one new input, so no more than these have copies left to send. */
 struct mouth {
     struct voice voice;
-    struct outbox outbox;
+    uint64_t newest; /* its number on this connection */
+    struct {
+        uint8_t copies_left, size;
+        uint8_t data[THRONG_MAX_INPUT_BYTES];
+    } inputs[INPUT_COPIES];
 };
+
+static_assert(INPUT_COPIES * (MAX_VARINT_BYTES + 1 + THRONG_MAX_INPUT_BYTES) + 2 * ACK_BYTES <=
+                  MAX_PAYLOAD_BYTES,
+              "they all fit beside an ack");
 
 void light_start(struct light *light, const uint8_t token[THRONG_TOKEN_BYTES],
                  const struct fast_ciphers *ciphers, const struct voice *voice,
@@ -28,7 +34,6 @@ void light_start(struct light *light, const uint8_t token[THRONG_TOKEN_BYTES],
         return;
     light->mouth = host_allocate(1, sizeof *light->mouth);
     light->mouth->voice = *voice;
-    outbox_init(&light->mouth->outbox);
 }
 
 size_t light_key_bytes(const struct fast_ciphers *ciphers)
@@ -53,8 +58,6 @@ static void drop_dialer(struct light *light)
 void light_free(struct light *light)
 {
     drop_dialer(light);
-    if (light->mouth)
-        outbox_free(&light->mouth->outbox);
     free(light->mouth);
     light->mouth = NULL;
 }
@@ -119,13 +122,26 @@ static size_t seal(struct light *light, uint8_t *packet, const uint8_t *payload_
     return link_seal(&light->link, light->seal_key, packet, payload_size);
 }
 
-static uint8_t *put_inputs(struct mouth *mouth, uint8_t *at, const uint8_t *end, uint64_t now_us)
+/* As libthrong-client: each input goes in INPUT_COPIES packets in a row, and the oldest first. */
+static uint8_t *put_inputs(struct mouth *mouth, uint8_t *at, uint64_t now_us)
 {
-    uint8_t input[THRONG_MAX_INPUT_BYTES];
-    size_t size = voice_input(&mouth->voice, input, now_us);
-    if (size && !outbox_input(&mouth->outbox, input, size, NULL))
-        host_must(NULL); /* every packet has room for all that waits, so the queue is not full */
-    return outbox_write(&mouth->outbox, at, end, now_us);
+    size_t place = (mouth->newest + 1) % INPUT_COPIES;
+    size_t size = voice_input(&mouth->voice, mouth->inputs[place].data, now_us);
+    if (size) {
+        mouth->inputs[place].size = (uint8_t)size;
+        mouth->inputs[place].copies_left = INPUT_COPIES;
+        mouth->newest++;
+    }
+    uint64_t number = mouth->newest - min_u64(mouth->newest, INPUT_COPIES);
+    while (number++ < mouth->newest) {
+        place = number % INPUT_COPIES;
+        if (!mouth->inputs[place].copies_left)
+            continue;
+        mouth->inputs[place].copies_left--;
+        at = put_u8(put_tag(at, MESSAGE_INPUT, number), mouth->inputs[place].size);
+        at = put_bytes(at, mouth->inputs[place].data, mouth->inputs[place].size);
+    }
+    return at;
 }
 
 size_t light_send(struct light *light, uint8_t out[MAX_DATAGRAM_BYTES], uint64_t now_us)
@@ -146,7 +162,7 @@ size_t light_send(struct light *light, uint8_t out[MAX_DATAGRAM_BYTES], uint64_t
     if (light->link.received.newest)
         at = put_ack(at, &light->link, light->heard_us, now_us);
     if (light->mouth && light->standing.frame)
-        at = put_inputs(light->mouth, at, payload + MAX_PAYLOAD_BYTES, now_us);
+        at = put_inputs(light->mouth, at, now_us);
     return seal(light, out, at);
 }
 
