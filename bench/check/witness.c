@@ -30,6 +30,7 @@ void witness_note_frame(struct witness *witness, const struct record *record, ui
     witness->frame = frame;
     if (!whole) {
         witness->first_frame = frame;
+        witness->recovered_us = now_us + RECOVERY_US;
         return;
     }
     uint64_t step = record_knows(record, whole) ? record_step_of(record, whole) : 0;

@@ -27,7 +27,7 @@ struct witness {
     uint64_t delay_us; /* from a commit to this client: the worst of late, which fades */
     /* The most that a frame was overdue with no loss, for as long as a rate takes to recover. */
     uint64_t jolt_us, jolted_us;
-    uint64_t recovered_us; /* from the last that may have cut its rate */
+    uint64_t recovered_us; /* from its slow start, or the last that may have cut its rate */
 
     /* The latest, as a ring: an actor starts to linger only when its client is served. */
     struct {

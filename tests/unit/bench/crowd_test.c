@@ -47,7 +47,7 @@ static void start(void)
     record = record_create(&scene, TICK_HZ);
     for (uint32_t player = 0; player < PLAYERS; player++)
         record->guids[player] = 1 + player;
-    play(2 * TICK_HZ);
+    play(7 * TICK_HZ); /* well past its slow start */
     checker = checker_create(record, 0);
     pace = pace_create(record, 0);
 }
