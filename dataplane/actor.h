@@ -31,6 +31,7 @@ struct actor_class {
     float cull_distance;
     float priority;
     uint16_t section_set, part_set;
+    uint16_t room; /* in bytes, for control to write one of its actors in */
     uint8_t level; /* of the spatial index */
     bool always_relevant, only_relevant_to_owner, temporary;
     bool has_bulk, has_assets;

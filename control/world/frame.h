@@ -37,6 +37,7 @@ enum entry_type {
     ENTRY_ADMIT = 16,     /* u64 client id, u64 connection id */
     /* u64 client id, u64 connection id, u8 whether loaded, u16 number, u64 key, u64 hash */
     ENTRY_LEVEL = 17,
+    ENTRY_STATE = 18, /* u32 actor, its state padded to words: a compact class's CHANGE */
     /* These come last, and the calls first of them. */
     ENTRY_CALL = 64,     /* u32 actor, u8 RPC, u32 size, its arguments */
     ENTRY_TEAR_OFF = 65, /* u32 actor */
@@ -46,3 +47,17 @@ enum entry_type {
 enum {
     MAX_ENTRY_HEAD_BYTES = 48 /* any entry, without its values or its definition */
 };
+
+static inline size_t padded_to_words(size_t size)
+{
+    return round_up(size, sizeof(uint64_t));
+}
+
+/* Copies at least one word, and all of the last. For a few it is quicker than memcpy(). */
+static inline void copy_words(uint8_t *to, const uint8_t *from, size_t size)
+{
+    size_t at = 0;
+    do
+        put_u64(to + at, load_uint(from + at, sizeof(uint64_t)));
+    while ((at += sizeof(uint64_t)) < size);
+}

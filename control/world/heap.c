@@ -3,11 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "dataplane/memory.h"
-
 enum {
     SLAB_BYTES = 8 << 20,
     RUN_BYTES = 64 << 10,
+    MAX_SPARE_BATCHES = 4, /* grace periods end a few at a time */
 };
 
 struct slab {
@@ -15,18 +14,11 @@ struct slab {
     size_t size;
 };
 
-struct retired {
-    void *block;
-    size_t size : 63;
-    bool pinnable : 1;
-};
-
 struct batch {
     struct garbage garbage;
     struct heap *heap;
     struct batch *next;
-    struct retired *items;
-    uint32_t count, capacity;
+    struct retirees retirees;
 };
 
 void must(bool got_memory)
@@ -37,17 +29,14 @@ void must(bool got_memory)
     abort();
 }
 
-/* Rounds `*size` up: in steps of 16 bytes, then of a cache line, and from 1 KiB of a quarter. */
-static size_t size_class(size_t *size)
+/* The largest size in a class. */
+static size_t size_of_class(size_t size_class)
 {
-    if (*size <= 1024) {
-        *size = *size <= 64 ? round_up(*size + !*size, 16) : round_up(*size, 64);
-        return *size <= 64 ? *size / 16 : 3 + *size / 64;
-    }
-    unsigned shift = bit_length(*size - 1) - 3;
-    size_t quarters = ((*size - 1) >> shift) + 1;
-    *size = quarters << shift;
-    return 20 + (shift - 8) * 4UL + quarters - 5;
+    if (size_class < 4)
+        return (size_class + 1) * 16;
+    if (size_class < 19)
+        return (size_class - 2) * CACHE_LINE_BYTES;
+    return (5 + (size_class - 19) % 4) << (8 + (size_class - 19) / 4);
 }
 
 static void *take(struct unused *unused, size_t size)
@@ -70,61 +59,36 @@ static struct unused new_run(struct heap *heap, size_t size)
     return (struct unused){take(&heap->slab, size), size};
 }
 
-void *heap_alloc(struct heap *heap, size_t size)
+void *heap_carve(struct heap *heap, size_t size_class)
 {
-    size_t rounded = size, number = size_class(&rounded);
-    void **list = &heap->free_blocks[number];
-    void **block = *list;
-    if (block) {
-        UNPOISON(block, sizeof *block);
-        *list = *block;
-        __builtin_prefetch(*list, 1);
-    } else {
-        if (rounded > heap->runs[number].size)
-            heap->runs[number] = new_run(heap, max_u64(rounded, RUN_BYTES));
-        block = take(&heap->runs[number], rounded);
-    }
-    UNPOISON(block, size);
-    return block;
-}
-
-void heap_free(struct heap *heap, void *block, size_t size)
-{
-    void **list = &heap->free_blocks[size_class(&size)];
-    UNPOISON(block, sizeof *list);
-    *(void **)block = *list;
-    *list = block;
-    POISON(block, size);
-}
-
-static struct batch *open_batch(struct heap *heap)
-{
-    if (LIKELY(heap->retiring))
-        return heap->retiring;
-    heap->retiring = heap->spare ? heap->spare : must_have(calloc(1, sizeof *heap->retiring));
-    heap->spare = NULL;
-    heap->retiring->heap = heap;
-    return heap->retiring;
-}
-
-void heap_retire(struct heap *heap, const void *block, size_t size)
-{
-    struct batch *batch = open_batch(heap);
-    MUST_GROW(batch->items, batch->capacity, batch->count + 1);
-    batch->items[batch->count++] = (struct retired){(void *)block, size, false};
-    heap->retired_bytes += size;
+    struct unused *run = &heap->bins[size_class].run;
+    size_t size = size_of_class(size_class);
+    assert(heap_size_class(size) == size_class && size <= UINT32_MAX);
+    if (size > run->size)
+        *run = new_run(heap, max_u64(size, RUN_BYTES));
+    return take(run, size);
 }
 
 void heap_retire_pinnable(struct heap *heap, const void *block, size_t size)
 {
     heap_retire(heap, block, size);
-    heap->retiring->items[heap->retiring->count - 1].pinnable = true;
+    heap->retiring.items[heap->retiring.count - 1].pinnable = true;
+}
+
+static struct batch *take_spare(struct heap *heap)
+{
+    struct batch *batch = heap->spares;
+    heap->spares = batch->next;
+    heap->spare_count--;
+    return batch;
 }
 
 struct garbage *heap_take_garbage(struct heap *heap)
 {
-    struct batch *batch = open_batch(heap);
-    heap->retiring = NULL;
+    struct batch *batch = heap->spares ? take_spare(heap) : must_have(calloc(1, sizeof *batch));
+    struct retirees empty = batch->retirees;
+    *batch = (struct batch){.heap = heap, .retirees = heap->retiring};
+    heap->retiring = empty;
     return &batch->garbage;
 }
 
@@ -139,8 +103,7 @@ void garbage_release(struct garbage *garbage)
 
 static void destroy_batch(struct batch *batch)
 {
-    if (batch)
-        free(batch->items);
+    free(batch->retirees.items);
     free(batch);
 }
 
@@ -151,26 +114,39 @@ static inline void free_unless_pinned(struct heap *heap, struct retired retired)
         heap_free(heap, retired.block, retired.size);
         return;
     }
-    MUST_GROW(heap->pinned, heap->pinned_capacity, heap->pinned_count + 1);
-    heap->pinned[heap->pinned_count++] = retired;
+    MUST_GROW(heap->pinned.items, heap->pinned.capacity, heap->pinned.count + 1);
+    heap->pinned.items[heap->pinned.count++] = retired;
+}
+
+static void collect_batch(struct heap *heap, struct batch *batch)
+{
+    struct retirees retirees = batch->retirees;
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < retirees.count; i++) {
+        bytes += retirees.items[i].size;
+        free_unless_pinned(heap, retirees.items[i]);
+    }
+    heap->retired_bytes -= bytes;
+    if (heap->spare_count == MAX_SPARE_BATCHES) {
+        destroy_batch(batch);
+        return;
+    }
+    batch->retirees.count = 0;
+    batch->next = heap->spares;
+    heap->spares = batch;
+    heap->spare_count++;
 }
 
 void heap_collect(struct heap *heap)
 {
-    uint32_t pinned_count = heap->pinned_count;
-    heap->pinned_count = 0;
+    uint32_t pinned_count = heap->pinned.count;
+    heap->pinned.count = 0;
     for (uint32_t i = 0; i < pinned_count; i++)
-        free_unless_pinned(heap, heap->pinned[i]);
+        free_unless_pinned(heap, heap->pinned.items[i]);
 
     for (struct batch *batch = atomic_exchange(&heap->released, NULL), *next; batch; batch = next) {
         next = batch->next;
-        for (uint32_t i = 0; i < batch->count; i++) {
-            free_unless_pinned(heap, batch->items[i]);
-            heap->retired_bytes -= batch->items[i].size;
-        }
-        batch->count = 0;
-        destroy_batch(heap->spare);
-        heap->spare = batch;
+        collect_batch(heap, batch);
     }
 }
 
@@ -178,8 +154,12 @@ void heap_destroy(struct heap *heap)
 {
     heap_collect(heap);
     assert(!heap->retired_bytes);
-    destroy_batch(heap->spare);
-    free(heap->pinned);
+    while (heap->spares)
+        destroy_batch(take_spare(heap));
+    free(heap->retiring.items);
+    free(heap->pinned.items);
+    for (size_t size_class = 0; size_class < SIZE_CLASSES; size_class++)
+        free(heap->bins[size_class].blocks);
     while (heap->slabs) {
         struct slab slab = *heap->slabs;
         memory_release(heap->slabs, slab.size);

@@ -1,6 +1,7 @@
 world_lib = static_library('world',
   files(
     'admission.c',
+    'builder/briefs.c',
     'builder/builder.c',
     'builder/call_log.c',
     'builder/changelist.c',

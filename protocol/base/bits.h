@@ -7,37 +7,37 @@ enum {
     BIT_WRITER_SLACK_BYTES = 8 /* a writer scribbles this far past its last byte */
 };
 
+/* It stores only whole words, since a store whose address comes late holds up later loads. */
 struct bit_writer {
     uint8_t *at;
     uint64_t held;
-    unsigned held_count; /* below 8 between calls */
+    unsigned held_count; /* below 64 between calls */
 };
 
-static inline void put_few_bits(struct bit_writer *writer, uint64_t value, unsigned count)
+/* Writes `count` bits, up to 64. `value` has no more. */
+static inline void put_exact_bits(struct bit_writer *writer, uint64_t value, unsigned count)
 {
-    writer->held |= (value & (bit_at(count) - 1)) << writer->held_count;
+    unsigned before = writer->held_count;
+    writer->held |= value << before;
     writer->held_count += count;
-    put_u64(writer->at, writer->held);
-    writer->at += writer->held_count / 8;
-    writer->held >>= writer->held_count & ~7U;
-    writer->held_count %= 8;
+    if (UNLIKELY(writer->held_count >= 64)) {
+        writer->at = put_u64(writer->at, writer->held);
+        writer->held = value >> 1 >> (63 - before);
+        writer->held_count -= 64;
+    }
 }
 
 /* Writes the low `count` bits of `value`, up to 64. */
 static inline void put_bits(struct bit_writer *writer, uint64_t value, unsigned count)
 {
-    if (UNLIKELY(count > 32)) {
-        put_few_bits(writer, value, 32);
-        value >>= 32;
-        count -= 32;
-    }
-    put_few_bits(writer, value, count);
+    put_exact_bits(writer, value & low_bits(count), count);
 }
 
 /* Pads with zeros to a byte, and returns the end. */
 static inline uint8_t *bit_writer_finish(const struct bit_writer *writer)
 {
-    return writer->at + (writer->held_count != 0);
+    put_u64(writer->at, writer->held);
+    return writer->at + (writer->held_count + 7) / 8;
 }
 
 /* Takes bytes from `bytes` only as it needs them, so dropping it skips the padding. */

@@ -10,6 +10,7 @@
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* Runs its body with `bit` as each set bit's number, lowest first. `mask` is read once. */
 #define FOR_EACH_BIT(bit, mask)                                               \
@@ -47,6 +48,12 @@ static inline uint64_t low_bits(unsigned count)
 static inline unsigned count_bits(uint64_t mask)
 {
     return (unsigned)__builtin_popcountll(mask);
+}
+
+/* The number of the highest set bit, of which there must be one. */
+static inline unsigned highest_bit(uint64_t value)
+{
+    return 63 ^ (unsigned)__builtin_clzll(value);
 }
 
 /* How many bits it takes to write `value`: 0 for 0. */

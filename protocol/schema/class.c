@@ -153,6 +153,9 @@ static bool place_property(struct throng_class *cls, struct property *property,
     property->offset = cls->state_size;
     cls->state_size += property->size;
     section->properties[section->count++] = property;
+    section->is_scattered |=
+        !property->lanes || property->offset != section->properties[0]->offset + section->size;
+    section->size += (uint16_t)property->size;
     property->gauge = section->gauge_count;
     section->gauge_count += record_gauge_count(property);
     cls->has_assets |= property->has_assets;
@@ -170,6 +173,9 @@ static bool lay_out(struct throng_class *cls, struct adopter *adopter, struct th
         if (!place_property(cls, &cls->properties[i], error))
             return name_blame(error, "property", cls->spec.properties[i].name, i);
 
+    const struct section *all = &cls->sections[THRONG_CONDITION_NONE];
+    cls->is_compact = all->count && all->count == cls->property_count &&
+                      all->count <= GROUP_PROPERTIES && !all->is_scattered && !cls->has_assets;
     cls->defaults = arena_copy(&cls->allocations, NULL, cls->state_size, error);
     if (!cls->defaults)
         return false;

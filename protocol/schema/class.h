@@ -14,6 +14,8 @@ struct section {
     const struct property **properties;
     uint16_t count;
     uint16_t gauge_count;
+    uint16_t size;     /* of its stored forms, at their longest */
+    bool is_scattered; /* else they are of fixed sizes, and lie in a row in a state */
 };
 
 enum {
@@ -26,7 +28,9 @@ struct throng_class {
     uint32_t property_count;
     uint32_t state_size;
     uint32_t bulk_count;
-    bool has_assets;                          /* in its core */
+    bool has_assets; /* in its core */
+    /* A few numbers that all clients get alike. Control handles such a state whole, in words. */
+    bool is_compact;
     const struct property *location, *facing; /* or NULL */
     unsigned section_set;                     /* those that have a property, core or bulk */
     struct section sections[CONDITION_COUNT];

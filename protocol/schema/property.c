@@ -303,6 +303,7 @@ static void measure(struct property *property)
     property->lane_bytes = bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8;
     property->size = property->lanes ? property->lanes * property->lane_bytes
                                      : property->lane_bytes + (uint32_t)property->span;
+    property->number_bytes = (uint8_t)(property->lanes * property->lane_bytes);
     property->low_bits = property->lanes && bits > 8 && !packed;
     property->checked = !property->lanes || type == THRONG_TYPE_ASSET ||
                         property->span != low_bits(property->lane_bytes * 8U);

@@ -15,6 +15,7 @@ enum {
     TYPE_COUNT = THRONG_TYPE_COLLECTION + 1,
     CONDITION_COUNT = THRONG_CONDITION_NEVER + 1,
     ROLE_COUNT = THRONG_ROLE_FACING + 1,
+    USUAL_VEC3_BYTES = 3 * sizeof(uint32_t), /* hot code has a case of its own for it */
 };
 
 struct property {
@@ -26,10 +27,11 @@ struct property {
     uint8_t lanes;   /* 0 for a string or a list: `lane_bytes` and `span` describe its length */
     uint8_t lane_bytes;
     uint8_t lane_bits;
-    bool low_bits;  /* a delta carries just a lane's low bits */
-    bool checked;   /* some bit patterns are not values */
-    bool reference; /* it is of type actor, and no part of another */
-    uint64_t span;  /* the highest lane */
+    uint8_t number_bytes; /* `size` if it has lanes, else 0 */
+    bool low_bits;        /* a delta carries just a lane's low bits */
+    bool checked;         /* some bit patterns are not values */
+    bool reference;       /* it is of type actor, and no part of another */
+    uint64_t span;        /* the highest lane */
     int64_t low;
     double scale; /* steps per unit; 0 when every bit is kept */
 
@@ -88,20 +90,24 @@ static inline size_t property_size(const struct property *property, const uint8_
 static inline uint8_t *property_copy(const struct property *property, uint8_t *to,
                                      const uint8_t *stored)
 {
+    if (property->number_bytes == 1)
+        return put_bytes(to, stored, 1);
+    if (property->number_bytes == USUAL_VEC3_BYTES)
+        return put_bytes(to, stored, USUAL_VEC3_BYTES);
     if (property->lanes == 1)
         return put_uint(to, load_uint(stored, property->size), property->size);
-    if (property->lanes == 3 && property->size == 12)
-        return put_bytes(to, stored, 12);
     return put_bytes(to, stored, property_size(property, stored));
 }
 
 static inline bool property_equal(const struct property *property, const uint8_t *a,
                                   const uint8_t *b)
 {
+    if (property->number_bytes == 1)
+        return *a == *b;
+    if (property->number_bytes == USUAL_VEC3_BYTES)
+        return memcmp(a, b, USUAL_VEC3_BYTES) == 0;
     if (property->lanes == 1)
         return load_uint(a, property->size) == load_uint(b, property->size);
-    if (property->lanes == 3 && property->size == 12)
-        return memcmp(a, b, 12) == 0;
     return memcmp(a, b, property_size(property, a)) == 0;
 }
 

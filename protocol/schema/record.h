@@ -17,6 +17,8 @@
 #include "protocol/schema/class.h"
 
 enum {
+    /* A section of more properties than this says first which groups of them have a change. */
+    GROUP_PROPERTIES = 8,
     MAX_GAUGES = 2 * MAX_PROPERTIES,
     /* Room to write any delta: the values, and for each a presence bit and two width codes. */
     MAX_DELTA_BYTES = MAX_CORE_BYTES + 2 * MAX_PROPERTIES + BIT_WRITER_SLACK_BYTES,
@@ -27,14 +29,32 @@ static inline uint16_t record_gauge_count(const struct property *property)
     return property->lanes == 3 ? 2 : 1;
 }
 
+/* Room to write any of this section's deltas, but for the writer's slack. */
+size_t record_longest_delta(const struct section *section);
+
+void record_measure_steps(const struct property *property, const uint8_t *before,
+                          const uint8_t *after, uint32_t *own_gauges);
+
 /* Adds a change to its section's gauges. Readings up to 1,000 changes apart can be compared. */
-void record_measure(const struct property *property, const uint8_t *before, const uint8_t *after,
-                    uint32_t *gauges);
+static inline void record_measure(const struct property *property, const uint8_t *before,
+                                  const uint8_t *after, uint32_t *gauges)
+{
+    if (property->low_bits)
+        record_measure_steps(property, before, after, gauges + property->gauge);
+    else
+        gauges[property->gauge]++;
+}
 
 /* The writers return the end of the record. */
 uint8_t *record_write_full(const struct section *section, const uint8_t *state, uint8_t *out);
 uint8_t *record_write_delta(const struct section *section, const uint8_t *state,
                             const uint32_t *gauges_then, const uint32_t *gauges_now, uint8_t *out);
+
+/* For a section of one group: measures every change between two states, and writes the delta. */
+__attribute__((nonnull)) uint8_t *record_advance(const struct section *section,
+                                                 const uint8_t *before, const uint8_t *after,
+                                                 const uint32_t *gauges_then, uint32_t *gauges_now,
+                                                 uint8_t *out);
 
 /* The readers change `state` in place. After a malformed record it is not fit for use. */
 bool record_read_full(const struct section *section, uint8_t *state, struct reader *in);

@@ -31,8 +31,21 @@ static inline double value_load_real(const struct property *property, const uint
     return property->lane_bytes == sizeof(float) ? exact.narrow : exact.wide;
 }
 
+static inline void value_load_vec3(const struct property *property, const uint8_t *stored,
+                                   double vector[3])
+{
+    if (property->number_bytes == USUAL_VEC3_BYTES && property->scale > 0)
+        for (size_t lane = 0; lane < 3; lane++)
+            vector[lane] = (double)((int64_t)load_uint(stored + lane * 4, 4) + property->low) /
+                           property->scale;
+    else
+        for (size_t lane = 0; lane < 3; lane++)
+            vector[lane] = value_load_real(property, stored, lane);
+}
+
 /* In degrees, from 0 up to 360. */
 static inline double value_load_angle(const struct property *property, const uint8_t *stored)
 {
-    return (double)load_uint(stored, property->lane_bytes) * 360 / (double)(property->span + 1);
+    return (double)(uint32_t)load_uint(stored, property->lane_bytes) * 360 /
+           (double)(int64_t)(property->span + 1);
 }

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Squared distances stay finite within this. */
-static const double world_edge = 1e18;
+static const float world_edge = 1e18F;
 
 void builder_init(struct builder *builder, const struct world_config *config, struct heap *heap,
                   uint64_t world_id)
@@ -43,31 +43,29 @@ void builder_destroy(struct builder *builder)
     views_destroy(&builder->views);
 }
 
-static float within_world(double coordinate)
+static float within_world(float coordinate)
 {
-    return (float)(coordinate < -world_edge  ? -world_edge
-                   : coordinate > world_edge ? world_edge
-                                             : coordinate);
+    return fabsf(coordinate) > world_edge ? copysignf(world_edge, coordinate) : coordinate;
 }
 
-static struct place place_at(double x, double y, double z, double yaw_degrees)
+static inline struct place place_at(const double *point, double yaw_degrees)
 {
-    struct place place = {within_world(x), within_world(y), within_world(z),
+    struct place place = {(float)point[0], (float)point[1], (float)point[2],
                           (float)(yaw_degrees * (M_PI / 180))};
-    if (UNLIKELY(isnan(place.y + place.z)))
-        place.x = NAN;
-    return place;
+    if (LIKELY(fabsf(place.x) + fabsf(place.y) + fabsf(place.z) <= world_edge))
+        return place;
+    return (struct place){isnan(place.y) || isnan(place.z) ? NAN : within_world(place.x),
+                          within_world(place.y), within_world(place.z), place.yaw};
 }
 
-static struct place place_of(const struct throng_class *layout, const uint8_t *state)
+ALWAYS_INLINE struct place place_of(const struct throng_class *layout, const uint8_t *state)
 {
     const struct property *location = layout->location, *facing = layout->facing;
     if (!location)
         return (struct place){.x = NAN};
-    const uint8_t *stored = state + location->offset;
-    return place_at(value_load_real(location, stored, 0), value_load_real(location, stored, 1),
-                    value_load_real(location, stored, 2),
-                    facing ? value_load_angle(facing, state + facing->offset) : 0);
+    double point[3];
+    value_load_vec3(location, state + location->offset, point);
+    return place_at(point, facing ? value_load_angle(facing, state + facing->offset) : 0);
 }
 
 /* For an actor without a standing. */
@@ -100,27 +98,62 @@ static void spawn(struct builder *builder, struct edit edit, struct reader *in)
     views_change_owner(&builder->views, edit.index, THRONG_NO_CLIENT, identity.owner);
 }
 
-static void change(struct builder *builder, struct edit edit, struct reader *in, uint64_t now_us)
+static inline struct changelist *changelist_of(struct builder *builder, struct edit edit)
 {
-    const struct actor_class *cls = edit.entry->actor->cls;
     struct changelist **changelist = &builder->changelists[edit.index];
     /* Actors tend to change in the order of their indices, and changelists lie anywhere. */
     if (edit.index + CHANGES_AHEAD < builder->changelist_capacity)
-        prefetch_bytes(changelist[CHANGES_AHEAD], 5 * CACHE_LINE_BYTES);
+        prefetch_bytes(changelist[CHANGES_AHEAD], 4 * CACHE_LINE_BYTES);
     if (UNLIKELY(!*changelist))
         *changelist = changelist_create(builder->draft.heap, edit);
-    encode_change(&builder->draft, edit, *changelist, in);
+    return *changelist;
+}
 
-    struct filing filing = plain_filing(cls, place_of(cls->layout, (*changelist)->state));
+__attribute__((noinline)) static void move_with_care(struct builder *builder, struct edit edit,
+                                                     const uint8_t *state, uint64_t now_us)
+{
+    struct place place = place_of(edit.entry->actor->cls->layout, state);
     const struct standing *standing = builder->standings.by_actor[edit.index];
-    bool lost_location = !place_is_located(&filing.place) &&
+    bool lost_location = !place_is_located(&place) &&
                          place_is_located(standing ? &standing->place : &edit.entry->place);
-    if (UNLIKELY(standing || lost_location)) {
+    if (standing || lost_location) {
         standings_upset(&builder->standings, edit.index, lost_location ? UPSET_RULED : UPSET_MOVED)
-            ->place = filing.place;
+            ->place = place;
         return;
     }
+    struct filing filing = plain_filing(edit.entry->actor->cls, place);
     space_move(&builder->space, edit, &filing, false, now_us);
+}
+
+ALWAYS_INLINE void move(struct builder *builder, struct edit edit,
+                        const struct throng_class *layout, const uint8_t *state, uint64_t now_us)
+{
+    if (builder->standings.by_actor[edit.index] ||
+        !space_step(&builder->space, edit, place_of(layout, state), now_us))
+        move_with_care(builder, edit, state, now_us);
+}
+
+static void change(struct builder *builder, struct edit edit, struct reader *in, uint64_t now_us)
+{
+    struct changelist *changelist = changelist_of(builder, edit);
+    encode_change(&builder->draft, edit, changelist, in);
+    move(builder, edit, edit.entry->actor->cls->layout, changelist->state, now_us);
+}
+
+/* Takes ENTRY_STATEs for as long as they come. */
+__attribute__((noinline)) static void restate(struct builder *builder, struct reader *in,
+                                              uint64_t now_us)
+{
+    const uint8_t *at = in->at, *end = in->end;
+    while (at < end && *at == ENTRY_STATE) {
+        struct edit edit = draft_actor(&builder->draft, (uint32_t)load_uint(at + 1, 4));
+        const struct throng_class *layout = edit.entry->actor->cls->layout;
+        const uint8_t *state = at + 1 + 4;
+        at = state + padded_to_words(layout->state_size);
+        encode_state(&builder->draft, edit, changelist_of(builder, edit), state);
+        move(builder, edit, layout, state, now_us);
+    }
+    in->at = at;
 }
 
 static void forget_changes(struct builder *builder, uint32_t index)
@@ -168,8 +201,7 @@ static void change_view(struct views *views, enum entry_type type, struct reader
     } else if (type == ENTRY_VIEW_POINT) {
         double point[4];
         read_bytes(in, point, sizeof point);
-        views_set_point(views, client_id, which,
-                        place_at(point[0], point[1], point[2], fmod(point[3], 360)));
+        views_set_point(views, client_id, which, place_at(point, fmod(point[3], 360)));
     } else {
         views_set_trait(views, client_id, which, read_u64(in));
     }
@@ -242,8 +274,12 @@ void builder_apply(struct builder *builder, const uint8_t *frame, size_t size)
     draft_begin(&builder->draft, read_u64(&in));
     uint64_t now_us = read_u64(&in);
 
-    while (in.at < in.end && *in.at < ENTRY_CALL)
-        apply_entry(builder, &in, now_us);
+    while (in.at < in.end && *in.at < ENTRY_CALL) {
+        if (*in.at == ENTRY_STATE)
+            restate(builder, &in, now_us);
+        else
+            apply_entry(builder, &in, now_us);
+    }
     standings_settle(&builder->standings, now_us); /* calls and destroys need what follows */
     call_log_extend(&builder->draft, &in);
     while (in.at < in.end) {

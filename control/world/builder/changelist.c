@@ -1,44 +1,21 @@
 #include "control/world/builder/changelist.h"
 
+#include "control/world/builder/briefs.h"
 #include "protocol/schema/record.h"
 
-enum {
-    READINGS = DELTA_CHANGES + 1,
-    ANCHORS = 2,
-    MAX_ACTOR_BYTES =
-        PART_COUNT * sizeof(struct encoded) + 2UL * (MAX_CORE_BYTES + MAX_DELTA_BYTES),
-};
+static_assert(sizeof(struct actor) + PART_COUNT * sizeof(struct encoded) +
+                      2UL * (MAX_CORE_BYTES + MAX_DELTA_BYTES) <=
+                  UINT16_MAX,
+              "an actor's size fits");
 
-struct reading {
-    uint64_t version;
-    uint32_t gauges[];
-};
-
-/* History ------------------------------------------------------------------------------------- */
-
-static size_t reading_size(const struct section *section)
-{
-    return round_up(sizeof(struct reading) + section->gauge_count * sizeof(uint32_t), 8);
-}
+/* Changelists --------------------------------------------------------------------------------- */
 
 static size_t changelist_size(const struct throng_class *layout)
 {
-    size_t size = sizeof(struct changelist) + round_up(layout->state_size, 8);
+    size_t size = sizeof(struct changelist) + padded_to_words(layout->state_size);
     FOR_EACH_BIT (section, layout->section_set)
-        size += sizeof(struct history) +
-                (READINGS + ANCHORS) * reading_size(&layout->sections[section]);
+        size += sizeof(struct history) + READING_COUNT * reading_size(&layout->sections[section]);
     return size;
-}
-
-static struct reading *reading_before(const struct history *history, unsigned changes)
-{
-    size_t at = history->newest + (history->newest < changes ? READINGS : 0) - changes;
-    return (struct reading *)(history->readings + at * history->reading_size);
-}
-
-static struct reading *anchor_at(const struct history *history, size_t which)
-{
-    return (struct reading *)(history->readings + (READINGS + which) * history->reading_size);
 }
 
 void decode_state(const struct actor *actor, uint8_t *state)
@@ -56,20 +33,16 @@ struct changelist *changelist_create(struct heap *heap, struct edit edit)
 {
     const struct actor *actor = edit.entry->actor;
     const struct throng_class *layout = actor->cls->layout;
-    size_t size = changelist_size(layout);
-    struct changelist *changelist = memset(heap_alloc(heap, size), 0, size);
+    struct changelist *changelist = heap_alloc(heap, changelist_size(layout));
     changelist->state = (uint8_t *)(changelist->histories + count_bits(layout->section_set));
 
-    uint8_t *readings = changelist->state + round_up(layout->state_size, 8);
+    uint8_t *readings = changelist->state + padded_to_words(layout->state_size);
     FOR_EACH_BIT (number, layout->section_set) {
         const struct section *section = &layout->sections[number];
-        const struct encoded *encoded = &actor->parts[actor_part_index(actor->cls, number)];
-        struct history *history = &changelist->histories[actor_part_index(actor->cls, number)];
-        *history = (struct history){readings, (uint16_t)reading_size(section), .count = 1,
-                                    .until_anchor = 1 + edit.index % ANCHOR_CHANGES};
-        readings += (size_t)(READINGS + ANCHORS) * history->reading_size;
-        reading_before(history, 0)->version = anchor_at(history, 0)->version =
-            anchor_at(history, 1)->version = encoded->version;
+        size_t part = actor_part_index(actor->cls, number);
+        changelist->histories[part] =
+            history_begin(readings, section, actor->parts[part].version, edit.index);
+        readings += READING_COUNT * reading_size(section);
     }
     decode_state(actor, changelist->state);
     return changelist;
@@ -81,49 +54,52 @@ void changelist_destroy(struct heap *heap, struct changelist *changelist,
     heap_free(heap, changelist, changelist_size(cls->layout));
 }
 
-/* The gauges of this frame's version of a section, which begins with its first change. */
-static uint32_t *gauges_in(struct history *history, uint64_t frame)
-{
-    struct reading *last = reading_before(history, 0);
-    if (last->version == frame)
-        return last->gauges;
-    if (UNLIKELY(!history->until_anchor--)) {
-        memcpy(anchor_at(history, 0), anchor_at(history, 1), history->reading_size);
-        memcpy(anchor_at(history, 1), last, history->reading_size);
-        history->until_anchor = ANCHOR_CHANGES - 1;
-    }
-    history->newest = history->newest == READINGS - 1 ? 0 : history->newest + 1;
-    history->count += history->count < READINGS;
-    struct reading *next = memcpy(reading_before(history, 0), last, history->reading_size);
-    next->version = frame;
-    return next->gauges;
-}
-
 /* Encoding ------------------------------------------------------------------------------------ */
 
-/* An actor on the stack, until its size is known. */
-union scratch {
-    struct actor actor;
-    uint8_t room[sizeof(struct actor) + MAX_ACTOR_BYTES];
-};
-
-/* Parts are added to a scratch actor in order, and its size grows with each. */
-static void begin(struct actor *actor, const struct actor *like)
+static const struct section *section_of_part(const struct actor_class *cls, uint64_t part)
 {
-    *actor = *like;
-    actor->size =
-        (uint16_t)(sizeof *actor + count_bits(like->cls->part_set) * sizeof *actor->parts);
+    return &cls->layout
+                ->sections[part == PART_INITIAL_ONLY       ? THRONG_CONDITION_INITIAL_ONLY
+                           : part == PART_INITIAL_OR_OWNER ? THRONG_CONDITION_INITIAL_OR_OWNER
+                                                           : part];
 }
 
-static void add_encoded(struct actor *actor, struct encoded *part, const struct section *section,
-                        const uint8_t *state, const struct reading *then, const struct reading *now)
+uint16_t actor_room(const struct actor_class *cls)
+{
+    size_t size = sizeof(struct actor) + BIT_WRITER_SLACK_BYTES;
+    FOR_EACH_BIT (part, cls->part_set) {
+        const struct section *section = section_of_part(cls, part);
+        size += sizeof(struct encoded) + section->size + record_longest_delta(section);
+    }
+    return (uint16_t)size;
+}
+
+/* Parts are then added in order, and its size grows with each. */
+static inline struct actor *begin(struct draft *draft, const struct actor *like)
+{
+    size_t parts = count_bits(like->cls->part_set);
+    struct actor *actor = heap_alloc(draft->heap, like->cls->room);
+    *actor = *like;
+    actor->size = (uint16_t)(sizeof *actor + parts * sizeof *actor->parts);
+    return actor;
+}
+
+static struct actor *duplicate(struct draft *draft, const struct actor *actor)
+{
+    return memcpy(heap_alloc(draft->heap, actor->cls->room), actor, actor->size);
+}
+
+static inline void add_encoded(struct actor *actor, struct encoded *part,
+                               const struct section *section, const uint8_t *state,
+                               const struct reading *then, const struct reading *now)
 {
     uint8_t *full = (uint8_t *)actor + actor->size;
+    *part = (struct encoded){now->version, then->version, .at = actor->size};
     uint8_t *delta = record_write_full(section, state, full);
     uint8_t *end = record_write_delta(section, state, then->gauges, now->gauges, delta);
-    *part = (struct encoded){now->version, then->version, actor->size, (uint16_t)(delta - full),
-                             (uint16_t)(end - delta)};
-    actor->size += (uint16_t)(end - full);
+    part->full_size = (uint16_t)(delta - full);
+    part->delta_size = (uint16_t)(end - delta);
+    actor->size = (uint16_t)(end - (uint8_t *)actor);
 }
 
 static void add_copied(struct actor *actor, size_t index, const struct actor *old)
@@ -136,62 +112,22 @@ static void add_copied(struct actor *actor, size_t index, const struct actor *ol
     actor->size += (uint16_t)size;
 }
 
-/* No delta may reach back past this frame. */
-static uint64_t floor_of(const struct actor *actor)
-{
-    return max_u64(actor->ruled, actor->extras ? actor->extras->changed : 0);
-}
-
-/* Gives both of its briefs this version, and no delta. */
-static void reset_briefs(struct draft *draft, struct edit edit, uint64_t version)
-{
-    *edit.brief = (struct brief){.version = (uint32_t)version};
-    if (draft_is_deep(draft))
-        *draft_deep_brief(draft, edit.index) = *edit.brief;
-}
-
-static void deepen(struct draft *draft, struct edit edit, const struct changelist *changelist)
-{
-    const struct actor *actor = edit.entry->actor;
-    struct brief *deep = draft_deep_brief(draft, edit.index);
-    uint8_t deltas[sizeof deep->delta + MAX_DELTA_BYTES], *at = deltas;
-    uint64_t since = floor_of(actor);
-    FOR_EACH_BIT (number, actor->common & SHARE_SECTIONS) {
-        if (share_is_initial(actor->common, number)) {
-            at = actor_put_deltas(actor, 1U << number, at);
-        } else {
-            const struct history *history =
-                &changelist->histories[actor_part_index(actor->cls, number)];
-            since = max_u64(since, anchor_at(history, 0)->version);
-            at = record_write_delta(&actor->cls->layout->sections[number], changelist->state,
-                                    anchor_at(history, 0)->gauges,
-                                    reading_before(history, 0)->gauges, at);
-        }
-        if (at > deltas + sizeof deep->delta)
-            return;
-    }
-    memcpy(deep->delta, deltas, (size_t)(at - deltas));
-    deep->delta_size = (uint8_t)(at - deltas);
-    deep->reach =
-        (uint8_t)min_u64((deep->version - (uint32_t)since) >> DEEP_REACH_SHIFT, UINT8_MAX);
-}
-
-static void install(struct draft *draft, struct edit edit, const struct actor *scratch)
+ALWAYS_INLINE void install(struct draft *draft, struct edit edit, struct actor *actor,
+                           const struct changelist *changelist)
 {
     const struct actor *old = edit.entry->actor;
+    bool is_compact = changelist && actor->cls->layout->is_compact;
     if (old)
         heap_retire(draft->heap, old, old->size);
-    edit.entry->actor = memcpy(heap_alloc(draft->heap, scratch->size), scratch, scratch->size);
-
-    struct summary common = actor_summarise(scratch, scratch->common);
-    uint64_t floor = floor_of(scratch);
-    uint64_t version = max_u64(common.version, floor);
-    reset_briefs(draft, edit, version);
-    if (common.delta_size > sizeof edit.brief->delta || scratch->cls->band_count)
-        return;
-    actor_put_deltas(scratch, scratch->common, edit.brief->delta);
-    edit.brief->delta_size = (uint8_t)common.delta_size;
-    edit.brief->reach = (uint8_t)min_u64(version - max_u64(common.since, floor), UINT8_MAX);
+    const struct open_pages *pages = draft_pages(draft, edit.index);
+    size_t place = edit.index % PAGE_ENTRIES;
+    if (is_compact)
+        brief_write_compact(&pages->briefs[place], actor);
+    else
+        brief_write(&pages->briefs[place], actor);
+    if (pages->deep_briefs)
+        brief_write_deep(&pages->deep_briefs[place], &pages->briefs[place], actor, changelist);
+    edit.entry->actor = heap_shrink(draft->heap, actor, actor->cls->room, actor->size);
 }
 
 static void set_linger(struct entry *entry)
@@ -206,26 +142,20 @@ void encode_spawn(struct draft *draft, struct edit edit, const struct actor *ide
         struct reading reading;
         uint8_t room[sizeof(struct reading) + MAX_GAUGES * sizeof(uint32_t)];
     } unmoved;
-    union scratch scratch;
-    struct actor *actor = &scratch.actor;
+    struct actor *actor = begin(draft, identity);
     struct encoded *part = actor->parts;
 
-    begin(actor, identity);
     actor->born = actor->ruled = unmoved.reading.version = draft->next->frame;
     actor->common = (uint16_t)actor_share(actor, false, 0);
     FOR_EACH_BIT (number, actor->cls->part_set) {
-        const struct section *section =
-            &actor->cls->layout
-                 ->sections[number == PART_INITIAL_ONLY       ? THRONG_CONDITION_INITIAL_ONLY
-                            : number == PART_INITIAL_OR_OWNER ? THRONG_CONDITION_INITIAL_OR_OWNER
-                                                              : number];
+        const struct section *section = section_of_part(actor->cls, number);
         memset(unmoved.reading.gauges, 0, section->gauge_count * sizeof(uint32_t));
         add_encoded(actor, part++, section, state, &unmoved.reading, &unmoved.reading);
     }
-    install(draft, edit, actor);
-    set_linger(edit.entry);
     edit.entry->crowds = actor->cls->nearest;
     edit.entry->is_lean = actor->cls->nearest && !actor->cls->has_bulk && !actor->cls->band_count;
+    install(draft, edit, actor, NULL);
+    set_linger(edit.entry);
 }
 
 enum {
@@ -237,15 +167,22 @@ static unsigned take_changes(struct changelist *changelist, const struct actor_c
                              uint64_t frame, struct reader *in)
 {
     const struct property *properties = cls->layout->properties;
-    unsigned changed = 0, count = read_u16(in);
+    unsigned changed = 0, count = read_u16(in), section = CONDITION_COUNT;
+    uint8_t *state = changelist->state;
+    uint32_t *gauges = NULL;
     const uint8_t *at = in->at;
     for (; count; count--) {
         const struct property *property = &properties[*at++];
-        uint8_t *stored = changelist->state + property->offset;
-        struct history *history = &changelist->histories[actor_part_index(cls, property->section)];
-        record_measure(property, stored, at, gauges_in(history, frame));
+        uint8_t *stored = state + property->offset;
+        if (property->section != section) {
+            section = property->section;
+            changed |= 1U << section;
+            gauges = history_gauges(&changelist->histories[actor_part_index(cls, section)], frame);
+        }
+        if (UNLIKELY(property->has_assets))
+            changed |= ASSET_CHANGED;
+        record_measure(property, stored, at, gauges);
         at += property_copy(property, stored, at) - stored;
-        changed |= 1U << property->section | (property->has_assets ? ASSET_CHANGED : 0);
     }
     in->at = at;
     return changed;
@@ -256,29 +193,47 @@ void encode_change(struct draft *draft, struct edit edit, struct changelist *cha
 {
     const struct actor *old = edit.entry->actor;
     unsigned changed = take_changes(changelist, old->cls, draft->next->frame, in);
-    union scratch scratch;
+    struct actor *actor = begin(draft, old);
     size_t index = 0;
 
-    begin(&scratch.actor, old);
     FOR_EACH_BIT (number, old->cls->part_set) {
         if (changed >> number & 1) {
             const struct history *history = &changelist->histories[index];
-            add_encoded(&scratch.actor, &scratch.actor.parts[index],
-                        &old->cls->layout->sections[number], changelist->state,
-                        reading_before(history, history->count - 1U), reading_before(history, 0));
+            add_encoded(actor, &actor->parts[index], &old->cls->layout->sections[number],
+                        changelist->state, history_oldest(history),
+                        history_at(history, READING_NOW));
         } else {
-            add_copied(&scratch.actor, index, old);
+            add_copied(actor, index, old);
         }
         index++;
     }
-    install(draft, edit, &scratch.actor);
-    if (draft_is_deep(draft) && edit.brief->reach)
-        deepen(draft, edit, changelist);
+    install(draft, edit, actor, changelist);
     if (UNLIKELY(changed & ASSET_CHANGED)) {
         struct extras extras = extras_of(edit);
         extras.changed = draft->next->frame;
         encode_extras(draft, edit, &extras);
     }
+}
+
+void encode_state(struct draft *draft, struct edit edit, struct changelist *changelist,
+                  const uint8_t *state)
+{
+    const struct section *section =
+        edit.entry->actor->cls->layout->sections + THRONG_CONDITION_NONE;
+    struct history *history = changelist->histories;
+    uint32_t *gauges = history_gauges(history, draft->next->frame);
+    const struct reading *then = history_oldest(history);
+    struct actor *actor = begin(draft, edit.entry->actor);
+    uint8_t *full = (uint8_t *)&actor->parts[1], *delta = full + section->size;
+
+    copy_words(full, state, section->size);
+    uint8_t *end = record_advance(section, changelist->state, state, then->gauges, gauges, delta);
+    copy_words(changelist->state, state, section->size);
+    actor->parts[0] =
+        (struct encoded){draft->next->frame, then->version, (uint16_t)(full - (uint8_t *)actor),
+                         section->size, (uint16_t)(end - delta)};
+    actor->size = (uint16_t)(end - (uint8_t *)actor);
+    install(draft, edit, actor, changelist);
 }
 
 static void retire_rules(struct draft *draft, const struct rules *rules)
@@ -289,14 +244,13 @@ static void retire_rules(struct draft *draft, const struct rules *rules)
 
 void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner, const struct rules *rules)
 {
-    union scratch scratch;
-    memcpy(&scratch, edit.entry->actor, edit.entry->actor->size);
-    retire_rules(draft, scratch.actor.rules);
-    scratch.actor.owner = owner;
-    scratch.actor.rules = rules;
-    scratch.actor.ruled = draft->next->frame;
-    scratch.actor.common = (uint16_t)actor_share(&scratch.actor, false, 0);
-    install(draft, edit, &scratch.actor);
+    struct actor *actor = duplicate(draft, edit.entry->actor);
+    retire_rules(draft, actor->rules);
+    actor->owner = owner;
+    actor->rules = rules;
+    actor->ruled = draft->next->frame;
+    actor->common = (uint16_t)actor_share(actor, false, 0);
+    install(draft, edit, actor, NULL);
     set_linger(edit.entry);
 }
 
@@ -313,11 +267,10 @@ static void retire_extras(struct draft *draft, const struct extras *extras)
 
 void encode_extras(struct draft *draft, struct edit edit, const struct extras *extras)
 {
-    union scratch scratch;
-    memcpy(&scratch, edit.entry->actor, edit.entry->actor->size);
-    retire_extras(draft, scratch.actor.extras);
-    scratch.actor.extras = memcpy(heap_alloc(draft->heap, sizeof *extras), extras, sizeof *extras);
-    install(draft, edit, &scratch.actor);
+    struct actor *actor = duplicate(draft, edit.entry->actor);
+    retire_extras(draft, actor->extras);
+    actor->extras = memcpy(heap_alloc(draft->heap, sizeof *extras), extras, sizeof *extras);
+    install(draft, edit, actor, NULL);
 }
 
 void encode_destroy(struct draft *draft, struct edit edit)
@@ -326,5 +279,9 @@ void encode_destroy(struct draft *draft, struct edit edit)
     retire_rules(draft, edit.entry->actor->rules);
     heap_retire(draft->heap, edit.entry->actor, edit.entry->actor->size);
     edit.entry->actor = NULL;
-    reset_briefs(draft, edit, draft->next->frame);
+    const struct open_pages *pages = draft_pages(draft, edit.index);
+    struct brief none = {.version = (uint32_t)draft->next->frame};
+    pages->briefs[edit.index % PAGE_ENTRIES] = none;
+    if (pages->deep_briefs)
+        pages->deep_briefs[edit.index % PAGE_ENTRIES] = none;
 }

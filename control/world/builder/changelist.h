@@ -7,28 +7,15 @@
 #pragma once
 
 #include "control/world/builder/draft.h"
-
-/* A delta reaches this many changes back. A channel further behind gets the full record. */
-enum {
-    DELTA_CHANGES = 8
-};
-
-/* A deep brief reaches back between once and twice as many changes as this. */
-enum {
-    ANCHOR_CHANGES = 192
-};
-
-struct history {
-    uint8_t *readings; /* a ring: each a u64 version, and the gauges as they stood after it */
-    uint16_t reading_size;
-    uint8_t newest, count;
-    uint8_t until_anchor; /* in changes; the two anchors follow the ring, the older first */
-};
+#include "control/world/builder/history.h"
 
 struct changelist {
     uint8_t *state;
     struct history histories[]; /* one for each section that the class has */
 };
+
+/* Room to write any actor of this class. */
+uint16_t actor_room(const struct actor_class *cls);
 
 /* Reads an actor's current state back from its records. */
 void decode_state(const struct actor *actor, uint8_t *state);
@@ -46,6 +33,10 @@ void encode_spawn(struct draft *draft, struct edit edit, const struct actor *ide
 /* Takes the count and the values of an ENTRY_CHANGE from `in`. */
 void encode_change(struct draft *draft, struct edit edit, struct changelist *changelist,
                    struct reader *in);
+
+/* The same for an ENTRY_STATE. */
+void encode_state(struct draft *draft, struct edit edit, struct changelist *changelist,
+                  const uint8_t *state);
 
 /* Has every channel judged again. It takes `rules`, which are the heap's or NULL. */
 void encode_ruling(struct draft *draft, struct edit edit, uint64_t owner,

@@ -18,35 +18,47 @@ static void retire(struct draft *draft, const struct crowds *crowds)
     heap_retire(draft->heap, crowds, crowds_size(crowds->count));
 }
 
-/* The place is the entry's, since one that is always relevant is filed at the origin. */
+/* One that is always relevant is filed at the origin, and one that is not filed may be nowhere. */
+static bool locate(const struct snapshot *snapshot, struct mover *mover)
+{
+    const struct place *place = snapshot_place(snapshot, mover->actor);
+    mover->x = place->x;
+    mover->y = place->y;
+    mover->z = place->z;
+    return place_is_located(place);
+}
+
 static void gather(struct space *space)
 {
-    struct movers *all = &space->crowd_movers;
-    all->count = 0;
+    struct movers all = space->crowd_movers;
+    all.count = 0;
     for (size_t level = 0; level < COUNT_OF(space->movers); level++) {
-        for (uint32_t i = 0; i < space->movers[level].count; i++) {
-            struct mover mover = space->movers[level].items[i];
-            const struct place *place = snapshot_place(space->draft->next, mover.actor);
-            if (!mover.crowd || !place_is_located(place))
+        struct movers movers = space->movers[level];
+        MUST_GROW(all.items, all.capacity, all.count + movers.count);
+        for (uint32_t i = 0; i < movers.count; i++) {
+            if (!movers.items[i].crowd)
                 continue;
-            mover.x = place->x;
-            mover.y = place->y;
-            mover.z = place->z;
-            mover.reach_squared = (union spot_field){.space = mover.space}.real;
-            MUST_GROW(all->items, all->capacity, all->count + 1);
-            all->items[all->count++] = mover;
+            struct mover *mover = &all.items[all.count];
+            *mover = movers.items[i];
+            mover->reach_squared = (union spot_field){.space = movers.items[i].space}.real;
+            if (level < LEVEL_EVERYWHERE || locate(space->draft->next, mover))
+                all.count++;
         }
     }
+    space->crowd_movers = all;
 }
 
 /* Moves those of the first one's class to the start, and takes them from `rest`. */
 static struct movers take_class(struct movers *rest)
 {
     struct movers taken = {.items = rest->items};
-    for (uint32_t i = 0; i < rest->count; i++) {
-        struct mover mover = rest->items[i];
-        if (mover.crowd != taken.items->crowd)
+    uint16_t crowd = rest->items->crowd;
+    while (taken.count < rest->count && rest->items[taken.count].crowd == crowd)
+        taken.count++;
+    for (uint32_t i = taken.count; i < rest->count; i++) {
+        if (rest->items[i].crowd != crowd)
             continue;
+        struct mover mover = rest->items[i];
         rest->items[i] = taken.items[taken.count];
         taken.items[taken.count++] = mover;
     }

@@ -53,6 +53,7 @@ void draft_begin(struct draft *draft, uint64_t frame)
     heap_collect(draft->heap);
     draft->next = replace(draft, draft->published, sizeof *draft->next);
     draft->next->frame = frame;
+    draft->open.number = UINT32_MAX;
     bool is_deep = draft->deep_wanted && frame <= draft->deep_wanted + DEEP_FRAMES;
     draft->next->deep_since = is_deep ? min_u64(draft->next->deep_since, frame - 1) : UINT64_MAX;
 }
@@ -96,20 +97,19 @@ static inline void *edit_page(struct draft *draft, struct table *table,
     return (void *)own->pages[page];
 }
 
-struct edit draft_actor(struct draft *draft, uint32_t actor)
+void draft_turn_pages(struct draft *draft, uint32_t actor)
 {
-    struct brief *briefs = edit_page(draft, &draft->next->briefs, &draft->published->briefs, actor,
-                                     sizeof empty_page.briefs);
-    struct entry *entries = edit_page(draft, &draft->next->entries, &draft->published->entries,
-                                      actor, sizeof empty_page.entries);
-    return (struct edit){actor, &briefs[actor % PAGE_ENTRIES], &entries[actor % PAGE_ENTRIES]};
-}
-
-struct brief *draft_deep_brief(struct draft *draft, uint32_t actor)
-{
-    struct brief *page = edit_page(draft, &draft->next->deep_briefs, &draft->published->deep_briefs,
-                                   actor, sizeof empty_page.briefs);
-    return &page[actor % PAGE_ENTRIES];
+    struct snapshot *next = draft->next;
+    const struct snapshot *published = draft->published;
+    draft->open = (struct open_pages){
+        actor / PAGE_ENTRIES,
+        edit_page(draft, &next->entries, &published->entries, actor, sizeof empty_page.entries),
+        .briefs =
+            edit_page(draft, &next->briefs, &published->briefs, actor, sizeof empty_page.briefs),
+    };
+    if (next->deep_since != UINT64_MAX)
+        draft->open.deep_briefs = edit_page(draft, &next->deep_briefs, &published->deep_briefs,
+                                            actor, sizeof empty_page.briefs);
 }
 
 struct view *draft_view(struct draft *draft, uint32_t view)

@@ -4,10 +4,19 @@
 #include "control/world/heap.h"
 #include "dataplane/snapshot.h"
 
+/* The draft's own pages of the actor that was last edited, since the next is mostly a neighbour. */
+struct open_pages {
+    uint32_t number; /* UINT32_MAX: none */
+    struct entry *entries;
+    struct brief *briefs;
+    struct brief *deep_briefs; /* NULL while none is made */
+};
+
 struct draft {
     struct heap *heap;
     const struct snapshot *published;
     struct snapshot *next; /* between draft_begin() and draft_publish() */
+    struct open_pages open;
     /* Garbage that a call may point into, oldest first.  */
     struct garbage *held, *last_held;
     uint64_t calls_passed;
@@ -29,22 +38,27 @@ struct call *draft_add_call(struct draft *draft, size_t size);
 void draft_add_stir(struct draft *draft, struct stir stir);
 void draft_add_asset(struct draft *draft, const struct asset *asset);
 
-/* Whether each brief that this frame writes needs a deep one too. */
-static inline bool draft_is_deep(const struct draft *draft)
+void draft_turn_pages(struct draft *draft, uint32_t actor);
+
+static inline const struct open_pages *draft_pages(struct draft *draft, uint32_t actor)
 {
-    return draft->next->deep_since != UINT64_MAX;
+    if (UNLIKELY(actor / PAGE_ENTRIES != draft->open.number))
+        draft_turn_pages(draft, actor);
+    return &draft->open;
 }
 
 /* An actor's part of the draft. */
 struct edit {
     uint32_t index;
-    struct brief *brief;
     struct entry *entry;
 };
 
 /* What these return stays put until the draft is published. */
-struct edit draft_actor(struct draft *draft, uint32_t actor);
-struct brief *draft_deep_brief(struct draft *draft, uint32_t actor);
+static inline struct edit draft_actor(struct draft *draft, uint32_t actor)
+{
+    return (struct edit){actor, &draft_pages(draft, actor)->entries[actor % PAGE_ENTRIES]};
+}
+
 struct view *draft_view(struct draft *draft, uint32_t view);
 const struct actor_list **draft_dependants(struct draft *draft, uint32_t actor);
 struct spots **draft_cell(struct draft *draft, uint32_t cell);

@@ -1,5 +1,6 @@
 #include "control/world/builder/registry.h"
 
+#include "control/world/builder/changelist.h"
 #include "protocol/schema/asset.h"
 #include "protocol/schema/definition.h"
 
@@ -56,6 +57,7 @@ void registry_add_class(struct registry *registry, const struct model *model, st
         .has_assets = layout->has_assets,
         .nearest = spec->nearest,
     };
+    cls->room = actor_room(cls);
     take_bands(cls, spec->bands);
     cls->level = space_level(space, cls, cls->cull_distance);
 }

@@ -17,7 +17,6 @@ struct mover {
     float x, y, z, reach_squared;
     uint32_t actor;
     uint32_t space;
-    uint32_t cell;  /* while sorting */
     uint16_t crowd; /* 1 plus the index of its class, if that has `nearest` */
     uint64_t changed_us;
 };
@@ -70,6 +69,27 @@ void space_remove(struct space *space, struct edit edit);
 /* For any change to an actor, also one that leaves it where it was. */
 void space_move(struct space *space, struct edit edit, const struct filing *to, bool is_ruled,
                 uint64_t now_us);
+
+/* The same, if all that is new is that a mover with a place of its own took a step. Else false. */
+static inline bool space_step(struct space *space, struct edit edit, struct place to,
+                              uint64_t now_us)
+{
+    struct lodging lodging = space->lodgings[edit.index];
+    float step_squared = place_distance_squared(&edit.entry->place, &to);
+    if (UNLIKELY(!lodging.moving || lodging.level >= LEVEL_EVERYWHERE ||
+                 !(step_squared <= space->teleport_squared)))
+        return false;
+    struct mover *mover = &space->movers[lodging.level].items[lodging.spot];
+    if (step_squared > space->longest_step_squared)
+        space->longest_step_squared = step_squared;
+    space->unsorted |= bit_at(lodging.level);
+    edit.entry->place = to;
+    mover->x = to.x;
+    mover->y = to.y;
+    mover->z = to.z;
+    mover->changed_us = now_us;
+    return true;
+}
 
 /* Lays a mover to rest now. */
 void space_rest(struct space *space, struct edit edit);

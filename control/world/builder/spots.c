@@ -24,15 +24,13 @@ static void spots_drop(struct draft *draft, const struct spots *spots)
     draft_drop(draft, spots, spots_size(spots->capacity), spots->made_in);
 }
 
-static inline void spots_set(struct spots *spots, uint32_t spot, const struct mover *mover)
+static inline void spot_set(union spot_field *field, size_t stride, struct mover mover)
 {
-    union spot_field *field = spots->fields + spot;
-    size_t stride = spots->capacity;
-    field[SPOT_X * stride].real = mover->x;
-    field[SPOT_Y * stride].real = mover->y;
-    field[SPOT_Z * stride].real = mover->z;
-    field[SPOT_REACH_SQUARED * stride].real = mover->reach_squared;
-    field[SPOT_ACTOR * stride].actor = mover->actor;
+    field[SPOT_X * stride].real = mover.x;
+    field[SPOT_Y * stride].real = mover.y;
+    field[SPOT_Z * stride].real = mover.z;
+    field[SPOT_REACH_SQUARED * stride].real = mover.reach_squared;
+    field[SPOT_ACTOR * stride].actor = mover.actor;
 }
 
 /* Resting cells ------------------------------------------------------------------------------- */
@@ -58,7 +56,7 @@ static struct spots *cell_edit(struct draft *draft, struct spots **cell, uint32_
 uint32_t cell_add(struct draft *draft, uint32_t cell, const struct mover *mover)
 {
     struct spots *spots = cell_edit(draft, draft_cell(draft, cell), 1);
-    spots_set(spots, spots->count, mover);
+    spot_set(spots->fields + spots->count, spots->capacity, *mover);
     return spots->count++;
 }
 
@@ -85,20 +83,31 @@ static size_t grid_size(uint32_t side)
     return sizeof(struct grid) + ((size_t)side * side + 1) * sizeof(uint32_t);
 }
 
-/* A counting sort: each start is a count, then its cell's end, and is wound back from there. */
+/*
+ * A counting sort: each start is a count, then its cell's end, and is wound back from there. Only
+ * the movers' numbers are scattered, and the columns are then written in order.
+ */
 static void sort_by_cell(struct grid *grid, struct spots *spots, const struct movers *movers)
 {
-    uint32_t side = grid->side, *starts = grid->starts;
-    memset(starts, 0, ((size_t)side * side + 1) * sizeof *starts);
-    for (struct mover *mover = movers->items, *end = mover + movers->count; mover < end; mover++) {
-        struct cell cell = cell_at(mover->x, mover->y, grid->cells_per_unit, mover->space);
-        mover->cell = (cell.y & (side - 1)) * side + (cell.x & (side - 1));
-        starts[mover->cell]++;
+    uint32_t side = grid->side, *starts = grid->starts, count = movers->count;
+    float cells_per_unit = grid->cells_per_unit;
+    const struct mover *items = movers->items;
+    union spot_field *cells = spots->fields + SPOT_X * (size_t)count;
+    union spot_field *order = spots->fields + SPOT_ACTOR * (size_t)count;
+
+    for (uint32_t i = 0; i < count; i++) {
+        struct cell cell = cell_at(items[i].x, items[i].y, cells_per_unit, items[i].space);
+        cells[i].actor = (cell.y & (side - 1)) * side + (cell.x & (side - 1));
     }
+    memset(starts, 0, ((size_t)side * side + 1) * sizeof *starts);
+    for (uint32_t i = 0; i < count; i++)
+        starts[cells[i].actor]++;
     for (uint32_t cell = 1; cell <= side * side; cell++)
         starts[cell] += starts[cell - 1];
-    for (struct mover *mover = movers->items, *end = mover + movers->count; mover < end; mover++)
-        spots_set(spots, --starts[mover->cell], mover);
+    for (uint32_t i = 0; i < count; i++)
+        order[--starts[cells[i].actor]].actor = i;
+    for (uint32_t spot = 0; spot < count; spot++)
+        spot_set(spots->fields + spot, count, items[order[spot].actor]);
 }
 
 struct grid *grid_create(struct draft *draft, const struct movers *movers, float cells_per_unit)
@@ -133,6 +142,7 @@ static void bound(const union spot_field *fields, float *low, float *high)
     for (size_t i = 0; i < 8; i++)
         lows[i] = highs[i] = fields[i].real;
     for (size_t first = 8; first < BOX_SPOTS; first += 8) {
+#pragma GCC unroll 1 /* unrolled, it stays scalar */
         for (size_t i = 0; i < 8; i++) {
             float value = fields[first + i].real;
             lows[i] = value < lows[i] ? value : lows[i];

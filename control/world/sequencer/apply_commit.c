@@ -21,24 +21,31 @@ static uint64_t guid_of(const void *context, uint64_t name)
     return target == NO_ACTOR ? 0 : names->sequencer->actors[target].guid;
 }
 
-static void write_values(struct sequencer *sequencer, const struct source *source,
-                         const struct operation *operation, struct reader *in)
+/* Returns the end of the write that begins at `at`. */
+ALWAYS_INLINE const uint8_t *apply_write(struct sequencer *sequencer, const struct source *source,
+                                         const uint8_t *at)
 {
-    uint32_t cls = source->classes.items[operation->class_number];
+    struct write write = write_at(at);
+    uint32_t cls = source->classes.items[write.class_number];
     const struct property *properties = sequencer->classes[cls].layout->properties;
     struct tracked *actor =
-        sequencer_touch(sequencer, sequencer_find_actor(sequencer, source, operation->actor));
+        sequencer_touch(sequencer, sequencer_find_actor(sequencer, source, write.actor));
+    uint8_t nobodys[MAX_CORE_BYTES], *state = actor ? actor->state : nobodys;
+    uint64_t dirty = 0;
 
-    for (uint32_t i = 0; i < operation->value_count; i++) {
-        const struct property *property = &properties[*in->at++];
-        if (LIKELY(actor)) {
-            property_copy(property, actor->state + property->offset, in->at);
-            if (property->has_actors)
-                property_rename(property, actor->state + property->offset, guid_of,
-                                &(struct names){sequencer, source});
-        }
-        in->at += property_size(property, in->at);
+    at += WRITE_HEAD_BYTES;
+    for (unsigned left = write.value_count; left; left--) {
+        size_t number = *at++;
+        const struct property *property = &properties[number];
+        uint8_t *stored = state + property->offset;
+        dirty |= bit_at(number % 64);
+        at += property_copy(property, stored, at) - stored;
+        if (UNLIKELY(property->has_actors))
+            property_rename(property, stored, guid_of, &(struct names){sequencer, source});
     }
+    if (actor)
+        actor->dirty |= dirty;
+    return at;
 }
 
 static void call(struct sequencer *sequencer, const struct source *source,
@@ -84,8 +91,8 @@ static void fix_initial(struct sequencer *sequencer, uint32_t index)
     if (!actor || !actor->is_new || actor->has_initial)
         return;
     cells_put_initial(sequencer, index, &sequencer->late_entries);
-    size_t size = sequencer->classes[actor->cls].layout->state_size;
-    put_bytes(actor->state + size, actor->state, size);
+    const struct throng_class *layout = sequencer_layout(sequencer, actor);
+    put_bytes(tracked_shadow(actor, layout), actor->state, layout->state_size);
     actor->has_initial = true;
 }
 
@@ -214,13 +221,18 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
     struct operation operation = {0};
 
     sequencer->dismissals.size = 0;
-    while (reader_left(&operations) && operation_read(&operations, &operation)) {
-        if (LIKELY(operation.type == OPERATION_WRITE))
-            write_values(sequencer, source, &operation, &operations);
-        else if (operation_is_spawn(&operation))
+    for (const uint8_t *at = operations.at; at < operations.end;) {
+        if (LIKELY(*at == OPERATION_WRITE)) {
+            at = apply_write(sequencer, source, at);
+            continue;
+        }
+        operations.at = at;
+        bool is_known = operation_read(&operations, &operation);
+        assert(is_known && !operations.failed);
+        at = operations.at;
+        if (operation_is_spawn(&operation))
             spawned++->guid = lifetime_begin(sequencer, source, &operation);
         else
             apply_other(sequencer, source, &operation);
     }
-    assert(reader_finished(&operations));
 }

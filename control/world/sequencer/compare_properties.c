@@ -5,10 +5,11 @@
 #include "control/world/frame.h"
 #include "control/world/sequencer/sequencer.h"
 
-static uint8_t *put_spawn(uint8_t *at, uint32_t index, const struct tracked *actor,
-                          const struct throng_class *layout)
+__attribute__((noinline)) static uint8_t *put_spawn(uint8_t *at, uint32_t index,
+                                                    const struct tracked *actor,
+                                                    const struct throng_class *layout)
 {
-    uint8_t *shadow = actor->state + layout->state_size;
+    uint8_t *shadow = tracked_shadow(actor, layout);
     if (!actor->has_initial)
         put_bytes(shadow, actor->state, layout->state_size);
     at = put_u32(put_u8(at, ENTRY_SPAWN), index);
@@ -24,31 +25,52 @@ static uint8_t *put_spawn(uint8_t *at, uint32_t index, const struct tracked *act
     return put_u32(put_u64(at, annex->level_hash), annex->placement);
 }
 
-static uint8_t *put_changes(uint8_t *start, uint32_t index, const struct tracked *actor,
-                            const struct throng_class *layout)
+__attribute__((noinline)) static uint8_t *put_changes(uint8_t *start, uint32_t index,
+                                                      const struct tracked *actor,
+                                                      const struct throng_class *layout)
 {
+    const struct property *properties = layout->properties;
+    uint8_t *state = actor->state, *shadow = tracked_shadow(actor, layout);
+    uint64_t dirty = actor->dirty, end = layout->property_count;
     uint8_t *count_at = put_u32(put_u8(start, ENTRY_CHANGE), index);
     uint8_t *at = count_at + sizeof(uint16_t);
-    uint8_t *state = actor->state, *shadow = state + layout->state_size;
-    const struct property *properties = layout->properties;
     uint16_t count = 0;
 
-    for (uint32_t i = 0, end = layout->property_count; i < end; i++) {
-        const struct property *property = &properties[i];
-        if (UNLIKELY(property->bulk))
-            continue;
-        const uint8_t *value = state + property->offset;
-        if (property_equal(property, value, shadow + property->offset))
-            continue;
-        property_copy(property, shadow + property->offset, value);
-        at = property_copy(property, put_u8(at, (uint8_t)i), value);
-        count++;
+    FOR_EACH_BIT (first, dirty) {
+        for (size_t i = first; i < end; i += 64) {
+            const struct property property = properties[i]; /* no store can then change it */
+            const uint8_t *value = state + property.offset;
+            if (UNLIKELY(property.bulk) ||
+                property_equal(&property, value, shadow + property.offset))
+                continue;
+            property_copy(&property, shadow + property.offset, value);
+            at = property_copy(&property, put_u8(at, (uint8_t)i), value);
+            count++;
+        }
     }
     put_u16(count_at, count);
     return count ? at : start;
 }
 
-void compare_properties(struct sequencer *sequencer, uint32_t index)
+/* The same for a compact class. */
+static uint8_t *put_state(uint8_t *start, uint32_t index, const struct tracked *actor,
+                          const struct throng_class *layout)
+{
+    const uint8_t *state = actor->state;
+    uint8_t *shadow = tracked_shadow(actor, layout);
+    size_t size = (size_t)(shadow - state);
+    uint8_t *out = put_u32(put_u8(start, ENTRY_STATE), index);
+    uint64_t differences = 0;
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = load_uint(state + at, sizeof word);
+        differences |= word ^ load_uint(shadow + at, sizeof word);
+        put_u64(shadow + at, word);
+        put_u64(out + at, word);
+    }
+    return differences ? out + size : start;
+}
+
+static void compare_actor(struct sequencer *sequencer, uint32_t index)
 {
     struct tracked *actor = &sequencer->actors[index];
     const struct throng_class *layout = sequencer->classes[actor->cls].layout;
@@ -58,7 +80,8 @@ void compare_properties(struct sequencer *sequencer, uint32_t index)
     if (actor->is_new)
         at = put_spawn(at, index, actor, layout);
     if (LIKELY(!layout->spec.temporary))
-        at = put_changes(at, index, actor, layout);
+        at = layout->is_compact ? put_state(at, index, actor, layout)
+                                : put_changes(at, index, actor, layout);
     if (actor->owner_changed && !actor->is_new)
         at = put_u64(put_u32(put_u8(at, ENTRY_OWNER), index), actor->owner);
     if (actor->forced && layout->spec.bands[0].update_hz != 0)
@@ -70,5 +93,15 @@ void compare_properties(struct sequencer *sequencer, uint32_t index)
             cells_put_initial(sequencer, index, &sequencer->frame);
         cells_put_edits(sequencer, index, &sequencer->frame);
     }
+    if (UNLIKELY(actor->destroyed))
+        indices_push(&sequencer->ended, index);
     actor->is_new = actor->forced = actor->owner_changed = false;
+    actor->dirty = 0;
+}
+
+void compare_properties(struct sequencer *sequencer)
+{
+    struct indices considered = sequencer->considered;
+    for (uint32_t i = 0; i < considered.count; i++)
+        compare_actor(sequencer, considered.items[i]);
 }

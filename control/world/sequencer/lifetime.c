@@ -86,12 +86,13 @@ static struct tracked *create(struct sequencer *sequencer, struct source *source
     *actor = (struct tracked){
         .guid = guid_numbered(++sequencer->guids_issued[is_static], is_static),
         .owner = THRONG_NO_CLIENT,
-        .state = heap_alloc(sequencer->heap, 2UL * cls->layout->state_size),
+        .state = heap_alloc(sequencer->heap, tracked_states_size(cls->layout)),
         .source = source,
         .handle_index = handle_index(binding->handle),
         .cls = binding->cls,
         .is_new = true,
     };
+    memset(actor->state, 0, tracked_states_size(cls->layout));
     put_bytes(actor->state, cls->layout->defaults, cls->layout->state_size);
     if (cls->layout->bulk_count || cls->slowest_period_us)
         annex_of(sequencer, actor);
@@ -195,7 +196,8 @@ void lifetime_bury(struct sequencer *sequencer, uint32_t index)
     if (actor->source)
         actor->source->bindings[actor->handle_index].handle = 0;
     map_remove(&sequencer->actors_by_guid, actor->guid);
-    heap_free(sequencer->heap, actor->state, 2UL * sequencer_layout(sequencer, actor)->state_size);
+    heap_free(sequencer->heap, actor->state,
+              tracked_states_size(sequencer_layout(sequencer, actor)));
     annex_destroy(sequencer, actor);
     *actor = (struct tracked){0};
     indices_push(&sequencer->free_actors, index);

@@ -3,16 +3,32 @@
 
 #include "protocol/feed.h"
 
+/* Nearly all of a commit is writes, so they are read apart. Their values follow. */
+struct write {
+    uint64_t actor;
+    uint16_t class_number, value_count;
+};
+
+enum {
+    WRITE_HEAD_BYTES = 1 + 8 + 2 + 2
+};
+
+static inline struct write write_at(const uint8_t *head)
+{
+    return (struct write){load_uint(head + 1, 8), (uint16_t)load_uint(head + 9, 2),
+                          (uint16_t)load_uint(head + 11, 2)};
+}
+
+/* Any other. */
 struct operation {
     enum feed_operation type;
     uint64_t actor;
     uint64_t client_id, connection_id;
     uint64_t outer, level_key;
     uint16_t class_number;
-    uint16_t value_count; /* OPERATION_WRITE: they are still in the reader */
-    uint8_t which;        /* a viewer, a trait, an RPC, a property, or whether to hide */
-    uint8_t edit;         /* enum item_edit */
-    uint64_t value;       /* of a trait; a placement, a level's hash or a space */
+    uint8_t which;  /* a viewer, a trait, an RPC, a property, or whether to hide */
+    uint8_t edit;   /* enum item_edit */
+    uint64_t value; /* of a trait; a placement, a level's hash or a space */
     double point[4];
     const uint8_t *bytes; /* arguments, an item or a reason */
     uint32_t size;
@@ -60,11 +76,6 @@ static inline bool operation_read(struct reader *in, struct operation *operation
 {
     operation->type = read_u8(in);
     switch (operation->type) {
-    case OPERATION_WRITE:
-        operation->actor = read_u64(in);
-        operation->class_number = read_u16(in);
-        operation->value_count = read_u16(in);
-        return true;
     case OPERATION_SPAWN:
         operation->actor = read_u64(in);
         operation->class_number = read_u16(in);

@@ -27,6 +27,7 @@ void sequencer_destroy(struct sequencer *sequencer)
     free(sequencer->free_actors.items);
     free(sequencer->written.items);
     free(sequencer->considered.items);
+    free(sequencer->ended.items);
     free(sequencer->spawned);
     map_free(&sequencer->actors_by_guid);
     buffer_free(&sequencer->dismissals);
@@ -104,20 +105,18 @@ static void announce_assets(struct sequencer *sequencer)
 static void put_endings(struct sequencer *sequencer)
 {
     struct buffer *frame = &sequencer->frame;
-    for (uint32_t i = 0; i < sequencer->considered.count; i++) {
-        uint32_t index = sequencer->considered.items[i];
-        if (!sequencer->actors[index].destroyed)
-            continue;
+    for (uint32_t i = 0; i < sequencer->ended.count; i++) {
+        uint32_t index = sequencer->ended.items[i];
         enum entry_type type = sequencer->actors[index].torn_off ? ENTRY_TEAR_OFF : ENTRY_DESTROY;
         buffer_advance(frame, put_u32(put_u8(entry_begin(frame), type), index));
         lifetime_bury(sequencer, index);
     }
+    sequencer->ended.count = 0;
 }
 
 bool sequencer_make_frame(struct sequencer *sequencer, uint64_t now_us, bool even_if_empty)
 {
     struct buffer *frame = &sequencer->frame;
-    const struct indices *considered = &sequencer->considered;
 
     frame->size = 0;
     uint8_t *at = must_have(buffer_reserve(frame, FRAME_HEADER_BYTES));
@@ -127,8 +126,7 @@ bool sequencer_make_frame(struct sequencer *sequencer, uint64_t now_us, bool eve
     announce_assets(sequencer);
 
     build_consider_list(sequencer, now_us);
-    for (uint32_t i = 0; i < considered->count; i++)
-        compare_properties(sequencer, considered->items[i]);
+    compare_properties(sequencer);
 
     must(buffer_append(frame, sequencer->late_entries.data, sequencer->late_entries.size));
     must(buffer_append(frame, sequencer->call_entries.data, sequencer->call_entries.size));

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "control/world/frame.h"
 #include "control/world/heap.h"
 #include "dataplane/mailbox.h"
 #include "dataplane/snapshot.h"
@@ -39,7 +40,8 @@ struct tracked {
     uint64_t guid; /* 0 when the index is free */
     uint64_t owner;
     uint64_t next_update_us;
-    uint8_t *state;        /* followed by the shadow */
+    uint64_t dirty;        /* a bit for each property, modulo 64, written since it was compared */
+    uint8_t *state;        /* followed by the shadow; each is padded to words, with zeros */
     struct source *source; /* that spawned it, while it is attached */
     struct annex *annex;   /* or NULL */
     uint32_t handle_index;
@@ -53,6 +55,17 @@ struct tracked {
     bool slowed;      /* adaptive: its wait has been set since it was listed */
     bool has_initial; /* a new actor whose shadow holds its initial values */
 };
+
+static inline size_t tracked_states_size(const struct throng_class *layout)
+{
+    return 2 * padded_to_words(layout->state_size);
+}
+
+static inline uint8_t *tracked_shadow(const struct tracked *actor,
+                                      const struct throng_class *layout)
+{
+    return actor->state + padded_to_words(layout->state_size);
+}
 
 static inline bool tracked_is_subobject(const struct tracked *actor)
 {
@@ -106,6 +119,7 @@ struct sequencer {
 
     struct indices written;    /* actors that may differ from their shadow */
     struct indices considered; /* those of them that are due in this frame */
+    struct indices ended;      /* and those of these that are destroyed */
     uint64_t next_due_us;      /* the soonest of the rest */
 
     struct spawned *spawned; /* by the commit in hand */
@@ -185,7 +199,7 @@ bool validate_commit(struct sequencer *sequencer, struct source *source, struct 
                      struct throng_error *error);
 void apply_commit(struct sequencer *sequencer, struct source *source, struct reader operations);
 void build_consider_list(struct sequencer *sequencer, uint64_t now_us);
-void compare_properties(struct sequencer *sequencer, uint32_t index);
+void compare_properties(struct sequencer *sequencer);
 
 /* lifetime.c */
 

@@ -20,12 +20,11 @@ struct validation {
     struct throng_error *error;
 };
 
-static bool check_class(struct validation *v, const struct operation *operation, uint32_t *cls)
+static inline bool check_class(struct validation *v, uint16_t number, uint32_t *cls)
 {
-    if (operation->class_number >= v->source->classes.count)
-        return FAIL(v->error, THRONG_NOT_FOUND, "class %u was not declared",
-                    operation->class_number);
-    *cls = v->source->classes.items[operation->class_number];
+    if (UNLIKELY(number >= v->source->classes.count))
+        return FAIL(v->error, THRONG_NOT_FOUND, "class %u was not declared", number);
+    *cls = v->source->classes.items[number];
     return true;
 }
 
@@ -72,7 +71,7 @@ static bool check_spawn(struct validation *v, const struct operation *operation)
     uint32_t index = handle_index(operation->actor), cls = MAX_CLASSES;
     if (!is_handle(operation->actor))
         return FAIL(v->error, THRONG_INVALID, "a spawn needs a handle, with the top bit set");
-    if ((operation->type != OPERATION_LEVEL && !check_class(v, operation, &cls)) ||
+    if ((operation->type != OPERATION_LEVEL && !check_class(v, operation->class_number, &cls)) ||
         !check_kind_of_spawn(v, operation, cls))
         return false;
     MUST_GROW(source->bindings, source->binding_capacity, index + 1);
@@ -86,7 +85,7 @@ static bool check_spawn(struct validation *v, const struct operation *operation)
 }
 
 /* An actor that is gone is of any class. */
-static bool is_of_class(const struct validation *v, uint64_t name, uint32_t cls)
+static inline bool is_of_class(const struct validation *v, uint64_t name, uint32_t cls)
 {
     if (is_handle(name)) {
         const struct binding *binding = source_binding(v->source, name);
@@ -97,19 +96,19 @@ static bool is_of_class(const struct validation *v, uint64_t name, uint32_t cls)
 }
 
 /* The class that an operation gives its actor, or NULL if it cannot be that. */
-static const struct throng_class *check_actor(struct validation *v,
-                                              const struct operation *operation)
+ALWAYS_INLINE const struct throng_class *check_actor(struct validation *v, uint64_t actor,
+                                                     uint16_t class_number)
 {
     uint32_t cls;
-    if (!check_class(v, operation, &cls))
+    if (!check_class(v, class_number, &cls))
         return NULL;
     const struct throng_class *layout = v->sequencer->classes[cls].layout;
     /* A NetGUID still to be issued could name this commit's spawn, whose class we cannot see. */
-    bool is_static = operation->actor & 1;
-    if (!is_handle(operation->actor) &&
-        operation->actor > guid_numbered(v->sequencer->guids_issued[is_static], is_static))
+    bool is_static = actor & 1;
+    if (!is_handle(actor) &&
+        actor > guid_numbered(v->sequencer->guids_issued[is_static], is_static))
         error_set(v->error, THRONG_NOT_FOUND, "no actor has had that NetGUID");
-    else if (!is_of_class(v, operation->actor, cls))
+    else if (!is_of_class(v, actor, cls))
         error_set(v->error, THRONG_INVALID, "the actor is not a %s", layout->spec.path);
     else
         return layout;
@@ -127,7 +126,7 @@ static bool check_call(struct validation *v, const struct operation *operation)
 {
     if (++v->calls > MAX_CALLS_IN_COMMIT)
         return FAIL(v->error, THRONG_LIMIT, "a commit has at most %d calls", MAX_CALLS_IN_COMMIT);
-    const struct throng_class *layout = check_actor(v, operation);
+    const struct throng_class *layout = check_actor(v, operation->actor, operation->class_number);
     if (!layout ||
         !call_check(layout, operation->which, false, operation->bytes, operation->size, v->error))
         return false;
@@ -143,7 +142,7 @@ static bool is_key(const struct property *property, const struct operation *oper
 
 static bool check_item(struct validation *v, const struct operation *operation)
 {
-    const struct throng_class *layout = check_actor(v, operation);
+    const struct throng_class *layout = check_actor(v, operation->actor, operation->class_number);
     if (!layout)
         return false;
     if (!throng_class_is_bulk(layout, operation->which))
@@ -162,23 +161,47 @@ static bool check_item(struct validation *v, const struct operation *operation)
                 layout->spec.path);
 }
 
-static bool check_write(struct validation *v, const struct operation *operation, struct reader *in)
+__attribute__((noinline)) static bool
+check_value(struct validation *v, const struct throng_class *layout, struct reader *in)
 {
-    const struct throng_class *layout = check_actor(v, operation);
+    uint32_t number = read_u8(in);
+    if (number >= layout->property_count || layout->properties[number].bulk)
+        return FAIL(v->error, THRONG_NOT_FOUND, "%s has no property %u in its core",
+                    layout->spec.path, number);
+    const uint8_t *stored = property_read(&layout->properties[number], in);
+    if (!stored)
+        return FAIL(v->error, THRONG_INVALID, "the value of %s in %s is cut short or invalid",
+                    layout->spec.properties[number].name, layout->spec.path);
+    if (UNLIKELY(layout->has_assets))
+        property_visit(&layout->properties[number], stored, THRONG_TYPE_ASSET, note_asset, v);
+    return true;
+}
+
+/* Passes over the next value if it is whole, and of a kind that cannot be wrong. */
+static inline bool skip_sure_value(const struct throng_class *layout, struct reader *in)
+{
+    const uint8_t *at = in->at;
+    if (at == in->end || *at >= layout->property_count)
+        return false;
+    const struct property *property = &layout->properties[*at];
+    if (property->checked || property->bulk || property->size >= reader_left(in))
+        return false;
+    in->at = at + 1 + property->size;
+    return true;
+}
+
+static bool check_write(struct validation *v, struct reader *in)
+{
+    const uint8_t *head = read_span(in, WRITE_HEAD_BYTES);
+    if (UNLIKELY(!head))
+        return FAIL(v->error, THRONG_INVALID, "it is cut short");
+    struct write write = write_at(head);
+    const struct throng_class *layout = check_actor(v, write.actor, write.class_number);
     if (!layout)
         return false;
-    for (uint32_t i = 0; i < operation->value_count; i++) {
-        uint32_t number = read_u8(in);
-        if (number >= layout->property_count || layout->properties[number].bulk)
-            return FAIL(v->error, THRONG_NOT_FOUND, "%s has no property %u in its core",
-                        layout->spec.path, number);
-        const uint8_t *stored = property_read(&layout->properties[number], in);
-        if (!stored)
-            return FAIL(v->error, THRONG_INVALID, "the value of %s in %s is cut short or invalid",
-                        layout->spec.properties[number].name, layout->spec.path);
-        if (UNLIKELY(layout->has_assets))
-            property_visit(&layout->properties[number], stored, THRONG_TYPE_ASSET, note_asset, v);
-    }
+    for (unsigned left = write.value_count; left; left--)
+        if (UNLIKELY(!skip_sure_value(layout, in)) && !check_value(v, layout, in))
+            return false;
     return true;
 }
 
@@ -219,6 +242,8 @@ static bool check_refusal(struct validation *v, const struct operation *operatio
 
 static bool check_operation(struct validation *v, struct reader *in)
 {
+    if (LIKELY(*in->at == OPERATION_WRITE))
+        return check_write(v, in);
     struct operation operation;
     if (!operation_read(in, &operation))
         return FAIL(v->error, THRONG_INVALID, "its type, %u, is unknown", operation.type);
@@ -226,8 +251,6 @@ static bool check_operation(struct validation *v, struct reader *in)
         return FAIL(v->error, THRONG_INVALID, "it is cut short");
 
     switch (operation.type) {
-    case OPERATION_WRITE:
-        return check_write(v, &operation, in);
     case OPERATION_ITEM:
         return check_item(v, &operation);
     case OPERATION_REFUSE:
