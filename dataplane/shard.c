@@ -107,7 +107,8 @@ static bool read_mail(struct shard *shard, uint64_t now_us)
 {
     struct ring *ring = &shard->config.mailbox->to_shard;
     uint32_t count = 0;
-    for (const struct mail *mail; count < RING_MAILS && (mail = ring_peek(ring)); count++) {
+    for (const struct mail *mail; count < ring_most_mails(ring) && (mail = ring_peek(ring));
+         count++) {
         obey(shard, mail, now_us);
         ring_pop(ring);
     }

@@ -11,7 +11,8 @@
 #include "protocol/feed.h"
 
 enum {
-    READ_BYTES = 1 << 20, /* a large commit in one call */
+    READ_BYTES = 1 << 20,        /* a large commit in one call */
+    SEND_BUFFER_BYTES = 4 << 20, /* a frame's inputs; the kernel cuts it to net.core.wmem_max */
     HELLO_BYTES = FEED_HEADER_BYTES + FEED_MAGIC_BYTES + 2,
     BACKED_UP_RETRY_MS = 2,
     LINGER_MS = 1000, /* for a failed feed's simulation to read the reason */
@@ -211,6 +212,7 @@ bool carriers_add(struct carriers *carriers, int socket)
         carrier_settle(carrier);
         return true;
     }
+    setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
     if (config->max_unread_bytes)
         session_cap_output(carrier->session, config->max_unread_bytes);
     event_add(carrier->readable, NULL);

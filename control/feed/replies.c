@@ -124,7 +124,8 @@ static void send_input(void *context, uint64_t client_id, uint64_t number, uint6
             replies_fail_for_memory(replies);
         return;
     }
-    map_remove(&replies->shed_inputs, client_id);
+    if (shed != MAP_NONE)
+        map_remove(&replies->shed_inputs, client_id);
     uint8_t *at = begin_message(replies, FEED_INPUT, 8 + 8 + 8 + size);
     if (at)
         put_bytes(put_u64(put_u64(put_u64(at, client_id), number), lost), data, size);

@@ -8,6 +8,17 @@ enum {
     FEWEST_SPENT_SETS = 4096
 };
 
+static struct ring ring_create(uint32_t capacity)
+{
+    return (struct ring){must_have(memory_reserve(capacity + sizeof(struct mail))),
+                         .capacity = capacity};
+}
+
+static void ring_destroy(struct ring *ring)
+{
+    memory_release(ring->bytes, ring->capacity + sizeof(struct mail));
+}
+
 void admission_init(struct admission *admission, const struct capacity *capacity,
                     struct views *views, struct upstream *upstream, struct source_events events,
                     struct random *random)
@@ -26,12 +37,22 @@ void admission_init(struct admission *admission, const struct capacity *capacity
     if (capacity->shards > 1)
         commons->hand_overs =
             must_have(memory_reserve(capacity->shards * sizeof *commons->hand_overs));
+    uint32_t share = capacity->connections / capacity->shards;
     for (uint32_t shard = 0; shard < capacity->shards; shard++)
-        admission->mailboxes[shard].commons = commons;
+        admission->mailboxes[shard] = (struct mailbox){
+            .to_control = ring_create(RING_BASE_BYTES + share * RING_BYTES_PER_CONNECTION),
+            .to_shard = ring_create(RING_BASE_BYTES),
+            .commons = commons,
+        };
 }
 
 void admission_destroy(struct admission *admission)
 {
+    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++) {
+        ring_destroy(&admission->mailboxes[shard].to_control);
+        ring_destroy(&admission->mailboxes[shard].to_shard);
+        free(admission->seats[shard].by_slot);
+    }
     memory_release(admission->mailboxes, admission->capacity->shards * sizeof(struct mailbox));
     const struct commons *commons = &admission->commons;
     memory_release(commons->spent, commons->spent_sets * sizeof *commons->spent);
@@ -48,7 +69,7 @@ void admission_destroy(struct admission *admission)
 static bool try_post(struct admission *admission, const struct mail *mail)
 {
     struct ring *ring = &admission->mailboxes[connection_id_shard(mail->connection_id)].to_shard;
-    if (!ring_room(ring))
+    if (!ring_has_room(ring, 0))
         return false;
     ring_push(ring, mail);
     return true;
@@ -82,12 +103,20 @@ const struct member *admission_find(const struct admission *admission, uint64_t 
     return index == MAP_NONE ? NULL : &admission->members[index];
 }
 
+static struct seat *seat_of(struct admission *admission, uint64_t connection_id)
+{
+    struct seats *seats = &admission->seats[connection_id_shard(connection_id)];
+    MUST_GROW(seats->by_slot, seats->capacity, connection_id_slot(connection_id) + 1);
+    return &seats->by_slot[connection_id_slot(connection_id)];
+}
+
 static void remove_member(struct admission *admission, const struct member *member,
                           enum throng_disconnect_reason reason)
 {
     uint32_t index = (uint32_t)(member - admission->members);
     uint64_t client_id = member->client_id;
     admission->events.left(admission->events.context, member, reason);
+    *seat_of(admission, member->connection_id) = (struct seat){0};
     buffer_free(&admission->entries[index]);
     admission->members[index] = admission->members[--admission->member_count];
     admission->entries[index] = admission->entries[admission->member_count];
@@ -101,8 +130,9 @@ bool admission_dismiss(struct admission *admission, const struct dismissal *dism
     const struct member *member = admission_find(admission, dismissal->client_id);
     if (!member || (dismissal->connection_id && dismissal->connection_id != member->connection_id))
         return false;
-    post(admission, &(struct mail){MAIL_KICK, dismissal->reason, member->connection_id,
-                                   .refusal = dismissal->refusal});
+    post(admission,
+         &(struct mail){MAIL_KICK, dismissal->reason, .connection_id = member->connection_id,
+                        .refusal = dismissal->refusal});
     remove_member(admission, member, dismissal->reason);
     return true;
 }
@@ -120,15 +150,18 @@ static void add_member(struct admission *admission, const struct mail *ask)
     MUST_GROW(admission->entries, admission->entry_capacity, index + 1);
     admission->entries[index] = (struct buffer){0};
     struct member *member = &admission->members[index];
-    *member = (struct member){.connection_id = ask->connection_id, .client_id = ask->client_id};
+    *member =
+        (struct member){.connection_id = ask->connection_id, .client_id = ask->token.client_id};
+    *seat_of(admission, ask->connection_id) =
+        (struct seat){.connection_id = ask->connection_id, .client_id = member->client_id};
     memcpy(member->user_data, ask->token.user_data, sizeof member->user_data);
-    must(map_put(&admission->members_by_client, ask->client_id, index));
+    must(map_put(&admission->members_by_client, ask->token.client_id, index));
     admission->events.joined(admission->events.context, member);
 }
 
 static void answer(struct admission *admission, const struct mail *ask, uint64_t now_unix_s)
 {
-    const struct member *former = admission_find(admission, ask->client_id);
+    const struct member *former = admission_find(admission, ask->token.client_id);
     bool has_room = former || admission->member_count < admission->capacity->connections;
     if (!has_room || !spent_tokens_add(&admission->spent, ask->token.mac, ask->token.expire_unix_s,
                                        now_unix_s)) {
@@ -143,7 +176,7 @@ static void answer(struct admission *admission, const struct mail *ask, uint64_t
     add_member(admission, ask);
     post(admission, &(struct mail){MAIL_GRANT, .connection_id = ask->connection_id,
                                    .first_call = admission->views->draft->published->call_end,
-                                   .view = views_connect(admission->views, ask->client_id,
+                                   .view = views_connect(admission->views, ask->token.client_id,
                                                          ask->connection_id)});
 }
 
@@ -168,10 +201,10 @@ static void take_fragment(struct admission *admission, const struct member *memb
                           const struct mail *mail)
 {
     struct buffer *entry = &admission->entries[member - admission->members];
-    must(buffer_append(entry, mail->upstream.bytes, mail->upstream.size));
+    must(buffer_append(entry, mail->upstream.bytes, mail->size));
     if (entry->size > MAX_VARINT_BYTES + 1 + MAX_CALL_BYTES) {
         expel(admission, member, THRONG_DISCONNECT_PROTOCOL_ERROR);
-    } else if (mail->upstream.ends_entry) {
+    } else if (mail->ends_entry) {
         bool good = true;
         if (entry->data[0])
             upstream_call(admission->upstream, member->client_id, entry->data, entry->size);
@@ -191,25 +224,30 @@ static void take_ready(struct admission *admission, const struct member *member,
     admission->events.ready(admission->events.context, member->client_id, space);
 }
 
-/* Mail about a connection that control has ended already is passed over. */
-static void hear(struct admission *admission, const struct mail *mail)
+static void take_input(struct admission *admission, struct seat *seat, const struct mail *mail)
 {
-    const struct member *member = admission_find(admission, mail->client_id);
-    if (!member || member->connection_id != mail->connection_id)
+    uint64_t lost = mail->upstream.number - seat->last_input - 1;
+    seat->last_input = mail->upstream.number;
+    admission->events.input(admission->events.context, seat->client_id, mail->upstream.number, lost,
+                            mail->upstream.bytes, mail->size);
+}
+
+/* Mail about a connection that control has ended already is passed over. */
+static void hear(struct admission *admission, struct mail *mail)
+{
+    struct seat *seat = seat_of(admission, mail->connection_id);
+    if (seat->connection_id != mail->connection_id)
         return;
-    struct mail own = *mail;
-    if (mail->type == MAIL_LEFT)
-        remove_member(admission, member, mail->reason);
-    else if (mail->type == MAIL_FRAGMENT)
-        take_fragment(admission, member, mail);
-    else if (mail->type == MAIL_READY)
-        take_ready(admission, member, mail->space);
+    if (mail->type == MAIL_INPUT)
+        take_input(admission, seat, mail);
     else if (mail->type == MAIL_CALL)
-        upstream_call(admission->upstream, member->client_id, own.upstream.bytes,
-                      own.upstream.size);
+        upstream_call(admission->upstream, seat->client_id, mail->upstream.bytes, mail->size);
+    else if (mail->type == MAIL_FRAGMENT)
+        take_fragment(admission, admission_find(admission, seat->client_id), mail);
+    else if (mail->type == MAIL_READY)
+        take_ready(admission, admission_find(admission, seat->client_id), mail->space);
     else
-        admission->events.input(admission->events.context, member->client_id, mail->upstream.number,
-                                mail->upstream.lost, mail->upstream.bytes, mail->upstream.size);
+        remove_member(admission, admission_find(admission, seat->client_id), mail->reason);
 }
 
 uint64_t admission_calls_passed(const struct admission *admission)
@@ -236,8 +274,8 @@ void admission_poll(struct admission *admission, uint64_t now_unix_s)
     post_overflow(admission);
     for (uint32_t shard = 0; shard < admission->capacity->shards; shard++) {
         struct ring *ring = &admission->mailboxes[shard].to_control;
-        for (uint32_t taken = 0; taken < RING_MAILS && !admission->overflow.size; taken++) {
-            const struct mail *mail = ring_peek(ring);
+        for (uint32_t left = ring_most_mails(ring); left && !admission->overflow.size; left--) {
+            struct mail *mail = ring_peek(ring);
             if (!mail)
                 break;
             if (mail->type == MAIL_ASK)

@@ -8,12 +8,25 @@
 #include "control/world/spent_tokens.h"
 #include "control/world/upstream.h"
 
+/* Who has a slot of a shard. It is all that an input needs. */
+struct seat {
+    uint64_t connection_id; /* 0: nobody */
+    uint64_t client_id;
+    uint64_t last_input;
+};
+
+struct seats {
+    struct seat *by_slot;
+    uint32_t capacity;
+};
+
 struct admission {
     const struct capacity *capacity;
     struct views *views;
     struct source_events events; /* all that is about a client */
     struct upstream *upstream;
     struct mailbox *mailboxes;
+    struct seats seats[MAX_SHARDS];
     struct commons commons;
     struct buffer overflow; /* mail for a ring that was full; no more is read until it has gone */
     struct spent_tokens spent;

@@ -194,10 +194,10 @@ bool connection_tend(struct connections *table, struct connection *connection, u
 bool connection_free(struct connections *table, struct connection *connection)
 {
     struct ring *ring = &table->config->mailbox->to_control;
-    if (!ring_room(ring))
+    if (!ring_has_room(ring, 0))
         return false;
-    ring_push(ring, &(struct mail){MAIL_LEFT, connection->reason, connection->link.connection_id,
-                                   .client_id = connection->client_id});
+    ring_push(ring, &(struct mail){MAIL_LEFT, connection->reason,
+                                   .connection_id = connection->link.connection_id});
 
     uint32_t slot = connection_slot(connection);
     forget_address(table, connection);

@@ -184,7 +184,7 @@ static void ask_control(struct ring *ring, const struct connection *connection,
     struct mail ask = {
         .type = MAIL_ASK,
         .connection_id = connection->link.connection_id,
-        .client_id = credentials->client_id,
+        .token.client_id = credentials->client_id,
         .token.expire_unix_s = credentials->expire_unix_s,
     };
     memcpy(ask.token.mac, credentials->mac, MAC_BYTES);
@@ -212,7 +212,7 @@ enum counter handshake_response(struct handshakes *handshakes, const struct data
         challenge.sequence != entry->challenge_sequence)
         return COUNTER_DROP_BAD_CHALLENGE;
     struct ring *ring = &connections->config->mailbox->to_control;
-    if (!ring_room(ring))
+    if (!ring_has_room(ring, 0))
         return COUNTER_DROP_CONTROL_BUSY;
 
     *created = connection_create(connections, from, credentials, now_us);

@@ -2,7 +2,7 @@
 
 enum {
     /* Of the ring to control, kept for joins and leaves. */
-    KEPT_MAILS = RING_MAILS / 4,
+    KEPT_BYTES = RING_BASE_BYTES / 4,
     INPUTS_PER_S = 1000,
     FRAGMENTS_PER_CALL = 8, /* what the fragments before an entry's last count as */
 };
@@ -42,32 +42,33 @@ struct offering intake_read(struct reader *in, struct tag tag)
     return offering;
 }
 
-/* Sends it if the rate, which may run a second ahead, and the ring allow. */
-static bool post(struct connections *table, const struct mail *mail, uint64_t *due_us, double per_s,
-                 uint64_t now_us)
+/* Whether the rate, which may run a second ahead, and the ring allow one more. It counts then. */
+static inline bool admit(struct connections *table, uint64_t *due_us, double per_s, uint64_t now_us)
 {
-    struct ring *ring = &table->config->mailbox->to_control;
     uint64_t then_us = max_u64(*due_us, now_us) + (uint64_t)(US_PER_S / per_s);
-    if (then_us > now_us + US_PER_S || ring_room(ring) <= KEPT_MAILS) {
+    if (then_us > now_us + US_PER_S ||
+        !ring_has_room(&table->config->mailbox->to_control, KEPT_BYTES)) {
         counter_add(&table->port->counters, COUNTER_UPSTREAM_HELD, 1);
         return false;
     }
     *due_us = then_us;
-    ring_push(ring, mail);
     return true;
 }
 
-static struct mail mail_of(enum mail_type type, const struct connection *connection,
-                           const struct offering *offering)
+static inline void post(struct connections *table, enum mail_type type,
+                        const struct connection *connection, const struct offering *offering)
 {
-    struct mail mail = {type, .connection_id = connection->link.connection_id,
-                        .client_id = connection->client_id};
-    uint8_t *at = mail.upstream.bytes;
+    struct ring *ring = &table->config->mailbox->to_control;
+    struct mail *mail = ring_blank(ring);
+    uint8_t *at = mail->upstream.bytes;
     if (type == MAIL_CALL)
         at = put_u8(put_varint(at, offering->guid), offering->rpc);
-    mail.upstream.size =
-        (uint8_t)(put_bytes(at, offering->bytes, offering->size) - mail.upstream.bytes);
-    return mail;
+    mail->type = type;
+    mail->ends_entry = offering->tag.operand & 1;
+    mail->connection_id = connection->link.connection_id;
+    mail->upstream.number = offering->tag.operand;
+    mail->size = (uint8_t)(put_bytes(at, offering->bytes, offering->size) - mail->upstream.bytes);
+    ring_send(ring);
 }
 
 void intake_take(struct connections *table, struct connection *connection,
@@ -87,18 +88,17 @@ void intake_take(struct connections *table, struct connection *connection,
         intake->readiness = max_u64(intake->readiness, operand);
         intake->level_entries = max_u64(intake->level_entries, offering->level_entries);
     } else if (type == MESSAGE_CALL) {
-        struct mail mail = mail_of(MAIL_CALL, connection, offering);
-        post(table, &mail, &intake->calls_due_us, calls_per_s, now_us);
+        if (admit(table, &intake->calls_due_us, calls_per_s, now_us))
+            post(table, MAIL_CALL, connection, offering);
     } else if (type == MESSAGE_FRAGMENT && operand / 2 == intake->fragments) {
-        struct mail mail = mail_of(MAIL_FRAGMENT, connection, offering);
-        mail.upstream.ends_entry = operand & 1;
-        intake->fragments += post(table, &mail, &intake->calls_due_us,
-                                  calls_per_s * (operand & 1 ? 1 : FRAGMENTS_PER_CALL), now_us);
-    } else if (type == MESSAGE_INPUT && operand > intake->last_input) {
-        struct mail mail = mail_of(MAIL_INPUT, connection, offering);
-        mail.upstream.number = operand;
-        mail.upstream.lost = operand - intake->last_input - 1;
-        if (post(table, &mail, &intake->inputs_due_us, INPUTS_PER_S, now_us))
-            intake->last_input = operand;
+        double per_s = calls_per_s * (operand & 1 ? 1 : FRAGMENTS_PER_CALL);
+        if (admit(table, &intake->calls_due_us, per_s, now_us)) {
+            post(table, MAIL_FRAGMENT, connection, offering);
+            intake->fragments++;
+        }
+    } else if (type == MESSAGE_INPUT && operand > intake->last_input &&
+               admit(table, &intake->inputs_due_us, INPUTS_PER_S, now_us)) {
+        post(table, MAIL_INPUT, connection, offering);
+        intake->last_input = operand;
     }
 }

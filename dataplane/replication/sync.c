@@ -103,9 +103,9 @@ void sync_report(struct tick *tick)
 {
     struct stage *stage = &tick->recipient->stage;
     struct ring *ring = &tick->driver->connections->config->mailbox->to_control;
-    if (stage->owes_mail && ring_room(ring)) {
+    if (stage->owes_mail && ring_has_room(ring, 0)) {
         ring_push(ring, &(struct mail){MAIL_READY, .connection_id = tick->viewer.connection_id,
-                                       .client_id = tick->viewer.client_id, .space = stage->space});
+                                       .space = stage->space});
         stage->owes_mail = false;
     }
     follow_sync(tick, stage);

@@ -89,7 +89,7 @@ void rig_join(uint64_t client_id)
 {
     struct mailbox *mailbox = world_mailbox(world, 0);
     struct mail ask = {MAIL_ASK, .connection_id = connection_id_make(1, 0, rig.joins++),
-                       .client_id = client_id, .token.expire_unix_s = 100};
+                       .token.client_id = client_id, .token.expire_unix_s = 100};
     struct random random = random_from_number(rig.joins);
     random_fill(&random, ask.token.mac, sizeof ask.token.mac);
     put_u64(ask.token.user_data, client_id);
