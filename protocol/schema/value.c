@@ -55,7 +55,7 @@ static bool store_enum_name(const struct property *property, const char *name, s
                 size ? name : "");
 }
 
-static uint64_t quantise(const struct property *property, double real)
+static inline uint64_t quantise(const struct property *property, double real)
 {
     if (property->scale != 0) {
         double high = (double)(property->low + (int64_t)property->span);
@@ -76,22 +76,34 @@ static uint64_t quantise(const struct property *property, double real)
     return exact.bits;
 }
 
-static bool store_reals(const struct property *property, const double *reals, uint8_t *stored,
-                        struct throng_error *error)
+ALWAYS_INLINE bool store_reals(const struct property *property, const double *reals, size_t lanes,
+                               size_t lane_bytes, uint8_t *stored, struct throng_error *error)
 {
-    for (size_t lane = 0; lane < property->lanes; lane++)
-        if (isnan(reals[lane]) && property->scale != 0)
+    uint64_t quantised[3];
+    for (size_t lane = 0; lane < lanes; lane++) {
+        if (UNLIKELY(isnan(reals[lane])) && property->scale != 0)
             return FAIL(error, THRONG_INVALID, "%s cannot be NaN", property->spec->name);
-    for (size_t lane = 0; lane < property->lanes; lane++)
-        stored = put_uint(stored, quantise(property, reals[lane]), property->lane_bytes);
+        quantised[lane] = quantise(property, reals[lane]);
+    }
+    for (size_t lane = 0; lane < lanes; lane++)
+        stored = put_uint(stored, quantised[lane], lane_bytes);
     return true;
+}
+
+__attribute__((noinline)) static bool store_vec3(const struct property *property,
+                                                 const double *vector, uint8_t *stored,
+                                                 struct throng_error *error)
+{
+    if (property->number_bytes == USUAL_VEC3_BYTES)
+        return store_reals(property, vector, 3, sizeof(uint32_t), stored, error);
+    return store_reals(property, vector, 3, property->lane_bytes, stored, error);
 }
 
 static bool store_real(const struct property *property, double real, uint8_t *stored,
                        struct throng_error *error)
 {
     if (property->spec->type != THRONG_TYPE_ANGLE)
-        return store_reals(property, (double[3]){real}, stored, error);
+        return store_reals(property, &real, 1, property->lane_bytes, stored, error);
     if (!isfinite(real))
         return FAIL(error, THRONG_INVALID, "%s must be finite", property->spec->name);
     double turns = (fabs(real) < 1e6 ? real : fmod(real, 360)) / 360;
@@ -229,8 +241,9 @@ static bool store_asset(const struct property *property, uint64_t guid, uint8_t 
     return put_lane(property, stored, guid);
 }
 
-bool value_store(const struct property *property, const struct throng_value *value, uint8_t *stored,
-                 struct throng_error *error)
+__attribute__((noinline)) static bool store_any(const struct property *property,
+                                                const struct throng_value *value, uint8_t *stored,
+                                                struct throng_error *error)
 {
     enum throng_type type = property->spec->type;
     enum throng_kind wanted = type_kind(type), given = value->kind;
@@ -264,8 +277,6 @@ bool value_store(const struct property *property, const struct throng_value *val
     case THRONG_TYPE_STRUCT:
     case THRONG_TYPE_ARRAY:
         return list_store(property, value, stored, error);
-    case THRONG_TYPE_VEC3:
-        return store_reals(property, value->as.vector, stored, error);
     case THRONG_TYPE_NORMAL:
     case THRONG_TYPE_QUAT:
         return store_direction(property, *value, stored, error);
@@ -275,6 +286,18 @@ bool value_store(const struct property *property, const struct throng_value *val
     default:
         return store_real(property, value->as.real, stored, error);
     }
+}
+
+/* What a game writes in every frame skips the questions that the rest must answer. */
+bool value_store(const struct property *property, const struct throng_value *value, uint8_t *stored,
+                 struct throng_error *error)
+{
+    enum throng_type type = property->spec->type;
+    if (value->kind == THRONG_KIND_VEC3 && type == THRONG_TYPE_VEC3)
+        return store_vec3(property, value->as.vector, stored, error);
+    if (value->kind == THRONG_KIND_REAL && (type == THRONG_TYPE_ANGLE || type == THRONG_TYPE_FLOAT))
+        return store_real(property, value->as.real, stored, error);
+    return store_any(property, value, stored, error);
 }
 
 void value_store_default(const struct property *property, uint8_t *stored)
