@@ -141,7 +141,7 @@ static const struct {
     {{.path = "/T", .extends = "/U"}, "class /T: it extends /U, which is not defined"},
     {{.path = "/T", .min_update_hz = 1}, "only for a class that is adaptive"},
     {{.path = "/T", .adaptive = true, .update_hz = 1, .min_update_hz = 2}, "cannot be above"},
-    {{.path = "/T", .nearest = MAX_CHANNELS + 1}, "nearest is at most 32768"},
+    {{.path = "/T", .nearest = MAX_CHANNELS + 1}, "nearest is at most 256"},
     {{.path = "/T", .bands = {{1, NAN}}}, "band 1: update_hz must be"},
     {{.path = "/T", .bands = {{0, 0}, {1, 1}}}, "band 1: beyond must be"},
     {{.path = "/T", .bands = {{2, 1}, {2, 1}}}, "bands go by rising distance"},
