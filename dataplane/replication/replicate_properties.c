@@ -62,8 +62,8 @@ static inline words gate_stops(const struct gate *gate, words brief)
  * Copies the lowest four if all pass the gate, or returns NULL. The loads all come first, for a
  * core that will not load past a store whose address is still unknown.
  */
-static inline uint8_t *copy_four(const struct gate *gate, const struct block *block,
-                                 uint64_t *lanes, uint8_t *at)
+__attribute__((always_inline)) static inline uint8_t *
+copy_four(const struct gate *gate, const struct block *block, uint64_t *lanes, uint8_t *at)
 {
     typedef uint64_t halves __attribute__((vector_size(sizeof(words))));
     words briefs[4], stops = {0};
