@@ -165,6 +165,7 @@ struct snapshot {
     uint64_t frame;
     uint64_t world_id;
     uint32_t level_set; /* those in use */
+    uint32_t actor_end; /* no index from here on has been used */
     bool has_traits;    /* some actor or client has had one; until then, there is less to check */
     uint64_t woke;      /* the frame of the newest wake */
     const struct wakes *wakes;

@@ -47,6 +47,8 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
                                capacity->crowd_channels_per_connection);
     driver->leaves = leaves_in(
         arena, slots, capacity->channels_per_connection + capacity->crowd_channels_per_connection);
+    driver->briefs = shelves_in(arena, capacity->actors);
+    driver->deep_briefs = shelves_in(arena, capacity->actors);
     driver->slips =
         pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
     driver->fragments[STREAM_RELIABLE] =

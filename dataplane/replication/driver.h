@@ -14,6 +14,7 @@
 #include "dataplane/replication/parcel.h"
 #include "dataplane/replication/reliable.h"
 #include "dataplane/replication/rotation.h"
+#include "dataplane/replication/shelves.h"
 #include "dataplane/replication/sync.h"
 
 /* A connection, as replication knows it. What each tick needs comes first. */
@@ -85,6 +86,7 @@ struct driver {
     struct counters *counters;
     struct recipient *recipients; /* by slot */
     struct blocks blocks;
+    struct shelves briefs, deep_briefs;
     struct cargo *cargoes; /* by block id */
     struct pool slips, leaves, fragments[STREAM_KINDS], asset_pages;
     uint32_t longest_stream; /* in fragments: none is longer */

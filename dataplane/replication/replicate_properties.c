@@ -4,12 +4,16 @@
  */
 #include "dataplane/replication/stages.h"
 
+#ifdef __SSE4_1__
+#include <smmintrin.h>
+#endif
+
 enum {
     SHORT_REACH = 8 /* in frames: what a brief has at least, once its actor has changed so often */
 };
 
-/* A brief, as a vector of four words. The third has `reach` on top, and the last is the version. */
-typedef int32_t words __attribute__((vector_size(sizeof(struct brief)), aligned(4), may_alias));
+/* A brief as four words. The third has `reach` on top, and the last is the version. */
+typedef uint32_t words __attribute__((vector_size(sizeof(struct brief)), aligned(4), may_alias));
 
 /* As ages, frames that were cut short compare rightly across their wrap. */
 struct ages {
@@ -17,11 +21,12 @@ struct ages {
     uint32_t noticed;
 };
 
-/* A test of a brief in two steps: it is of a change not yet noticed, and reaches far enough. */
+/* A quick test that a brief is of a change not yet noticed, and reaches far enough. */
 struct gate {
-    const struct table *briefs;
-    words lowest, span; /* turned by half a circle, since vectors compare as signed */
-    uint64_t lanes;     /* whose acks it allows for */
+    words least;
+    const uintptr_t *shelves;
+    uint64_t others; /* the lanes whose acks it does not allow for */
+    bool is_deep;
 };
 
 static inline uint32_t acked_age(struct ages ages, const struct block *block, uint64_t lane)
@@ -31,31 +36,36 @@ static inline uint32_t acked_age(struct ages ages, const struct block *block, ui
 
 /* Mostly the lanes are in step, a few frames behind. Far behind, the last of them counts for all.
  */
-static inline struct gate gate_for(const struct tick *tick, const struct block *block,
-                                   uint64_t lanes, struct ages ages)
+__attribute__((always_inline)) static inline struct gate
+gate_for(const struct tick *tick, const struct block *block, uint64_t lanes, struct ages ages)
 {
     const struct snapshot *snapshot = tick->snapshot;
-    struct gate gate = {&snapshot->briefs, .lanes = block->acked.lanes};
+    struct driver *driver = tick->driver;
+    struct gate gate = {.shelves = shelves_of(&driver->briefs, snapshot, &snapshot->briefs),
+                        .others = ~block->acked.lanes};
     uint64_t reach = max_u64(ages.frame - block->acked.value, 1);
     if (UNLIKELY(reach > SHORT_REACH) && snapshot->deep_since <= snapshot->frame - ages.noticed) {
-        FOR_EACH_BIT (lane, lanes & ~gate.lanes)
+        FOR_EACH_BIT (lane, lanes & gate.others)
             reach = max_u64(reach, ages.frame - block->own_acked[lane]);
         reach = ((reach - 1) >> DEEP_REACH_SHIFT) + 1;
-        gate = (struct gate){&snapshot->deep_briefs, .lanes = lanes};
+        gate.shelves = shelves_of(&driver->deep_briefs, snapshot, &snapshot->deep_briefs);
+        gate.others = 0;
+        gate.is_deep = true;
     }
-    if (reach > UINT8_MAX || !ages.noticed)
-        gate.lanes = 0;
-    uint32_t half = 1U << 31, least = (uint32_t)reach << 24;
-    gate.lowest =
-        (words){0, 0, (int32_t)(least ^ half), (int32_t)((ages.frame - ages.noticed + 1) ^ half)};
-    gate.span = (words){0, 0, (int32_t)(~least ^ half), (int32_t)((ages.noticed - 1) ^ half)};
+    /* It compares versions as they are, so it shuts for good when they wrap. */
+    if (UNLIKELY(reach > UINT8_MAX || snapshot->frame >= UINT32_MAX))
+        gate.others = UINT64_MAX;
+    gate.least = (words){0, 0, (uint32_t)reach << 24, ages.frame - ages.noticed + 1};
     return gate;
 }
 
-static inline words gate_stops(const struct gate *gate, words brief)
+static inline words lesser(words a, words b)
 {
-    typedef uint32_t wrapping __attribute__((vector_size(sizeof brief)));
-    return (words)((wrapping)brief - (wrapping)gate->lowest) > gate->span;
+#ifdef __SSE4_1__
+    return (words)_mm_min_epu32((__m128i)a, (__m128i)b);
+#else
+    return b ^ ((a ^ b) & (words)(a < b));
+#endif
 }
 
 /*
@@ -66,22 +76,35 @@ __attribute__((always_inline)) static inline uint8_t *
 copy_four(const struct gate *gate, const struct block *block, uint64_t *lanes, uint8_t *at)
 {
     typedef uint64_t halves __attribute__((vector_size(sizeof(words))));
-    words briefs[4], stops = {0};
+    words briefs[4], least = gate->least;
     size_t sizes[4];
     uint64_t rest = *lanes;
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++, rest &= rest - 1) {
-        const struct brief *brief = table_brief(gate->briefs, block->actors[__builtin_ctzll(rest)]);
+        const struct brief *brief =
+            shelved_brief(gate->shelves, block->actors[(unsigned)__builtin_ctzll(rest)]);
         briefs[i] = *(const words *)brief;
         sizes[i] = brief->delta_size;
-        stops |= gate_stops(gate, briefs[i]);
+        least = lesser(least, briefs[i]);
     }
-    if (UNLIKELY(((halves)stops)[1] | ((*lanes ^ rest) & ~gate->lanes)))
+    if (UNLIKELY(((halves)least)[1] != ((halves)gate->least)[1]))
         return NULL;
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; at += sizes[i++])
         memcpy(at, &briefs[i], sizeof briefs[i]);
     *lanes = rest;
+    return at;
+}
+
+/* Takes lanes four at a time, for as long as it can. */
+__attribute__((always_inline)) static inline uint8_t *
+copy_fours(const struct gate *gate, const struct block *block, uint64_t *lanes, uint8_t *at)
+{
+    uint64_t others = *lanes & gate->others;
+    uint8_t *next;
+    for (unsigned count = count_bits(*lanes & (others - 1) & ~others) / 4;
+         count && (next = copy_four(gate, block, lanes, at)); count--)
+        at = next;
     return at;
 }
 
@@ -106,16 +129,17 @@ FOR_EACH_CPU uint64_t replicate_properties(const struct tick *tick, uint64_t lan
     uint64_t frame = tick->snapshot->frame, current = 0, unfit = 0;
     struct ages ages = {(uint32_t)frame, (uint32_t)(frame - tick_noticed_frame(tick, block))};
     struct gate gate = gate_for(tick, block, lanes, ages);
+    const uintptr_t *shelves = tick->driver->briefs.origins;
     uint8_t *at = run->deltas + run->size;
 
     for (uint64_t rest = lanes; rest;) {
-        for (uint8_t *next; count_bits(rest) >= 4 && (next = copy_four(&gate, block, &rest, at));)
-            at = next;
-        if (UNLIKELY(gate.briefs != &tick->snapshot->briefs) && at > run->deltas)
+        uint8_t *from = at;
+        at = copy_fours(&gate, block, &rest, at);
+        if (UNLIKELY(gate.is_deep) && at > from)
             tick->driver->deep_wanted = frame;
         for (int i = 0; i < 4 && rest; i++, rest &= rest - 1) {
             uint64_t lane = (unsigned)__builtin_ctzll(rest);
-            const struct brief *brief = snapshot_brief(tick->snapshot, block->actors[lane]);
+            const struct brief *brief = shelved_brief(shelves, block->actors[lane]);
             uint32_t age = ages.frame - brief->version;
             if ((age >= ages.noticed && !(block->pending >> lane & 1)) ||
                 age >= acked_age(ages, block, lane)) {

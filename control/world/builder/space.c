@@ -159,6 +159,8 @@ void space_add(struct space *space, struct edit edit, const struct filing *filin
 {
     struct mover mover = mover_of(edit.index, filing);
     MUST_GROW(space->lodgings, space->lodging_capacity, edit.index + 1);
+    space->draft->next->actor_end =
+        (uint32_t)max_u64(space->draft->next->actor_end, edit.index + 1);
     lay_to_rest(space, level_of(filing), &mover);
     file(edit.entry, filing, &mover, true);
     stir(space, edit);

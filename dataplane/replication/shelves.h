@@ -1,0 +1,37 @@
+/*
+ * A shard's own list of the pages of briefs, which saves most of the walk down a snapshot's table.
+ * It points into one snapshot, and is made again before another is served.
+ */
+#pragma once
+
+#include "dataplane/connection/arena.h"
+#include "dataplane/snapshot.h"
+
+/* For each page, where brief 0 would be if all lay in a row with that page's. */
+struct shelves {
+    uintptr_t *origins;
+    uint64_t frame;
+};
+
+static inline struct shelves shelves_in(struct arena *arena, uint32_t actors)
+{
+    return (struct shelves){arena_take(arena, actors / PAGE_ENTRIES + 1, sizeof(uintptr_t)),
+                            .frame = UINT64_MAX};
+}
+
+static inline const uintptr_t *shelves_of(struct shelves *shelves, const struct snapshot *snapshot,
+                                          const struct table *briefs)
+{
+    if (UNLIKELY(shelves->frame != snapshot->frame))
+        for (uint32_t first = 0; first < snapshot->actor_end; first += PAGE_ENTRIES)
+            shelves->origins[first / PAGE_ENTRIES] =
+                (uintptr_t)table_page(briefs, first) - first * sizeof(struct brief);
+    shelves->frame = snapshot->frame;
+    return shelves->origins;
+}
+
+static inline const struct brief *shelved_brief(const uintptr_t *origins, size_t actor)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): an origin alone points nowhere */
+    return (const struct brief *)(origins[actor / PAGE_ENTRIES] + actor * sizeof(struct brief));
+}
