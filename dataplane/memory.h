@@ -19,9 +19,16 @@
 void *memory_reserve(size_t size);
 void memory_release(void *region, size_t size);
 
+/* The empty asm is a side effect: GCC drops the call of a function that does nothing but this. */
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 static inline void prefetch_bytes(const void *start, size_t size)
 {
     for (size_t at = 0; at < size; at += CACHE_LINE_BYTES)
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): `start` may be NULL, which allows no offset */
-        __builtin_prefetch((const void *)((uintptr_t)start + at));
+        prefetch((const void *)((uintptr_t)start + at));
 }

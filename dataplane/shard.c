@@ -182,6 +182,7 @@ static void finish_pass(struct shard *shard, uint64_t now_us)
     if (shard->some_ended)
         rotation_prune(&shard->rotation, reap, shard);
     shard->some_ended = false;
+    rotation_tidy(&shard->rotation, driver_place_key, &shard->driver);
 }
 
 /* Returns whether it did anything. A pass is held, not cut, or the same connections would miss out.

@@ -124,8 +124,8 @@ static size_t dpdk_receive(struct port *port, struct datagram datagrams[PORT_BUR
     uint64_t bytes = 0;
     for (size_t i = 0; i < dpdk->received_count; i++) {
         const uint8_t *frame = rte_pktmbuf_mtod(dpdk->received[i], const uint8_t *);
-        __builtin_prefetch(frame);
-        __builtin_prefetch(frame + CACHE_LINE_BYTES); /* an ack ends here */
+        prefetch(frame);
+        prefetch(frame + CACHE_LINE_BYTES); /* an ack ends here */
         bytes += dpdk->received[i]->pkt_len;
     }
     counter_add(&port->counters, COUNTER_RX_PACKETS, dpdk->received_count);

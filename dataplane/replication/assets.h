@@ -9,7 +9,7 @@
 
 enum {
     ASSET_PAGES_PER_CONNECTION = 1,
-    SPARE_ASSET_PAGES = 4096,
+    SPARE_ASSET_PAGES = 1024,
 };
 
 /* All zero knows none. */

@@ -12,7 +12,8 @@ struct blocks blocks_in(struct arena *arena, uint32_t slots, uint32_t channels_p
         slots * (uint32_t)(round_up(crowd_channels_per_slot, BLOCK_SLOTS) / BLOCK_SLOTS);
     /* However few the connections, one of them can have all the channels that it may. */
     uint32_t full = slots * each + MAX_BLOCKS + MAX_FRONTS;
-    uint32_t tables = (uint32_t)min_u64((full + lean) / FIRST_BLOCKS, slots);
+    /* Where the average is well within what a connection names itself, few need a table. */
+    uint32_t tables = full + lean > slots * (FIRST_BLOCKS / 4) ? slots : slots / FIRST_BLOCKS + 1;
 
     struct blocks blocks = {.kept_for_each = (uint32_t)min_u64(each, MOST_KEPT_BLOCKS)};
     blocks.kept = slots * blocks.kept_for_each;

@@ -15,7 +15,7 @@
 
 enum {
     BULK_FRAGMENTS_PER_CONNECTION = 2, /* in the pool */
-    SPARE_BULK_FRAGMENTS = 8192,
+    SPARE_BULK_FRAGMENTS = 4096,
     MOST_SWEEPS = 4, /* of one connection at a time; they take turns */
 };
 

@@ -164,14 +164,15 @@ static bool bind_channel(struct tick *tick, struct held *held, const struct call
 static bool add_class(struct tick *tick, const struct actor_class *cls)
 {
     struct recipient *recipient = tick->recipient;
-    uint64_t *streamed = &recipient->streamed_classes[cls->index / 64];
-    if (package_map_knows(&recipient->package_map, cls) || *streamed >> cls->index % 64 & 1)
+    uint16_t *streamed =
+        &recipient->streamed_classes[cls->index % COUNT_OF(recipient->streamed_classes)];
+    if (package_map_knows(&recipient->package_map, cls) || *streamed == cls->index + 1)
         return true;
     uint8_t head[1 + MAX_VARINT_BYTES];
     struct piece pieces[] = {
         {head, (size_t)(put_varint(put_u8(head, RELIABLE_CLASS), cls->guid) - head)},
         {cls->layout->layout.data, cls->layout->layout.size}};
-    *streamed |= bit_at(cls->index % 64);
+    *streamed = (uint16_t)(cls->index + 1);
     return reliable_put(tick, pieces, COUNT_OF(pieces), NULL, 0);
 }
 
@@ -274,6 +275,26 @@ void calls_queue(struct tick *tick)
 
 /* Unreliable calls ---------------------------------------------------------------------------- */
 
+/* Whether the client has been sent that version. If not, it would drop the call. */
+static bool is_sent(const struct tick *tick, struct channel channel, uint64_t version)
+{
+    const struct block *block = channel.block;
+    if (!block_is_ordinary(block) && front_covers(tick, block) >> channel.lane & 1)
+        return true;
+    return !(block->pending >> channel.lane & 1) && version <= tick_noticed_frame(tick, block);
+}
+
+/* A crowd is too large to go through. */
+static struct channel find_living(struct tick *tick, struct held *held, const struct call *call)
+{
+    if (!tick->recipient->channels.crowd_count)
+        return find_channel(tick, held, call);
+    struct channel channel =
+        channels_find(&tick->recipient->channels, &tick->driver->blocks, call->index);
+    return channel.block && channel_actor(tick, channel.block, channel.lane) ? channel
+                                                                             : (struct channel){0};
+}
+
 static bool send_call(struct tick *tick, const struct call *call, const struct actor *actor,
                       struct channel channel)
 {
@@ -281,7 +302,7 @@ static bool send_call(struct tick *tick, const struct call *call, const struct a
     unsigned share =
         actor_share(actor, actor->owner == tick->viewer.client_id, tick->viewer.view->groups);
     /* Until an open is acked, the client may have the sections of an earlier share. */
-    uint64_t frame = actor_summarise(actor, share).version;
+    uint64_t version = actor_summarise(actor, share).version, frame = version;
     if (channel.block->opening >> channel.lane & 1)
         frame = max_u64(frame, max_u64(actor->ruled, tick->viewer.view->ruled));
     uint8_t head[5 * MAX_VARINT_BYTES];
@@ -290,7 +311,7 @@ static bool send_call(struct tick *tick, const struct call *call, const struct a
     at = put_varint(put_u8(put_varint(at, frame), call->rpc), call->args_size);
 
     size_t head_size = (size_t)(at - head);
-    if (channel.block->pending >> channel.lane & 1 ||
+    if (!is_sent(tick, channel, version) ||
         assets_introduce(tick, (struct mention){.call = call}) != INTRODUCED ||
         !parcel_make_room(tick, head_size + call->args_size))
         return false;
@@ -307,11 +328,12 @@ void calls_send_unreliable(struct tick *tick, bool has_budget)
         const struct actor *actor = living(tick, call);
         if (call->reliable || !actor || (call->to_owner && !gets_owner_call(tick, call)))
             continue;
-        struct channel channel = find_channel(tick, &held, call);
+        struct channel channel = find_living(tick, &held, call);
         if (is_live(channel)) {
             bool sent = has_budget && send_call(tick, call, actor, channel);
             counter_add(tick->driver->counters, sent ? COUNTER_CALLS_SENT : COUNTER_CALLS_SKIPPED,
                         1);
         }
     }
+    tick->call_count = 0;
 }

@@ -198,8 +198,7 @@ static inline void channels_prefetch(const struct channels *channels, const stru
                                      uint32_t actor)
 {
     if (channels->crowd_count && blocks->lean.capacity)
-        __builtin_prefetch(
-            locator_home(&blocks->locator, locator_key(channels->connection, actor)));
+        prefetch(locator_home(&blocks->locator, locator_key(channels->connection, actor)));
 }
 
 /* A channel that was never announced is free at once. */

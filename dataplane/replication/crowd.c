@@ -103,6 +103,9 @@ static bool send_claim(struct tick *tick, enum claimant claimant)
                                                : round_send(tick);
     if (all || parcel_credit(tick) < credit)
         tick->recipient->crowd.sent_ms[claimant] = tick->now_ms;
+    /* A round that is short would leave them nothing. */
+    if (all && claimant == CLAIMANT_ORDINARY && tick->recipient->crowd.is_short && tick->call_count)
+        calls_send_unreliable(tick, true);
     return all;
 }
 

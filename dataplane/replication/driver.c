@@ -29,6 +29,7 @@ static void take_model(struct driver *driver, const struct model *model)
     driver->keep_alive_us = KEEP_ALIVE_US - min_u64(tick_us / 2, KEEP_ALIVE_US / 2);
     driver->spawn_wait_ms = (uint32_t)lround(model->spawn_wait_s * 1000);
     driver->teleport_squared = (float)(teleport * teleport);
+    driver->cells_per_unit = (float)(2 / (model->cull_distance_m * model->units_per_metre));
     driver->half_tick_ms = (uint32_t)(tick_us / 2 / US_PER_MS);
     driver->bulk_per_byte = (float)(model->bulk_share / (1 - model->bulk_share));
     driver->awaits_admission = model->await_admission;
@@ -60,8 +61,9 @@ void driver_init(struct driver *driver, struct connections *connections, struct 
                                   sizeof(struct fragment));
     driver->cargoes =
         arena_take(arena, driver->blocks.pool.capacity + 1UL, sizeof *driver->cargoes);
-    driver->found = arena_take(arena, 2 * capacity->actors + MOST_SUSPECTS + SPOTS_SLACK,
-                               sizeof *driver->found);
+    driver->found_room = (uint32_t)min_u64(2 * capacity->actors + MOST_SUSPECTS, MOST_FOUND / 2);
+    driver->found =
+        arena_take(arena, 2UL * driver->found_room + SPOTS_SLACK, sizeof *driver->found);
     driver->marks = arena_take(arena, capacity->actors, sizeof *driver->marks);
     driver->deltas = arena_take(arena, MAX_CHANNELS + 2, BRIEF_DELTA_BYTES);
     driver->runs = arena_take(arena, MAX_BLOCKS, sizeof *driver->runs);
@@ -93,6 +95,28 @@ void driver_remove(struct driver *driver, uint32_t slot)
     assets_forget(&recipient->assets, &driver->asset_pages);
     sweep_drop_item(&recipient->hauling);
     flight_clear(&recipient->flight, &driver->slips);
+}
+
+/* A number's low 16 bits, with a 0 between each two. */
+static uint32_t spread_bits(uint32_t bits)
+{
+    bits = ((bits & 0xff00) << 8 | (bits & 0xff));
+    bits = (bits << 4 | bits) & 0x0f0f0f0f;
+    bits = (bits << 2 | bits) & 0x33333333;
+    return (bits << 1 | bits) & 0x55555555;
+}
+
+/* Morton's order. */
+uint32_t driver_place_key(void *context, uint32_t slot)
+{
+    const struct driver *driver = context;
+    const struct recipient *recipient = &driver->recipients[slot];
+    const struct place *place = &recipient->scanned_from[0];
+    if (!place_is_located(place))
+        return 0;
+    struct cell cell =
+        cell_at(place->x, place->y, driver->cells_per_unit, recipient->scanned_space);
+    return spread_bits(cell.y) << 1 | spread_bits(cell.x);
 }
 
 void driver_keep_alive(struct driver *driver, struct connection *connection, uint64_t now_us)

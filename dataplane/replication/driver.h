@@ -25,6 +25,7 @@ struct recipient {
     uint64_t view_version; /* at the last scan */
     uint64_t next_stir;
     double scanned_travel;
+    uint32_t scanned_space;
     struct budget budget;
     struct flight flight;
     struct congestion congestion;
@@ -43,7 +44,9 @@ struct recipient {
     struct known_assets assets;
     bool calls_go_first; /* they take turns with state, so that neither starves the other */
     struct stream streams[STREAM_KINDS];
-    uint64_t streamed_classes[MAX_CLASSES / 64]; /* those whose layout has gone into a stream */
+    /* 1 plus the index of classes whose layout has gone into a stream. One pushed out goes again.
+     */
+    uint16_t streamed_classes[32];
 };
 
 /* The priority table, in the game's units, with distances squared. */
@@ -78,7 +81,8 @@ static inline uint32_t item_actor(const struct item *item)
 }
 
 enum {
-    MOST_SUSPECTS = 2048 /* in a scan of changes */
+    MOST_SUSPECTS = 2048,          /* in a scan of changes */
+    MOST_FOUND = 8 * MAX_CHANNELS, /* in a whole one: half by distance, and half by right */
 };
 
 struct driver {
@@ -100,12 +104,14 @@ struct driver {
     uint32_t passes_per_scan, spawn_wait_ms;
     uint32_t half_tick_ms;
     float teleport_squared;
-    float bulk_per_byte; /* what bulk earns for each byte of the rest */
+    float cells_per_unit; /* of the order of the connections */
+    float bulk_per_byte;  /* what bulk earns for each byte of the rest */
     bool awaits_admission;
 
     /* Scratch, for one connection at a time. */
-    uint32_t *found; /* actors */
-    uint8_t *marks;  /* by actor; all zero between scans */
+    uint32_t *found;     /* actors */
+    uint32_t found_room; /* for each of its two halves */
+    uint8_t *marks;      /* by actor; all zero between scans */
     uint8_t *deltas;
     struct run *runs;
     uint8_t round_deltas[(BLOCK_SLOTS + 1) * BRIEF_DELTA_BYTES];
@@ -121,6 +127,9 @@ void driver_add(struct driver *driver, uint32_t slot, const struct mail *grant, 
 
 /* Harmless for a slot that was never added. */
 void driver_remove(struct driver *driver, uint32_t slot);
+
+/* For rotation_tidy(): close for connections that look from close together. */
+uint32_t driver_place_key(void *context, uint32_t slot);
 
 /* Each connection scans on its own phase. */
 static inline bool driver_scans_in(const struct driver *driver, uint32_t slot, uint64_t pass)

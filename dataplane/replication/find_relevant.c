@@ -37,6 +37,7 @@ static uint32_t *find_in_range(const struct tick *tick, uint32_t viewer, uint32_
     const struct sieve *sieve = &tick->driver->sieve;
     uint8_t *marks = tick->driver->marks;
     uint32_t space = tick->viewer.view->space;
+    const uint32_t *out_end = tick->driver->found + tick->driver->found_room;
 
     FOR_EACH_BIT (level, snapshot->level_set) {
         const struct place *eye = eye_in(level, &tick->viewer.places[viewer]);
@@ -44,7 +45,7 @@ static uint32_t *find_in_range(const struct tick *tick, uint32_t viewer, uint32_
                                                   << MARK_NEAR_BIT;
         for (unsigned resting = 0; eye && resting < 2; resting++) {
             uint32_t *more = (resting ? nearby_resting : nearby_moving)(
-                sieve, snapshot, level, (struct probe){*eye, .space = space}, end);
+                sieve, snapshot, level, (struct probe){*eye, .space = space, out_end}, end);
             if (viewer)
                 more = keep_unmarked(marks, end, more);
             end = mark(marks, end, more, (uint8_t)(how | resting << MARK_RESTING_BIT));
@@ -53,9 +54,10 @@ static uint32_t *find_in_range(const struct tick *tick, uint32_t viewer, uint32_
     return end;
 }
 
-static uint32_t *grant(uint8_t *marks, uint32_t *end, uint32_t actor)
+static uint32_t *grant(const struct driver *driver, uint32_t *end, uint32_t actor)
 {
-    if (marks[actor] >> MARK_GRANTED_BIT & 1)
+    uint8_t *marks = driver->marks;
+    if (marks[actor] >> MARK_GRANTED_BIT & 1 || end == driver->found + 2UL * driver->found_room)
         return end;
     marks[actor] |= 1U << MARK_FOUND_BIT | 1U << MARK_GRANTED_BIT;
     *end = actor;
@@ -71,7 +73,7 @@ static uint32_t *grant_dependants(const struct tick *tick, const uint32_t *grant
         for (uint32_t i = 0; list && i < list->count; i++)
             if (verdict_admits(relevancy_entitlement(snapshot, &tick->viewer, list->actors[i]),
                                false))
-                end = grant(tick->driver->marks, end, list->actors[i]);
+                end = grant(tick->driver, end, list->actors[i]);
     }
     return end;
 }
@@ -80,13 +82,12 @@ uint32_t *find_granted(const struct tick *tick, uint32_t *end)
 {
     const struct viewer *viewer = &tick->viewer;
     const struct actor_list *owned = viewer->view->owned;
-    uint8_t *marks = tick->driver->marks;
     const uint32_t *granted = end;
     for (uint32_t i = 0; owned && i < owned->count; i++)
-        end = grant(marks, end, owned->actors[i]);
+        end = grant(tick->driver, end, owned->actors[i]);
     for (uint32_t i = 0; i < viewer->count; i++)
         if (viewer->targets[i] != NO_ACTOR)
-            end = grant(marks, end, viewer->targets[i]);
+            end = grant(tick->driver, end, viewer->targets[i]);
     return tick->snapshot->has_traits ? grant_dependants(tick, granted, end) : end;
 }
 

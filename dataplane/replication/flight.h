@@ -55,7 +55,7 @@ struct flight {
 };
 
 enum {
-    SLIPS_PER_CONNECTION = 32, /* in the pool; a connection may take more while there are plenty */
+    SLIPS_PER_CONNECTION = 24, /* in the pool; a connection may take more while there are plenty */
     MOST_SLIPS = 1024,
 };
 

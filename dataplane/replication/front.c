@@ -5,6 +5,7 @@
  *
  * A lane that is `uncommon` stands in for nothing, and only says which channel to send.
  */
+#include "dataplane/replication/lanes.h"
 #include "dataplane/replication/stages.h"
 
 static struct block *front_at(const struct tick *tick, size_t which)
@@ -47,7 +48,7 @@ static void add_lane(struct tick *tick, struct channel channel)
         front->uncommon |= bit_at(lane);
         front->actors[lane] = channel.block->actors[channel.lane];
         tick_annex(tick, front)->slots[lane] = (uint16_t)channel_slot(channel.block, channel.lane);
-        __builtin_prefetch(&channel.block->own_acked[channel.lane]);
+        prefetch(&channel.block->own_acked[channel.lane]);
         return;
     }
 }
@@ -81,8 +82,8 @@ void front_upset(struct tick *tick, uint32_t slot)
 {
     for (size_t which = 0; front_at(tick, which); which++) {
         struct block *front = front_at(tick, which);
-        FOR_EACH_BIT (lane, front->used)
-            front->uncommon |= (uint64_t)(tick_annex(tick, front)->slots[lane] == slot) << lane;
+        front->uncommon |=
+            front->used & lanes_naming(tick_annex(tick, front)->slots, UINT16_MAX, (uint16_t)slot);
     }
 }
 
@@ -110,9 +111,10 @@ uint64_t front_covers(const struct tick *tick, const struct block *block)
     uint64_t lanes = 0;
     for (size_t which = 0; front_at(tick, which); which++) {
         const uint16_t *slots = tick_annex(tick, front_at(tick, which))->slots;
-        FOR_EACH_BIT (lane, front_at(tick, which)->used)
-            lanes |= (uint64_t)(slots[lane] / BLOCK_SLOTS == block->number)
-                     << slots[lane] % BLOCK_SLOTS;
+        uint64_t here =
+            lanes_naming(slots, (uint16_t)-BLOCK_SLOTS, (uint16_t)channel_slot(block, 0));
+        FOR_EACH_BIT (lane, here & front_at(tick, which)->used)
+            lanes |= bit_at(slots[lane] % BLOCK_SLOTS);
     }
     return lanes;
 }

@@ -8,7 +8,7 @@
 #endif
 
 /* One bit of each of 64 bytes. The product moves the eight bits of a word to its top byte. */
-static inline uint64_t lanes_marked(const uint8_t marks[BLOCK_SLOTS], unsigned bit)
+static inline uint64_t lanes_marked_scalar(const uint8_t marks[BLOCK_SLOTS], unsigned bit)
 {
     uint64_t lanes = 0;
     for (size_t first = 0; first < BLOCK_SLOTS; first += 8) {
@@ -16,6 +16,20 @@ static inline uint64_t lanes_marked(const uint8_t marks[BLOCK_SLOTS], unsigned b
         lanes |= bits * UINT64_C(0x0102040810204080) >> 56 << first;
     }
     return lanes;
+}
+
+static inline uint64_t lanes_marked(const uint8_t marks[BLOCK_SLOTS], unsigned bit)
+{
+#ifdef __SSE2__
+    uint64_t lanes = 0;
+    for (size_t first = 0; first < BLOCK_SLOTS; first += 16) {
+        __m128i sixteen = _mm_loadu_si128((const __m128i *)(marks + first));
+        lanes |= (uint64_t)_mm_movemask_epi8(_mm_slli_epi16(sixteen, 7 - (int)bit)) << first;
+    }
+    return lanes;
+#else
+    return lanes_marked_scalar(marks, bit);
+#endif
 }
 
 static inline uint64_t lanes_holding_scalar(const uint32_t actors[BLOCK_SLOTS], uint32_t actor)
@@ -43,6 +57,15 @@ static inline uint64_t lanes_holding(const uint32_t actors[BLOCK_SLOTS], uint32_
 #else
     return lanes_holding_scalar(actors, actor);
 #endif
+}
+
+/* Of a front: the lanes whose slot is this one, in the bits of `mask`. */
+static inline uint64_t lanes_naming(const uint16_t slots[BLOCK_SLOTS], uint16_t mask, uint16_t slot)
+{
+    uint8_t equal[BLOCK_SLOTS];
+    for (size_t lane = 0; lane < BLOCK_SLOTS; lane++)
+        equal[lane] = (uint16_t)(slots[lane] & mask) == slot;
+    return lanes_marked(equal, 0);
 }
 
 /* The lowest `count` of them. */

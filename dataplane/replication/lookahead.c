@@ -1,7 +1,9 @@
 #include "dataplane/replication/lookahead.h"
 
 enum {
-    MOST_BLOCKS = 6 /* of one connection */
+    MOST_BLOCKS = 6, /* of one connection */
+    ROUND_BLOCKS = 3,
+    HEAD_BYTES = offsetof(struct block, actors),
 };
 
 /* Each of these three steps reads only what the one before has loaded. */
@@ -14,41 +16,72 @@ static void load_heads(const struct driver *driver, uint32_t slot)
 }
 
 static void load_channels(const struct driver *driver, const struct snapshot *snapshot,
-                          const struct recipient *recipient)
+                          const struct recipient *recipient, bool scans)
 {
     const struct channels *channels = &recipient->channels;
-    __builtin_prefetch(snapshot_view(snapshot, recipient->view.index));
-    __builtin_prefetch(pool_slip(&driver->slips, recipient->flight.oldest));
-    __builtin_prefetch(pool_slip(&driver->slips, recipient->flight.newest));
+    prefetch(snapshot_view(snapshot, recipient->view.index));
+    prefetch(pool_slip(&driver->slips, recipient->flight.oldest));
+    prefetch(pool_slip(&driver->slips, recipient->flight.newest));
+    if (scans)
+        nearby_prefetch(snapshot, recipient->scanned_from, recipient->scanned_space, NEARBY_HEADS);
+    if (UNLIKELY(channels->crowd_count)) {
+        prefetch_bytes(&channels->table, sizeof *channels - offsetof(struct channels, table));
+        prefetch(&channels->block_ids[recipient->crowd.round.number]);
+        return;
+    }
     for (size_t i = 0; i < min_u64(channels->block_count, MOST_BLOCKS); i++)
-        prefetch_bytes(pool_block(&driver->blocks, channels->block_ids[i]),
-                       offsetof(struct block, actors));
+        prefetch_bytes(pool_block(&driver->blocks, channels->block_ids[i]), HEAD_BYTES);
+}
+
+static void load_lanes(const struct driver *driver, const struct recipient *recipient, bool scans)
+{
+    const struct channels *channels = &recipient->channels;
+    for (size_t i = 0; i < min_u64(channels->block_count, MOST_BLOCKS); i++) {
+        const struct block *block = pool_block(&driver->blocks, channels->block_ids[i]);
+        if (block->used & (scans ? UINT64_MAX : ~block->asleep & ~block->closing))
+            prefetch_bytes(block->actors, sizeof block->actors);
+        FOR_EACH_BIT (lane, block->opening & ~block->asleep)
+            prefetch(&block->own_acked[lane]);
+    }
+}
+
+/* The blocks that the next ack is about, the front, and where the round goes on. */
+static void load_crowd(const struct driver *driver, const struct recipient *recipient)
+{
+    const struct channels *channels = &recipient->channels;
+    const struct slip *oldest = pool_slip(&driver->slips, recipient->flight.oldest);
+    for (size_t i = 1; i < NOTES_PER_SLIP && oldest->masks[i]; i++) {
+        if ((oldest->abouts[i] & low_bits(SUBJECT_BITS)) != SUBJECT_STATE)
+            continue;
+        const struct block *block = pool_block(&driver->blocks, oldest->abouts[i] >> SUBJECT_BITS);
+        prefetch_bytes(block, HEAD_BYTES);
+        prefetch_bytes(block->own_acked, sizeof block->own_acked);
+    }
+    prefetch_bytes(pool_block(&driver->blocks, channels->front_ids[0]), sizeof(struct block));
+    prefetch_bytes(&driver->blocks.annexes[channels->front_ids[0]], BLOCK_SLOTS * sizeof(uint16_t));
+    for (uint32_t i = 0, number = recipient->crowd.round.number;
+         i < ROUND_BLOCKS && number + i < channels->block_count; i++)
+        prefetch_bytes(pool_block(&driver->blocks, channels->block_ids[number + i]),
+                       sizeof(struct block));
 }
 
 static void load_oddities(const struct driver *driver, const struct snapshot *snapshot,
                           const struct recipient *recipient, bool scans)
 {
-    const struct channels *channels = &recipient->channels;
     const struct view *view = snapshot_view(snapshot, recipient->view.index);
     const struct slip *oldest = pool_slip(&driver->slips, recipient->flight.oldest);
-    __builtin_prefetch(pool_slip(&driver->slips, oldest->next));
+    prefetch(pool_slip(&driver->slips, oldest->next));
     if (view->kinds[0] == VIEW_ACTOR)
-        __builtin_prefetch(snapshot_place(snapshot, view->eyes[0].target));
+        prefetch(snapshot_place(snapshot, view->eyes[0].target));
+    if (UNLIKELY(recipient->channels.crowd_count))
+        load_crowd(driver, recipient);
+    else
+        load_lanes(driver, recipient, scans);
     if (scans) {
-        __builtin_prefetch(view->owned);
+        prefetch(view->owned);
         prefetch_bytes(pool_leaf(&driver->leaves, recipient->lingerers), sizeof(struct leaf));
-        __builtin_prefetch(recipient->package_map.known);
-        nearby_prefetch(snapshot, recipient->scanned_from, view->space);
-    }
-
-    for (size_t i = 0; i < min_u64(channels->block_count, MOST_BLOCKS); i++) {
-        const struct block *block = pool_block(&driver->blocks, channels->block_ids[i]);
-        if (block->used & (scans ? UINT64_MAX : ~block->asleep & ~block->closing))
-            prefetch_bytes(block->actors, sizeof block->actors);
-        FOR_EACH_BIT (lane, block->opening & ~block->asleep) {
-            __builtin_prefetch(&block->own_acked[lane]);
-            __builtin_prefetch(recipient->package_map.known);
-        }
+        prefetch(recipient->package_map.known);
+        nearby_prefetch(snapshot, recipient->scanned_from, view->space, NEARBY_SPOTS);
     }
 }
 
@@ -57,10 +90,11 @@ void lookahead(const struct driver *driver, const struct snapshot *snapshot,
 {
     if (rotation_left(rotation) < 3)
         return;
-    uint32_t next = rotation_peek(rotation, 0);
+    uint32_t next = rotation_peek(rotation, 0), second = rotation_peek(rotation, 1);
     load_oddities(driver, snapshot, &driver->recipients[next],
                   driver_scans_in(driver, next, rotation->pass));
     load_heads(driver, rotation_peek(rotation, 2));
-    load_channels(driver, snapshot, &driver->recipients[rotation_peek(rotation, 1)]);
+    load_channels(driver, snapshot, &driver->recipients[second],
+                  driver_scans_in(driver, second, rotation->pass));
     prefetch_bytes(driver->connections->keys[next].to_client, CIPHER_KEY_MAX_BYTES);
 }

@@ -4,7 +4,8 @@
 
 enum {
     MOST_STRETCHES = 32, /* sifted at a time */
-    MOST_PREFETCH_BYTES = 2048,
+    MOST_PREFETCH_BYTES = 1024,
+    LEAST_UNCACHED_SPOTS = 4096,
 };
 
 /* How far from `now` an actor that the probe seeks may be. */
@@ -20,18 +21,35 @@ struct batch {
     const struct sieve *sieve;
     const struct probe *probe;
     uint32_t *out;
-    size_t count;
+    size_t count, spot_count;
     struct stretch *stretches;
 };
 
+static uint32_t *batch_sift(struct batch *batch)
+{
+    batch->out =
+        batch->sieve->sift(batch->sieve, batch->stretches, batch->count, batch->probe, batch->out);
+    batch->count = batch->spot_count = 0;
+    return batch->out;
+}
+
 static inline void batch_add(struct batch *batch, struct stretch stretch)
 {
-    batch->stretches[batch->count++] = stretch;
-    if (UNLIKELY(batch->count == MOST_STRETCHES)) {
-        batch->out = batch->sieve->sift(batch->sieve, batch->stretches, batch->count, batch->probe,
-                                        batch->out);
-        batch->count = 0;
+    while (UNLIKELY(batch->count == MOST_STRETCHES ||
+                    batch->spot_count + (stretch.end - stretch.begin) >
+                        (size_t)(batch->probe->out_end - batch->out))) {
+        size_t room = (size_t)(batch->probe->out_end - batch->out);
+        if (!batch->count && !room)
+            return;
+        if (!batch->count) {
+            batch->stretches[batch->count++] =
+                (struct stretch){stretch.spots, stretch.begin, stretch.begin + (uint32_t)room};
+            stretch.begin += (uint32_t)room;
+        }
+        batch_sift(batch);
     }
+    batch->stretches[batch->count++] = stretch;
+    batch->spot_count += stretch.end - stretch.begin;
 }
 
 static float further(float from, float low, float high)
@@ -83,19 +101,7 @@ uint32_t *nearby_moving(const struct sieve *sieve, const struct snapshot *snapsh
         if (row.wrapped_end)
             add_run(&batch, grid, row.wrapped_begin, row.wrapped_end);
     }
-    return sieve->sift(sieve, stretches, batch.count, &probe, batch.out);
-}
-
-/* A large world's resting cells are not in the cache, so all are asked for before any is read. */
-static uint32_t *sift_cells(const struct sieve *sieve, struct stretch *cells, size_t count,
-                            const struct probe *probe, uint32_t *out)
-{
-    for (size_t i = 0; i < count; i++) {
-        cells[i].end = cells[i].spots->count;
-        size_t size = sizeof(union spot_field) * SPOT_COLUMNS * cells[i].spots->capacity;
-        prefetch_bytes(cells[i].spots->fields, min_u64(size, MOST_PREFETCH_BYTES));
-    }
-    return sieve->sift(sieve, cells, count, probe, out);
+    return batch_sift(&batch);
 }
 
 uint32_t *nearby_resting(const struct sieve *sieve, const struct snapshot *snapshot, uint32_t level,
@@ -108,32 +114,41 @@ uint32_t *nearby_resting(const struct sieve *sieve, const struct snapshot *snaps
     probe.travel = probe.slack = 0;
     struct patch patch = patch_around(&probe.now, probe.space, extent_of(&probe, index->reach),
                                       index->cells_per_unit, RESTING_SIDE);
-    struct stretch cells[MOST_STRETCHES];
-    size_t count = 0;
-
+    struct stretch stretches[MOST_STRETCHES];
+    struct batch batch = {sieve, &probe, out, .stretches = stretches};
     for (uint32_t y = patch.y; y < patch.y + patch.height; y++) {
         for (uint32_t x = patch.x; x < patch.x + patch.width; x++) {
             const struct spots *spots = snapshot_cell(snapshot, resting_cell_index(level, x, y));
-            if (!spots)
-                continue;
-            __builtin_prefetch(spots);
-            cells[count++] = (struct stretch){.spots = spots};
-            if (UNLIKELY(count == MOST_STRETCHES)) {
-                out = sift_cells(sieve, cells, count, &probe, out);
-                count = 0;
-            }
+            if (spots)
+                batch_add(&batch, (struct stretch){spots, .end = spots->count});
         }
     }
-    return sift_cells(sieve, cells, count, &probe, out);
+    return batch_sift(&batch);
 }
 
-void nearby_prefetch(const struct snapshot *snapshot, const struct place *near, uint32_t space)
+/* A large world's resting cells are not in the cache. Each step reads what the one before loads. */
+static void prefetch_cell(const struct snapshot *snapshot, uint32_t cell, enum nearby_step step)
+{
+    const struct spots *spots = snapshot_cell(snapshot, cell);
+    if (step == NEARBY_HEADS)
+        prefetch(spots);
+    else if (spots)
+        prefetch_bytes(
+            (const uint8_t *)spots + CACHE_LINE_BYTES,
+            min_u64(sizeof(union spot_field) * SPOT_ACTOR * spots->capacity, MOST_PREFETCH_BYTES));
+}
+
+void nearby_prefetch(const struct snapshot *snapshot, const struct place *near, uint32_t space,
+                     enum nearby_step step)
 {
     FOR_EACH_BIT (level, place_is_located(near) ? snapshot->level_set : 0) {
         const struct level *index = &snapshot->levels[level];
-        struct cell cell = cell_at(near->x, near->y, index->cells_per_unit, space);
-        for (uint32_t i = 0; index->resting_count && i < 9; i++)
-            __builtin_prefetch(snapshot_cell(
-                snapshot, resting_cell_index(level, cell.x - 1 + i % 3, cell.y - 1 + i / 3)));
+        if (index->resting_count < LEAST_UNCACHED_SPOTS)
+            continue;
+        struct patch patch =
+            patch_around(near, space, index->reach, index->cells_per_unit, RESTING_SIDE);
+        for (uint32_t y = patch.y; y < patch.y + patch.height; y++)
+            for (uint32_t x = patch.x; x < patch.x + patch.width; x++)
+                prefetch_cell(snapshot, resting_cell_index(level, x, y), step);
     }
 }

@@ -45,6 +45,7 @@ struct stretch {
 struct probe {
     struct place now, then;
     uint32_t space;
+    const uint32_t *out_end; /* spots are passed over if they might not fit before this */
     bool is_rim;
     float travel;
     float slack; /* what that travel can do to a squared distance; the search sets it */
@@ -65,12 +66,18 @@ void sieve_init(struct sieve *sieve);
 /* The twin of the vector routine, which gives the same actors in the same order. */
 sieve_fn sift_scalar;
 
-/* These write actors' indices, each once, and return the end. A few may be of another space. `out`
- * needs SPOTS_SLACK to spare. */
+/* These write actors' indices, each once, and return the end. A few may be of another space. The
+ * probe's `out_end` needs SPOTS_SLACK beyond it. */
 uint32_t *nearby_moving(const struct sieve *sieve, const struct snapshot *snapshot, uint32_t level,
                         struct probe probe, uint32_t *out);
 uint32_t *nearby_resting(const struct sieve *sieve, const struct snapshot *snapshot, uint32_t level,
                          struct probe probe, uint32_t *out);
 
-/* Starts to load the heads of the resting cells around a place. */
-void nearby_prefetch(const struct snapshot *snapshot, const struct place *near, uint32_t space);
+enum nearby_step {
+    NEARBY_HEADS,
+    NEARBY_SPOTS,
+};
+
+/* Starts to load the resting cells around a place, in steps. */
+void nearby_prefetch(const struct snapshot *snapshot, const struct place *near, uint32_t space,
+                     enum nearby_step step);

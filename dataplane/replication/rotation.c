@@ -1,10 +1,21 @@
 #include "dataplane/replication/rotation.h"
 
+#include "dataplane/replication/radix.h"
+
+enum {
+    /* A sort moves ticks by up to a pass, so it is done seldom, and only where it pays. */
+    LEAST_TO_SORT = 1024,
+    LEAST_PASSES_PER_SORT = 16,
+    MOST_PASSES_PER_SORT = 512,
+};
+
 void rotation_init(struct rotation *rotation, uint32_t capacity, uint64_t tick_us,
                    struct arena *arena)
 {
-    *rotation = (struct rotation){.slots = arena_take(arena, capacity, sizeof *rotation->slots),
-                                  .tick_us = tick_us};
+    *rotation =
+        (struct rotation){.slots = arena_take(arena, capacity, sizeof *rotation->slots),
+                          .sorting = arena_take(arena, 2UL * capacity, sizeof *rotation->sorting),
+                          .tick_us = tick_us};
 }
 
 bool rotation_is_due(struct rotation *rotation, uint64_t frame, uint64_t now_us)
@@ -57,4 +68,23 @@ void rotation_prune(struct rotation *rotation, bool (*leaves)(void *context, uin
     }
     rotation->count = kept;
     rotation->first = first < kept ? first : 0;
+}
+
+void rotation_tidy(struct rotation *rotation, uint32_t (*key_of)(void *context, uint32_t slot),
+                   void *context)
+{
+    uint64_t passes = rotation->pass - rotation->sorted_pass;
+    bool is_throttled = rotation->quota < rotation->length; /* then the order is a queue */
+    if (rotation->count < LEAST_TO_SORT || is_throttled ||
+        passes < (rotation->unsorted > rotation->count / 8 ? LEAST_PASSES_PER_SORT
+                                                           : MOST_PASSES_PER_SORT))
+        return;
+    for (uint32_t at = 0; at < rotation->count; at++)
+        rotation->sorting[at] =
+            radix_entry(key_of(context, rotation->slots[at]), rotation->slots[at]);
+    const uint64_t *sorted = radix_sort(rotation->sorting, rotation->count, sizeof(uint32_t));
+    for (uint32_t at = 0; at < rotation->count; at++)
+        rotation->slots[at] = (uint32_t)sorted[at];
+    rotation->first = rotation->unsorted = 0;
+    rotation->sorted_pass = rotation->pass;
 }

@@ -13,6 +13,9 @@ struct rotation {
     uint32_t *slots; /* of every connection, in a ring */
     uint32_t count;
     uint32_t first;
+    uint64_t *sorting; /* scratch */
+    uint64_t sorted_pass;
+    uint32_t unsorted; /* added since */
 
     uint64_t pass;
     uint32_t length, visited, quota; /* of the pass; later arrivals wait for the next */
@@ -29,6 +32,7 @@ void rotation_init(struct rotation *rotation, uint32_t capacity, uint64_t tick_u
 static inline void rotation_add(struct rotation *rotation, uint32_t slot)
 {
     rotation->slots[rotation->count++] = slot;
+    rotation->unsorted++;
 }
 
 /* Between passes: whether the next should start now. If so, the caller must begin it. */
@@ -58,3 +62,10 @@ void rotation_finish(struct rotation *rotation);
 /* Between passes: removes each slot for which `leaves` is true, and keeps the order of the rest. */
 void rotation_prune(struct rotation *rotation, bool (*leaves)(void *context, uint32_t slot),
                     void *context);
+
+/*
+ * Between passes: now and then puts the slots in the order of a key. With neighbours in the world
+ * served in a row, the actors that they share stay in the cache.
+ */
+void rotation_tidy(struct rotation *rotation, uint32_t (*key_of)(void *context, uint32_t slot),
+                   void *context);

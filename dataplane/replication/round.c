@@ -33,7 +33,9 @@ static bool send_run(struct tick *tick, struct block *block, uint64_t *lanes, ui
     struct run run = {block, .deltas = tick->driver->round_deltas};
     while (*lanes) {
         size_t used = run.size + slot_size * count_bits(run.lanes);
-        size_t count = (room - min_u64(used, room)) / (BRIEF_DELTA_BYTES + slot_size);
+        size_t left = room - min_u64(used, room);
+        size_t count =
+            slot_size ? left / (BRIEF_DELTA_BYTES + FRONT_SLOT_BYTES) : left / BRIEF_DELTA_BYTES;
         if (!count && run.lanes)
             break;
         uint64_t some = lanes_first(*lanes, max_u64(count, 1));

@@ -103,6 +103,7 @@ static void scan(struct tick *tick, bool whole, bool wakes)
 
     recipient->scanned_frame = tick->snapshot->frame;
     recipient->scanned_us = tick->now_us;
+    recipient->scanned_space = tick->viewer.view->space;
     recipient->scanned_travel = tick->snapshot->travel;
     recipient->next_stir = tick->snapshot->stir_end;
     for (uint32_t i = 0; i < tick->viewer.count; i++)

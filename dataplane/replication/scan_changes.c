@@ -11,7 +11,7 @@ enum {
     STIRS_PER_BLOCK = 128,
 };
 
-static_assert(LEAST_SUSPECTS + SUSPECTS_PER_BLOCK * MAX_BLOCKS <= MOST_SUSPECTS, "they fit");
+static_assert(LEAST_SUSPECTS + SUSPECTS_PER_BLOCK * MAX_BLOCKS < MOST_SUSPECTS, "they fit");
 
 /* Finding them: each step returns the end of the list, or NULL if it has passed `most` -------- */
 
@@ -56,8 +56,12 @@ static uint32_t *find_rim(const struct tick *tick, uint32_t viewer, float travel
 {
     const struct snapshot *snapshot = tick->snapshot;
     const struct sieve *sieve = &tick->driver->sieve;
-    struct probe probe = {tick->viewer.places[viewer], tick->recipient->scanned_from[viewer],
-                          tick->viewer.view->space, .is_rim = true, .travel = travel};
+    struct probe probe = {tick->viewer.places[viewer],
+                          tick->recipient->scanned_from[viewer],
+                          tick->viewer.view->space,
+                          .out_end = tick->driver->found + tick->driver->found_room,
+                          .is_rim = true,
+                          .travel = travel};
     if (!place_is_located(&probe.now))
         return end;
     FOR_EACH_BIT (level, snapshot->level_set & ~bit_at(LEVEL_EVERYWHERE)) {
@@ -118,7 +122,7 @@ static void reconsider(struct tick *tick, uint32_t actor, bool stirred)
             crowd_judge(tick, block, bit_at(lane));
     } else if (how && scan_admits(tick, actor, (uint8_t)how)) {
         /* One that must wait for a close, or for room, is left to whole scans. */
-        __builtin_prefetch(snapshot_actor(tick->snapshot, actor));
+        prefetch(snapshot_actor(tick->snapshot, actor));
         channel = block ? (struct channel){0} : scan_open(tick, actor, (uint8_t)how);
         recipient->must_scan |= !channel.block;
         if (channel.block && !block_is_ordinary(channel.block) && recipient->crowd.is_short)
@@ -143,7 +147,7 @@ bool scan_changes(struct tick *tick)
         return end;
 
     for (const uint32_t *actor = suspects; actor < end; actor++) {
-        __builtin_prefetch(snapshot_entry(tick->snapshot, *actor));
+        prefetch(snapshot_entry(tick->snapshot, *actor));
         channels_prefetch(&recipient->channels, &driver->blocks, *actor);
     }
     uint32_t *granted_end = find_granted(tick, end);

@@ -141,6 +141,8 @@ bool prep_connection(struct tick *tick);
 
 /* Judges each call that is new to the connection, and queues the reliable ones, or ends it. */
 void calls_queue(struct tick *tick);
+
+/* Sends or skips each of the others, once. */
 void calls_send_unreliable(struct tick *tick, bool has_budget);
 
 /* relevancy.c */
