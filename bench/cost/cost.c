@@ -49,7 +49,7 @@ static uint64_t ticks_between_windows(const struct options *options)
                                   : WARM_TICKS;
 }
 
-/* Until every client has state, and as many actors linger as ever will. */
+/* Until every client has state, as many actors linger as ever will, and a crowd has had a round. */
 static bool synchronise(struct rig *rig, struct reading *now, struct throng_error *error)
 {
     const struct options *options = rig_options(rig);
@@ -65,7 +65,9 @@ static bool synchronise(struct rig *rig, struct reading *now, struct throng_erro
             return FAIL(error, THRONG_IO, "only %u of %u clients got state", synced,
                         options->clients);
     }
-    return run_ticks(rig, ticks_to_linger(options), true, error);
+    return run_ticks(
+        rig, ticks_to_linger(options) + round_frames(&options->scene, options->tick_hz, false),
+        true, error);
 }
 
 static bool measure_window(struct rig *rig, struct reading readings[2], struct costs *best,

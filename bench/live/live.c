@@ -38,7 +38,8 @@ static bool await_state(struct run *run, uint32_t clients, struct sample *sample
     return true;
 }
 
-/* Until every client but the newcomers has state, and as many actors linger as ever will. */
+/* Until all but the newcomers have state, as many linger as ever will, and a crowd has had a round.
+ */
 static bool synchronise(struct run *run, struct throng_error *error)
 {
     const struct options *options = run->options;
@@ -46,8 +47,10 @@ static bool synchronise(struct run *run, struct throng_error *error)
         return false;
     run->troupe.script.stage->director.cue = CUE_STIR;
     uint64_t rtt_us = (uint64_t)(options->rtt_ms * US_PER_MS);
-    return troupe_wait_until(&run->troupe,
-                             host_now_us() + checker_linger_us(&options->scene, rtt_us), error);
+    uint64_t round_us = (uint64_t)round_frames(&options->scene, options->tick_hz, false) *
+                        US_PER_S / options->tick_hz;
+    return troupe_wait_until(
+        &run->troupe, host_now_us() + checker_linger_us(&options->scene, rtt_us) + round_us, error);
 }
 
 static bool show_second(struct run *run, uint32_t second, struct throng_error *error)
