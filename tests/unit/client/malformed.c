@@ -97,6 +97,9 @@ Test(malformed, a_bad_last_message_undoes_all_before_it)
         {"a list's block that wraps round", MESSAGE_DELTA_LIST, UINT64_C(1) << 58, 4, {1, 3}},
         {"a place outside its block", MESSAGE_DELTA_LIST, 0, 4, {1, 64}},
         {"a place twice", MESSAGE_DELTA_LIST, 0, 7, {2, 3, 3}},
+        {"a list of slots cut short", MESSAGE_DELTA_SLOTS, 2, 3, {3}},
+        {"a count of slots that wraps round", MESSAGE_DELTA_SLOTS, UINT64_C(1) << 59, 4, {3}},
+        {"a listed slot past the last", MESSAGE_DELTA_SLOTS, 1, 4, {3, 0x80}},
         {"a close past the last slot", MESSAGE_CLOSE, MAX_CHANNELS, 1, {0}},
         {"a close without a reason", MESSAGE_CLOSE, 3, 0, {0}},
     };

@@ -101,6 +101,25 @@ Test(replicas, a_list_names_slots_of_its_block_in_any_order)
     expect_both();
 }
 
+Test(replicas, a_list_of_slots_names_them_across_blocks)
+{
+    struct actor third = actor_make(4, SECTIONS_OF_OWNER);
+    add_open(MAX_CHANNELS - 1, &third);
+    deliver();
+    struct actor third_before = third, other_before = other;
+    actor_set(&third, AMMO, throng_uint(500));
+    actor_set(&other, HEALTH, throng_uint(1));
+    add_tag(MESSAGE_FRAME, 11);
+    add_tag(MESSAGE_DELTA_SLOTS, 2);
+    add_bytes((uint8_t[]){0xff, 0x7f, 70, 0}, 4);
+    add_delta_records(&third_before, &third);
+    add_delta_records(&other_before, &other);
+    deliver();
+    expect_events("spawn 4; update 4 ammo; update 3 health; ");
+    expect_replica_of(&third);
+    expect_both();
+}
+
 Test(replicas, a_close_may_repeat_or_name_an_empty_slot_and_frees_both_names)
 {
     for (int copy = 0; copy < 2; copy++) {
