@@ -167,14 +167,14 @@ static unsigned take_changes(struct changelist *changelist, const struct actor_c
                              uint64_t frame, struct reader *in)
 {
     const struct property *properties = cls->layout->properties;
-    unsigned changed = 0, count = read_u16(in), section = CONDITION_COUNT;
+    unsigned changed = 0, count = read_u16(in), section = 0;
     uint8_t *state = changelist->state;
     uint32_t *gauges = NULL;
     const uint8_t *at = in->at;
     for (; count; count--) {
         const struct property *property = &properties[*at++];
         uint8_t *stored = state + property->offset;
-        if (property->section != section) {
+        if (!gauges || property->section != section) {
             section = property->section;
             changed |= 1U << section;
             gauges = history_gauges(&changelist->histories[actor_part_index(cls, section)], frame);

@@ -65,6 +65,7 @@ static size_t write_delta(const struct section *section, const struct version *t
                           const struct version *now, uint8_t delta[MAX_DELTA_BYTES])
 {
     uint8_t *end = record_write_delta(section, now->state, then->gauges, now->gauges, delta);
+    assert(end <= delta + record_longest_delta(section));
     assert(end + BIT_WRITER_SLACK_BYTES <= delta + MAX_DELTA_BYTES);
     return (size_t)(end - delta);
 }
@@ -118,6 +119,38 @@ Test(record, a_delta_decodes_exactly_from_every_version_since_its_base)
     const struct throng_class *cls = class_of(every_shape, every_shape_count);
     for (unsigned seed = 0; seed < 128; seed++)
         play_history(cls, seed % 64, seed);
+}
+
+/* Changes some properties, and has both ways of writing say so. */
+static void advance_both_ways(const struct section *section, const struct version *first,
+                              struct version *now, unsigned reach_bits, struct random *random)
+{
+    struct version advanced = *now;
+    for (size_t i = 0; i < section->count; i++)
+        if (!below(random, 3))
+            change_at_random(now, section->properties[i], reach_bits, random);
+
+    uint8_t wanted[MAX_DELTA_BYTES], got[MAX_DELTA_BYTES];
+    size_t size = write_delta(section, first, now, wanted);
+    cr_assert_eq(
+        record_advance(section, advanced.state, now->state, first->gauges, advanced.gauges, got),
+        got + size);
+    cr_assert_arr_eq(got, wanted, size);
+    cr_assert_arr_eq(advanced.gauges, now->gauges, sizeof now->gauges);
+}
+
+Test(record, one_pass_over_two_states_equals_measuring_each_change_and_then_writing)
+{
+    struct random random = random_from_number(1);
+    for (uint32_t start = 0; start < every_shape_count; start += 3) {
+        uint32_t count = (uint32_t)min_u64(GROUP_PROPERTIES, every_shape_count - start);
+        const struct throng_class *cls = class_of(every_shape + start, count);
+        for (unsigned reach_bits = 0; reach_bits < 40; reach_bits++) {
+            struct version first = first_version(cls, &random), now = first;
+            for (int step = 0; step < 8; step++)
+                advance_both_ways(public_section(cls), &first, &now, reach_bits, &random);
+        }
+    }
 }
 
 Test(record, it_holds_for_each_class_size_at_a_border_and_each_property_alone)

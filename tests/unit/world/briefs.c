@@ -23,16 +23,19 @@ static uint64_t roll(uint64_t sides)
     return random_u64(&story.random) % sides;
 }
 
-static void start(void)
+static void start(bool is_compact)
 {
-    static const struct throng_property_spec properties[] = {
+    struct throng_property_spec properties[] = {
         {"position", THRONG_TYPE_VEC3, .role = THRONG_ROLE_LOCATION, .precision = 0.01},
         {"stance", THRONG_TYPE_UINT8, .max = 3, .condition = THRONG_CONDITION_SKIP_OWNER},
         {"ammo", THRONG_TYPE_UINT8, .condition = THRONG_CONDITION_OWNER_ONLY},
         {"team", THRONG_TYPE_UINT8, .condition = THRONG_CONDITION_INITIAL_ONLY},
     };
+    for (size_t i = 0; is_compact && i < COUNT_OF(properties); i++)
+        properties[i].condition = THRONG_CONDITION_NONE;
     stage_start_with(&(struct throng_class_spec){"/Test/Walker", .properties = properties,
                                                  .property_count = COUNT_OF(properties)});
+    cr_assert_eq(stage.cls->is_compact, is_compact);
     story.random = random_from_number(7);
     for (uint32_t actor = 0; actor < ACTORS; actor++) {
         stage_spawn(actor, THRONG_NO_CLIENT);
@@ -40,7 +43,7 @@ static void start(void)
     }
 }
 
-TestSuite(briefs, .init = start, .fini = stage_stop);
+TestSuite(briefs, .fini = stage_stop);
 
 static void want_deep_briefs(void)
 {
@@ -101,7 +104,7 @@ static void check_reach(const struct brief *brief, uint32_t actor, unsigned shif
             cr_assert_fail("actor %u from frame %lu to %u", actor, frame, brief->version);
 }
 
-Test(briefs, each_updates_every_copy_within_its_reach)
+static void play_and_check_every_reach(void)
 {
     uint64_t others_reach = 0;
     while (stage.snapshot->frame < FRAMES) {
@@ -123,8 +126,21 @@ Test(briefs, each_updates_every_copy_within_its_reach)
     cr_assert_gt(others_reach / FRAMES / (ACTORS - 1), 50);
 }
 
+Test(briefs, each_updates_every_copy_within_its_reach)
+{
+    start(false);
+    play_and_check_every_reach();
+}
+
+Test(briefs, so_does_each_of_a_compact_class)
+{
+    start(true);
+    play_and_check_every_reach();
+}
+
 Test(briefs, deep_ones_are_made_only_while_a_shard_wants_them)
 {
+    start(false);
     while (stage.snapshot->frame < 250)
         play_a_frame();
     cr_assert_eq(stage.snapshot->deep_since, UINT64_MAX);
@@ -145,6 +161,7 @@ Test(briefs, deep_ones_are_made_only_while_a_shard_wants_them)
 
 Test(briefs, a_spawn_and_a_destroy_leave_a_deep_one_that_reaches_nothing)
 {
+    start(false);
     while (stage.snapshot->frame < 20) {
         want_deep_briefs();
         play_a_frame();
