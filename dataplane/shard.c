@@ -56,9 +56,11 @@ struct shard *shard_create(const struct shard_config *config, struct throng_erro
     }
     shard->config = *config;
     shard->ciphers = fast_ciphers_create();
-    share_out(shard, NULL);
-    share_out(shard, memory_reserve(shard->arena.used));
-    if (shard->ciphers && shard->arena.region)
+    if (shard->ciphers) {
+        share_out(shard, NULL);
+        share_out(shard, memory_reserve(shard->arena.used));
+    }
+    if (shard->arena.region)
         return shard;
 
     error_set(error, THRONG_NO_MEMORY,

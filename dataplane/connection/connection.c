@@ -25,6 +25,7 @@ void connections_init(struct connections *table, const struct shard_config *conf
         .config = config,
         .port = config->port,
         .ciphers = ciphers,
+        .hot_key_bytes = round_up(fast_ciphers_hot_key_bytes(ciphers), CACHE_LINE_BYTES),
         .random = config->random,
     };
     table->slots = arena_take(arena, capacity, sizeof *table->slots);

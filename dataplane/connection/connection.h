@@ -93,6 +93,7 @@ struct connections {
     struct port *port;
     uint64_t sent_bytes; /* on the wire, with the gaps between frames */
     struct fast_ciphers *ciphers;
+    size_t hot_key_bytes; /* in whole cache lines */
     struct random random;
     uint64_t unconnected_sequence; /* for challenges and denials */
 };

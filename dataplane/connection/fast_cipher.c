@@ -13,6 +13,7 @@
 struct fast_ciphers {
     struct cipher aes;
     struct IMB_MGR *manager; /* the routines for this CPU; NULL without AES-NI */
+    size_t hot_key_bytes;
 };
 
 #ifdef __x86_64__
@@ -53,6 +54,17 @@ static bool aes_open(const struct cipher *cipher, const void *key, const uint8_t
     return _mm_testz_si128(difference, difference);
 }
 
+/* The routines without VAES keep fewer powers of the hash key, and leave the rest untouched. */
+static size_t aes_bytes_in_use(const struct cipher *cipher)
+{
+    struct gcm_key_data key = {0};
+    aes_expand(cipher, &key, (const uint8_t[KEY_BYTES]){1});
+    size_t size = sizeof key;
+    while (size && !((const uint8_t *)&key)[size - 1])
+        size--;
+    return size;
+}
+
 /* False when out of memory. */
 static bool aes_start(struct fast_ciphers *ciphers)
 {
@@ -69,6 +81,7 @@ static bool aes_start(struct fast_ciphers *ciphers)
         .seal = aes_seal,
         .open = aes_open,
     };
+    ciphers->hot_key_bytes = aes_bytes_in_use(&ciphers->aes);
     return true;
 }
 #endif
@@ -97,4 +110,9 @@ void fast_ciphers_destroy(struct fast_ciphers *ciphers)
 const struct cipher *fast_ciphers_get(const struct fast_ciphers *ciphers, enum cipher_id id)
 {
     return id == CIPHER_AES_256_GCM && ciphers->manager ? &ciphers->aes : cipher_portable(id);
+}
+
+size_t fast_ciphers_hot_key_bytes(const struct fast_ciphers *ciphers)
+{
+    return ciphers->manager ? ciphers->hot_key_bytes : CIPHER_PORTABLE_KEY_BYTES;
 }

@@ -12,3 +12,6 @@ void fast_ciphers_destroy(struct fast_ciphers *ciphers);
 
 /* NULL for a cipher that this CPU lacks. ChaCha20-Poly1305 is always there. */
 const struct cipher *fast_ciphers_get(const struct fast_ciphers *ciphers, enum cipher_id id);
+
+/* How much of a key the fastest of them reads, and so is worth a prefetch. */
+size_t fast_ciphers_hot_key_bytes(const struct fast_ciphers *ciphers);

@@ -18,7 +18,7 @@ void receive_prefetch(const struct connections *table, const struct datagram *da
     /* A short packet needs the round keys, and the hash key's lowest powers, which are last. */
     const uint8_t *key = table->keys[slot].to_server;
     prefetch_bytes(key, 4UL * CACHE_LINE_BYTES);
-    prefetch_bytes(key + CIPHER_KEY_MAX_BYTES - 2UL * CACHE_LINE_BYTES, 2UL * CACHE_LINE_BYTES);
+    prefetch_bytes(key + table->hot_key_bytes - 2UL * CACHE_LINE_BYTES, 2UL * CACHE_LINE_BYTES);
 }
 
 static void take_offerings(struct connections *table, struct connection *connection,

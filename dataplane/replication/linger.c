@@ -2,11 +2,19 @@
 
 #include "dataplane/replication/stages.h"
 
-/* A sleeper's actor is alive, or it would have been woken. */
+/* A sleeper's actor is alive, or it would have been woken. So is one whose brief the channel can
+ * take. */
 static void expire(struct tick *tick, struct block *block, uint64_t lane)
 {
-    tick_close(tick, block, lane,
-               !(block->asleep >> lane & 1) && !channel_actor(tick, block, lane));
+    uint64_t frame = tick->snapshot->frame;
+    bool lives = block->asleep >> lane & 1;
+    if (!lives) {
+        const struct brief *brief = snapshot_brief(tick->snapshot, block->actors[lane]);
+        lives = (brief->reach && !frame_is_after(brief->version - brief->reach,
+                                                 channel_acked_frame(block, lane, frame), frame)) ||
+                channel_actor(tick, block, lane);
+    }
+    tick_close(tick, block, lane, !lives);
 }
 
 void linger_begin(struct tick *tick, struct block *block, uint64_t lane)

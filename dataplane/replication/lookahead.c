@@ -96,5 +96,9 @@ void lookahead(const struct driver *driver, const struct snapshot *snapshot,
     load_heads(driver, rotation_peek(rotation, 2));
     load_channels(driver, snapshot, &driver->recipients[second],
                   driver_scans_in(driver, second, rotation->pass));
-    prefetch_bytes(driver->connections->keys[next].to_client, CIPHER_KEY_MAX_BYTES);
+}
+
+void lookahead_for_sealing(const struct driver *driver, uint32_t slot)
+{
+    prefetch_bytes(driver->connections->keys[slot].to_client, driver->connections->hot_key_bytes);
 }

@@ -2,11 +2,6 @@
 
 #include "dataplane/replication/stages.h"
 
-size_t parcel_overhead(const struct tick *tick)
-{
-    return wire_bytes(&tick->connection->peer.address, LINK_OVERHEAD_BYTES);
-}
-
 size_t parcel_credit(const struct tick *tick)
 {
     const struct parcel *parcel = &tick->driver->parcel;
@@ -39,12 +34,11 @@ static bool begin(struct tick *tick, size_t size)
     return true;
 }
 
-bool parcel_make_room(struct tick *tick, size_t size)
+bool parcel_renew(struct tick *tick, size_t size)
 {
     assert(size <= PARCEL_BYTES);
-    if (LIKELY(parcel_has_room(&tick->driver->parcel, size)))
-        return true;
-    parcel_send(tick);
+    if (tick->driver->parcel.packet)
+        parcel_send(tick);
     return begin(tick, size);
 }
 

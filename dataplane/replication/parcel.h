@@ -26,17 +26,11 @@ static inline bool parcel_has_room(const struct parcel *parcel, size_t size)
            parcel->note_count + NOTES_PER_MESSAGE <= parcel->note_limit;
 }
 
-/*
- * Makes room for a message at `parcel->at`, in a new packet if it must. False when the budget, the
- * port or the pool does not allow it.
- */
-bool parcel_make_room(struct tick *tick, size_t size);
+/* Begins a new packet, with room for so many bytes. False as for parcel_make_room(). */
+bool parcel_renew(struct tick *tick, size_t size);
 
 /* Sends what has been written, if anything has. */
 void parcel_send(struct tick *tick);
-
-/* What a packet with no messages takes of the budget. */
-size_t parcel_overhead(const struct tick *tick);
 
 /* What is left of the budget, once the parcel at hand is paid for. */
 size_t parcel_credit(const struct tick *tick);

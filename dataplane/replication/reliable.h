@@ -9,7 +9,7 @@
 enum {
     MOST_FRAGMENTS = 4096,        /* waiting for one connection */
     FRAGMENTS_PER_CONNECTION = 6, /* in the pool, and half of them kept for it */
-    SPARE_FRAGMENTS = 4 * MOST_FRAGMENTS,
+    SPARE_FRAGMENTS = 3 * MOST_FRAGMENTS,
 };
 
 /* An entry, in pieces. */

@@ -148,6 +148,7 @@ bool scan_changes(struct tick *tick)
 
     for (const uint32_t *actor = suspects; actor < end; actor++) {
         prefetch(snapshot_entry(tick->snapshot, *actor));
+        prefetch(&driver->marks[*actor]);
         channels_prefetch(&recipient->channels, &driver->blocks, *actor);
     }
     uint32_t *granted_end = find_granted(tick, end);

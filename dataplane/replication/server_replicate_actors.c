@@ -31,6 +31,7 @@ void server_replicate_actors(struct driver *driver, const struct snapshot *snaps
         calls_queue(&tick);
     if (!has_turn || connection->state != CONNECTION_LINKED || !prep_connection(&tick))
         return;
+    lookahead_for_sealing(driver, connection_slot(connection));
     pace_begin_tick(&tick);
     scan_if_due(&tick, rotation->pass);
     prioritize_actors(&tick);
