@@ -66,13 +66,16 @@ struct run {
     uint32_t size;
 };
 
-/* Any other message that a channel is due. */
+/* Any other message that a channel is due. Once runs are ranked, each of their lanes is one too. */
 struct item {
     struct block *block;
     uint16_t size; /* of the message */
     uint8_t lane;
-    uint8_t type; /* enum message_type */
-    uint16_t share;
+    uint8_t type; /* enum message_type; DELTA_MAP for a lane of a run */
+    union {
+        uint16_t share;
+        uint16_t run;
+    };
 };
 
 static inline uint32_t item_actor(const struct item *item)
@@ -114,7 +117,7 @@ struct driver {
     uint8_t *marks;      /* by actor; all zero between scans */
     uint8_t *deltas;
     struct run *runs;
-    uint8_t round_deltas[(BLOCK_SLOTS + 1) * BRIEF_DELTA_BYTES];
+    uint8_t run_deltas[(BLOCK_SLOTS + 1) * BRIEF_DELTA_BYTES];
     struct item *items;
     uint64_t *ranks;
     struct parcel parcel;

@@ -77,11 +77,17 @@ static bool all_fits(const struct tick *tick)
            slips <= flight_room(&tick->recipient->flight, &tick->driver->slips);
 }
 
+/* Each run is left empty, for the lanes that are chosen. A lane counts as its run's mean size. */
 static void break_up_runs(struct tick *tick)
 {
-    for (uint32_t i = 0; i < tick->run_count; i++)
-        prioritize_lanes(tick, tick->driver->runs[i].block, tick->driver->runs[i].lanes);
-    tick->run_count = 0;
+    for (uint32_t i = 0; i < tick->run_count; i++) {
+        struct run *run = &tick->driver->runs[i];
+        uint16_t size = (uint16_t)(run->size / count_bits(run->lanes) + 1);
+        FOR_EACH_BIT (lane, run->lanes)
+            tick->driver->items[tick->item_count++] = (struct item){
+                run->block, size, (uint8_t)lane, MESSAGE_DELTA_MAP, .run = (uint16_t)i};
+        run->lanes = 0;
+    }
 }
 
 static uint16_t urgency_of(const struct tick *tick, const struct gaze *gaze,

@@ -6,16 +6,66 @@
  */
 #include "dataplane/replication/stages.h"
 
-bool send_prioritized(struct tick *tick)
+static bool send_unranked(struct tick *tick)
 {
     const struct driver *driver = tick->driver;
     for (uint32_t i = 0; i < tick->run_count; i++)
         if (!send_properties(tick, &driver->runs[i]))
             return false;
     for (uint32_t i = 0; i < tick->item_count; i++)
-        if (!replicate_actor(tick, &driver->items[tick->order ? (uint32_t)tick->order[i] : i]))
+        if (!replicate_actor(tick, &driver->items[i]))
             return false;
     return true;
+}
+
+/* So many bytes of messages, in as many packets as they take. */
+static bool can_afford(const struct tick *tick, size_t size)
+{
+    const struct parcel *parcel = &tick->driver->parcel;
+    size_t beyond = size - min_u64(size, (size_t)(parcel->end - parcel->at));
+    size_t packets = round_up(beyond, PARCEL_BYTES) / PARCEL_BYTES;
+    return size + packets * (parcel_overhead(tick) + MAX_VARINT_BYTES) <= parcel_credit(tick);
+}
+
+static bool send_chosen(struct tick *tick)
+{
+    bool all = true;
+    for (struct run *run = tick->driver->runs; run < tick->driver->runs + tick->run_count; run++) {
+        uint64_t unfit = 0;
+        all = all && send_deltas(tick, run->block, &run->lanes, &unfit);
+        run->lanes = 0;
+    }
+    return all;
+}
+
+/* Short deltas are chosen one by one, and then still travel in runs. */
+static bool send_ranked(struct tick *tick)
+{
+    const struct driver *driver = tick->driver;
+    size_t promised = 0;
+    for (uint32_t i = 0; i < tick->item_count; i++) {
+        const struct item *item = &driver->items[(uint32_t)tick->order[i]];
+        struct run *run = item->type == MESSAGE_DELTA_MAP ? &driver->runs[item->run] : NULL;
+        size_t size = item->size + (run && !run->lanes ? RUN_HEADER_BYTES : 0U);
+        if (!can_afford(tick, promised + size)) {
+            if (!send_chosen(tick) || (run && !can_afford(tick, RUN_HEADER_BYTES + item->size)))
+                return false;
+            promised = 0;
+        }
+        if (run) {
+            run->lanes |= bit_at(item->lane);
+            promised += size;
+        } else if (!replicate_actor(tick, item)) {
+            send_chosen(tick);
+            return false;
+        }
+    }
+    return send_chosen(tick);
+}
+
+bool send_prioritized(struct tick *tick)
+{
+    return UNLIKELY(tick->order) ? send_ranked(tick) : send_unranked(tick);
 }
 
 static bool send_state(struct tick *tick)

@@ -1,5 +1,5 @@
 /*
- * ReplicateProperties and SendProperties: the common update, as one short copy of bytes that the
+ * ReplicateProperties: the common update, as one short copy of bytes that the
  * control thread encoded for everyone. Nothing is sent for an actor that has not changed.
  */
 #include "dataplane/replication/stages.h"
@@ -158,40 +158,4 @@ FOR_EACH_CPU uint64_t replicate_properties(const struct tick *tick, uint64_t lan
     run->lanes |= lanes & ~current & ~unfit;
     run->size = (uint32_t)(at - run->deltas);
     return unfit;
-}
-
-static uint8_t *put_slots(uint8_t *at, const uint16_t *slots, uint64_t lanes)
-{
-    at = put_tag(at, MESSAGE_DELTA_SLOTS, count_bits(lanes));
-    FOR_EACH_BIT (lane, lanes)
-        at = put_u16(at, slots[lane]);
-    return at;
-}
-
-static uint8_t *put_lanes(uint8_t *at, const struct run *run)
-{
-    unsigned count = count_bits(run->lanes);
-    if (count >= sizeof run->lanes - 1)
-        return put_u64(put_tag(at, MESSAGE_DELTA_MAP, run->block->number), run->lanes);
-    if (count == 1)
-        return put_tag(at, MESSAGE_DELTA, channel_slot(run->block, bit_length(run->lanes) - 1));
-
-    at = put_u8(put_tag(at, MESSAGE_DELTA_LIST, run->block->number), (uint8_t)count);
-    FOR_EACH_BIT (lane, run->lanes)
-        at = put_u8(at, (uint8_t)lane);
-    return at;
-}
-
-bool send_properties(struct tick *tick, const struct run *run)
-{
-    struct parcel *parcel = &tick->driver->parcel;
-    bool is_front = run->block->kind == BLOCK_FRONT;
-    size_t slots_size = is_front ? FRONT_SLOT_BYTES * count_bits(run->lanes) : 0;
-    if (!parcel_make_room(tick, RUN_HEADER_BYTES + slots_size + run->size))
-        return false;
-    uint8_t *at = is_front ? put_slots(parcel->at, tick_annex(tick, run->block)->slots, run->lanes)
-                           : put_lanes(parcel->at, run);
-    parcel->at = put_bytes(at, run->deltas, run->size);
-    tick_note_sent(tick, run->block, run->lanes);
-    return true;
 }

@@ -1,52 +1,7 @@
 /* The round: a cursor over a crowd's blocks, or its fronts, that sends as far as there is room. */
-#include "dataplane/replication/lanes.h"
 #include "dataplane/replication/stages.h"
 
-enum {
-    /* Credit is saved, rather than spent on a further packet that would hold less. */
-    LEAST_FURTHER_BYTES = PARCEL_BYTES / 4
-};
-
 /* One block ----------------------------------------------------------------------------------- */
-
-static size_t room_for_a_run(const struct tick *tick)
-{
-    const struct parcel *parcel = &tick->driver->parcel;
-    size_t least = RUN_HEADER_BYTES + FRONT_SLOT_BYTES + BRIEF_DELTA_BYTES;
-    if (parcel_has_room(parcel, least))
-        return (size_t)(parcel->end - parcel->at) - RUN_HEADER_BYTES;
-    size_t credit = parcel_credit(tick);
-    size_t overhead = parcel_overhead(tick) + tag_size(tick->snapshot->frame);
-    if (credit < overhead + (parcel->packet ? LEAST_FURTHER_BYTES : least))
-        return 0;
-    return min_u64(credit - overhead, PARCEL_BYTES) - RUN_HEADER_BYTES;
-}
-
-/*
- * Takes from `lanes` as many as are sure to fit, again and again, and sends them as one run. False
- * if that ends at one that is due, with nothing sent.
- */
-static bool send_run(struct tick *tick, struct block *block, uint64_t *lanes, uint64_t *unfit)
-{
-    size_t room = room_for_a_run(tick),
-           slot_size = block->kind == BLOCK_FRONT ? FRONT_SLOT_BYTES : 0;
-    struct run run = {block, .deltas = tick->driver->round_deltas};
-    while (*lanes) {
-        size_t used = run.size + slot_size * count_bits(run.lanes);
-        size_t left = room - min_u64(used, room);
-        size_t count =
-            slot_size ? left / (BRIEF_DELTA_BYTES + FRONT_SLOT_BYTES) : left / BRIEF_DELTA_BYTES;
-        if (!count && run.lanes)
-            break;
-        uint64_t some = lanes_first(*lanes, max_u64(count, 1));
-        *unfit |= replicate_properties(tick, some, &run);
-        *lanes &= ~some;
-    }
-    if (!run.lanes || (room && send_properties(tick, &run)))
-        return true;
-    *lanes |= run.lanes;
-    return false;
-}
 
 /* A packet may name a slot only once. */
 static uint64_t sent_otherwise(const struct tick *tick, const struct block *block)
@@ -73,9 +28,9 @@ static bool send_channel(struct tick *tick, struct block *block, uint64_t lane)
 static uint64_t send_lanes(struct tick *tick, struct block *block, uint64_t lanes)
 {
     uint64_t special = lanes & (block->opening | block->uncommon);
-    for (lanes &= ~special; lanes;)
-        if (!send_run(tick, block, &lanes, &special))
-            return lanes | special;
+    lanes &= ~special;
+    if (!send_deltas(tick, block, &lanes, &special))
+        return lanes | special;
     for (; special; special &= special - 1)
         if (!send_channel(tick, block, (unsigned)__builtin_ctzll(special)))
             break;

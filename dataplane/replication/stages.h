@@ -93,7 +93,7 @@ void priority_select(const struct tick *tick, uint32_t *actors, uint32_t count, 
 
 /* prioritize_actors.c */
 
-/* Finds what is due. If it may not all fit, it is left as items alone, in an order. */
+/* Finds what is due. If it may not all fit, it is all left as items, in an order. */
 void prioritize_actors(struct tick *tick);
 
 /* Adds to the tick's items what these channels are due. */
@@ -137,8 +137,16 @@ uint8_t *put_full_records(const struct actor *actor, unsigned share, uint8_t *at
  */
 uint64_t replicate_properties(const struct tick *tick, uint64_t lanes, struct run *run);
 
+/* send_properties.c */
+
 /* False when there is no room. */
 bool send_properties(struct tick *tick, const struct run *run);
+
+/*
+ * Both steps, for a budget that may run out. It takes from `lanes` those that it deals with, and
+ * adds to `unfit` those that are due something else. False if some are left.
+ */
+bool send_deltas(struct tick *tick, struct block *block, uint64_t *lanes, uint64_t *unfit);
 
 /* The most that send_properties() writes besides the deltas, and for each of a front's. */
 enum {
