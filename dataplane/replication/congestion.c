@@ -161,7 +161,10 @@ bool congestion_end_round(struct congestion *congestion, const struct tolerance 
 
     if (UNLIKELY(congestion->excess_loss >= MOST_EXCESS_LOSS)) {
         float offered = delivered + (float)congestion->lost_bytes * per_s;
-        cut(congestion, 0.7F * fminf(offered, (float)before), LOWEST_RATE_FOR_LOSS, delivered);
+        float sent = fminf(offered, (float)before);
+        float passes = (delivered + (float)congestion->delivered_bytes_per_s) / 2;
+        cut(congestion, fminf(fmaxf(passes, 0.5F * sent), 0.7F * sent), LOWEST_RATE_FOR_LOSS,
+            delivered);
         congestion->excess_loss = 0;
         congestion->probe.pause_rounds = POLICED_ROUNDS;
         congestion->cut_us = (uint32_t)now_us;

@@ -63,6 +63,7 @@ static void start(void)
     config.capacity = (struct capacity){SHARDS, 8 * PLAYERS, 2 * ACTORS, 2 * ACTORS, 0};
     config.model.tick_hz = 1000;
     config.model.rate_bytes_per_s = 1e6;
+    config.model.initial_bytes_per_s = 1e6; /* no connection here lives through a slow start */
     cr_assert(socket_ports_open(&config.public_address, ports, SHARDS, NULL));
     world = world_create(&(struct world_config){
         config.capacity, config.model, publisher_start(&board), .random = random_split(&dice)});
