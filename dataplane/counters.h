@@ -20,6 +20,7 @@
     X(PACKETS_LOST, "packets_lost", "packets of state that were not acked in time")                \
     X(SATURATED, "saturated", "client-ticks in which not everything fitted the budget")            \
     X(CHANNELS_REFUSED, "channels_refused", "spawns put off for want of a channel")                \
+    X(LINGERS_CUT, "lingers_cut", "channels closed before their timeout, since too many linger")   \
     X(POOL_EMPTY, "pool_empty", "sends put off for want of a buffer or a record of the packet")    \
     X(CALLS_QUEUED, "calls_queued", "reliable calls queued for a client")                          \
     X(CALLS_SENT, "calls_sent", "unreliable calls sent to a client")                               \

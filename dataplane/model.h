@@ -36,7 +36,7 @@
     X(sight_weight, 2, 1e-3, 1e3, "priority in sight")                                             \
     X(ahead_far_m, 31.62, 0, 1e6, "in front, out of sight and beyond this is far")                 \
     X(ahead_far_weight, 0.4, 1e-3, 1e3, "priority there")                                          \
-    X(nearest_weight, 1000, 1, 1e6, "priority of a class's nearest, against the rest of it")       \
+    X(nearest_weight, 3.5, 1, 1e6, "the rest may wait so many times as long as the nearest")       \
     X(adaptive_idle_s, 2, 0, 3600, "an adaptive actor keeps its rate this long without a change")  \
     X(adaptive_slide_s, 5, 1e-3, 3600, "and then takes this long to reach min_update_hz")          \
     X(min_update_hz, 2, 1e-3, 1000, "for an adaptive class that gives none")

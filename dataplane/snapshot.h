@@ -169,7 +169,7 @@ struct snapshot {
     bool has_traits;    /* some actor or client has had one; until then, there is less to check */
     uint64_t woke;      /* the frame of the newest wake */
     const struct wakes *wakes;
-    double travel;               /* the sum of each frame's longest step that was no teleport */
+    double travel;               /* the sum of each frame's longest step that made no stir */
     uint64_t stir_end;           /* the number of the next stir */
     uint64_t crowd_ruled;        /* the frame of the newest stir that `rules` */
     const struct crowds *crowds; /* or NULL */

@@ -90,8 +90,8 @@ struct crowds {
 };
 
 /*
- * An actor came to or left a place otherwise than by a step, came to rest there, or was woken.
- * Stirs are numbered, and the ring has the newest.
+ * An actor came to or left a place otherwise than by a short step, came to rest there, or was
+ * woken. Stirs are numbered, and the ring has the newest.
  */
 struct stir {
     float x, y, z, reach;

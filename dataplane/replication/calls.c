@@ -24,6 +24,8 @@ static void held_add(struct held *held, uint32_t index)
 
 static bool may_hold(const struct tick *tick, struct held *held, uint32_t index)
 {
+    if (tick->recipient->channels.crowd_count) /* it is too large to go through */
+        return true;
     for (uint32_t number = 0; !held->filled && number < tick->recipient->channels.block_count;
          number++)
         FOR_EACH_BIT (lane, tick_block(tick, number)->used)
@@ -44,12 +46,14 @@ static struct channel find_channel(struct tick *tick, struct held *held, const s
 {
     struct channel found = {0};
     uint64_t last = living(tick, call) ? tick->snapshot->frame : call->frame;
-    uint32_t count = may_hold(tick, held, call->index) ? tick->recipient->channels.block_count : 0;
-    for (uint32_t number = 0; number < count; number++) {
-        struct block *block = tick_block(tick, number);
-        FOR_EACH_BIT (lane, block->used) {
-            if (block->actors[lane] != call->index)
-                continue;
+    if (!may_hold(tick, held, call->index))
+        return found;
+    const struct channels *channels = &tick->recipient->channels;
+    struct finder finder = finder_of(channels, &tick->driver->blocks, call->index);
+    uint64_t lanes;
+    for (struct block *block;
+         (block = finder_next(channels, &tick->driver->blocks, &finder, &lanes));) {
+        FOR_EACH_BIT (lane, lanes) {
             uint64_t acked = channel_acked_frame(block, lane, tick->snapshot->frame);
             if (acked >= call->actor->born && acked <= last)
                 found = (struct channel){block, lane};
@@ -284,17 +288,6 @@ static bool is_sent(const struct tick *tick, struct channel channel, uint64_t ve
     return !(block->pending >> channel.lane & 1) && version <= tick_noticed_frame(tick, block);
 }
 
-/* A crowd is too large to go through. */
-static struct channel find_living(struct tick *tick, struct held *held, const struct call *call)
-{
-    if (!tick->recipient->channels.crowd_count)
-        return find_channel(tick, held, call);
-    struct channel channel =
-        channels_find(&tick->recipient->channels, &tick->driver->blocks, call->index);
-    return channel.block && channel_actor(tick, channel.block, channel.lane) ? channel
-                                                                             : (struct channel){0};
-}
-
 static bool send_call(struct tick *tick, const struct call *call, const struct actor *actor,
                       struct channel channel)
 {
@@ -328,7 +321,7 @@ void calls_send_unreliable(struct tick *tick, bool has_budget)
         const struct actor *actor = living(tick, call);
         if (call->reliable || !actor || (call->to_owner && !gets_owner_call(tick, call)))
             continue;
-        struct channel channel = find_living(tick, &held, call);
+        struct channel channel = find_channel(tick, &held, call);
         if (is_live(channel)) {
             bool sent = has_budget && send_call(tick, call, actor, channel);
             counter_add(tick->driver->counters, sent ? COUNTER_CALLS_SENT : COUNTER_CALLS_SKIPPED,

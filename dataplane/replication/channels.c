@@ -66,28 +66,52 @@ struct channel channel_open(struct channels *channels, struct blocks *blocks, en
     return (struct channel){block, lane};
 }
 
-static struct channel find_in(const struct blocks *blocks, uint32_t id, uint32_t actor)
+struct finder finder_of(const struct channels *channels, const struct blocks *blocks,
+                        uint32_t actor)
 {
-    struct block *block = pool_block(blocks, id);
-    uint64_t lanes = lanes_holding(block->actors, actor) & block->used & ~block->destroyed;
-    return (struct channel){lanes ? block : NULL, bit_length(lanes) - 1};
+    struct finder finder = {.actor = actor};
+    if (channels->crowd_count && blocks->lean.capacity)
+        finder.search = locator_search(&blocks->locator, locator_key(channels->connection, actor));
+    return finder;
+}
+
+/* The lean blocks that the locator names, and then all the others. */
+static inline bool next_id(const struct channels *channels, const struct blocks *blocks,
+                           struct finder *finder, uint32_t *id)
+{
+    for (uint32_t number; finder->search.bucket;) {
+        if (!locator_next(&blocks->locator, &finder->search, &number))
+            finder->search.bucket = NULL;
+        else if (number < channels->block_count && (*id = channels->block_ids[number]))
+            return true;
+    }
+    while (finder->number < channels->block_count)
+        if ((*id = channels->block_ids[finder->number++]) <= blocks->pool.capacity)
+            return true;
+    return false;
+}
+
+struct block *finder_next(const struct channels *channels, const struct blocks *blocks,
+                          struct finder *finder, uint64_t *lanes)
+{
+    for (uint32_t id; next_id(channels, blocks, finder, &id);) {
+        struct block *block = pool_block(blocks, id);
+        *lanes = lanes_holding(block->actors, finder->actor) & block->used;
+        if (*lanes)
+            return block;
+    }
+    return NULL;
 }
 
 struct channel channels_find(const struct channels *channels, const struct blocks *blocks,
                              uint32_t actor)
 {
-    struct channel found = {0};
-    if (channels->crowd_count && blocks->lean.capacity) {
-        struct search search =
-            locator_search(&blocks->locator, locator_key(channels->connection, actor));
-        for (uint32_t number; !found.block && locator_next(&blocks->locator, &search, &number);)
-            if (number < channels->block_count)
-                found = find_in(blocks, channels->block_ids[number], actor);
-    }
-    for (uint32_t number = 0; !found.block && number < channels->block_count; number++)
-        if (channels->block_ids[number] <= blocks->pool.capacity)
-            found = find_in(blocks, channels->block_ids[number], actor);
-    return found;
+    struct finder finder = finder_of(channels, blocks, actor);
+    uint64_t lanes;
+    for (struct block *block; (block = finder_next(channels, blocks, &finder, &lanes));)
+        if (lanes & ~block->destroyed)
+            return (struct channel){block, bit_length(lanes & ~block->destroyed) - 1};
+    return (struct channel){0};
 }
 
 /* Clears all that only a channel in use has. */

@@ -189,6 +189,19 @@ uint32_t channels_room(const struct channels *channels, const struct blocks *blo
 struct channel channel_open(struct channels *channels, struct blocks *blocks, enum block_kind kind,
                             uint32_t actor, uint64_t frame, uint32_t sent_ms);
 
+/* A walk over the blocks that may have channels of one index. A block may come twice. */
+struct finder {
+    struct search search; /* while its `bucket` is not NULL */
+    uint32_t actor, number;
+};
+
+struct finder finder_of(const struct channels *channels, const struct blocks *blocks,
+                        uint32_t actor);
+
+/* The next such block and its lanes of that index, or NULL. */
+struct block *finder_next(const struct channels *channels, const struct blocks *blocks,
+                          struct finder *finder, uint64_t *lanes);
+
 /* The channel of that index that is not known to be a destroyed actor's, if there is one. */
 struct channel channels_find(const struct channels *channels, const struct blocks *blocks,
                              uint32_t actor);

@@ -2,10 +2,6 @@
 
 #include "dataplane/replication/stages.h"
 
-enum {
-    PATIENCE_MS = 1000 /* then the round goes ahead even of what is short */
-};
-
 /* What cannot wait for its turn --------------------------------------------------------------- */
 
 void crowd_judge(struct tick *tick, struct block *block, uint64_t lanes)
@@ -111,7 +107,8 @@ static bool send_claim(struct tick *tick, enum claimant claimant)
 
 /*
  * The first that does not fit stops the rest, and so saves credit. Ordinary channels go ahead of
- * the round while they need less than half of the budget, and else the two take turns.
+ * the round while they need less than half of the budget, and else the two take turns. Whichever
+ * has waited for too long goes ahead of all.
  */
 static bool send_claims(struct tick *tick)
 {
@@ -119,9 +116,9 @@ static bool send_claims(struct tick *tick)
     uint32_t front = tick->now_ms - sent_ms[CLAIMANT_FRONT],
              round = tick->now_ms - sent_ms[CLAIMANT_ROUND];
     uint32_t ordinary = tick->now_ms - sent_ms[CLAIMANT_ORDINARY];
-    bool round_first = round > ordinary && (tick->order || round > PATIENCE_MS);
     bool front_first =
         (float)front * tick->driver->weights.nearest >= (float)max_u64(round, ordinary);
+    bool round_first = round > ordinary && (tick->order || !front_first);
 
     return (!front_first || send_claim(tick, CLAIMANT_FRONT)) &&
            send_claim(tick, round_first ? CLAIMANT_ROUND : CLAIMANT_ORDINARY) &&

@@ -62,6 +62,9 @@ bool round_send_front(struct tick *tick);
 
 /* front.c */
 
+/* Its blocks from 0, and then NULL. */
+struct block *front_at(const struct tick *tick, size_t which);
+
 /* Makes the front of these actors, as far as they are in the crowd. They may repeat. */
 void front_choose(struct tick *tick, const uint32_t *actors, uint32_t count);
 

@@ -33,6 +33,18 @@ static inline void add_spots(const struct tick *tick, const struct spots *spots,
     found->count = count;
 }
 
+static void keep_entitled(const struct tick *tick, struct candidates *found)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < found->count; i++) {
+        found->entries[count] = found->entries[i];
+        count += verdict_admits(
+            relevancy_entitlement(tick->snapshot, &tick->viewer, (uint32_t)found->entries[i]),
+            true);
+    }
+    found->count = count;
+}
+
 /* A viewer finds those that are nearer to no other. */
 static struct candidates find_within(const struct tick *tick, const struct grid *grid, float radius)
 {
@@ -51,6 +63,8 @@ static struct candidates find_within(const struct tick *tick, const struct grid 
                           &found);
         }
     }
+    if (tick->snapshot->has_traits)
+        keep_entitled(tick, &found);
     return found;
 }
 

@@ -8,7 +8,7 @@
 #include "dataplane/replication/lanes.h"
 #include "dataplane/replication/stages.h"
 
-static struct block *front_at(const struct tick *tick, size_t which)
+struct block *front_at(const struct tick *tick, size_t which)
 {
     uint32_t id = which < MAX_FRONTS ? tick->recipient->channels.front_ids[which] : 0;
     return id ? pool_block(&tick->driver->blocks, id) : NULL;

@@ -28,6 +28,7 @@ void linger_begin(struct tick *tick, struct block *block, uint64_t lane)
 
     if (!*first || pool_leaf(leaves, *first)->count == LEAF_LINGERERS) {
         if (UNLIKELY(!leaves->available)) {
+            counter_add(tick->driver->counters, COUNTER_LINGERS_CUT, 1);
             expire(tick, block, lane);
             return;
         }

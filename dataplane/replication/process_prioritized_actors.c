@@ -48,7 +48,7 @@ static bool send_ranked(struct tick *tick)
         struct run *run = item->type == MESSAGE_DELTA_MAP ? &driver->runs[item->run] : NULL;
         size_t size = item->size + (run && !run->lanes ? RUN_HEADER_BYTES : 0U);
         if (!can_afford(tick, promised + size)) {
-            if (!send_chosen(tick) || (run && !can_afford(tick, RUN_HEADER_BYTES + item->size)))
+            if (!send_chosen(tick) || run)
                 return false;
             promised = 0;
         }

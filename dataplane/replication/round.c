@@ -64,9 +64,7 @@ static struct block *block_from(const struct tick *tick, bool fronts, uint32_t *
 {
     const struct channels *channels = &tick->recipient->channels;
     if (fronts)
-        return *number < MAX_FRONTS && channels->front_ids[*number]
-                   ? pool_block(&tick->driver->blocks, channels->front_ids[*number])
-                   : NULL;
+        return front_at(tick, *number);
     *number = channels_next(channels, channels->crowds, true, *number);
     return *number < channels->block_count ? tick_block(tick, *number) : NULL;
 }

@@ -52,6 +52,8 @@ struct sighting {
 /* Has the channels stay, linger or close. */
 void scan_follow(struct tick *tick, struct block *block, struct sighting sighting);
 
-/* For an actor that was found so: whether it passes rule 0, and a new channel for it or none. */
+/* For an actor that was found so: whether it passes rule 0. */
 bool scan_admits(const struct tick *tick, uint32_t actor, uint8_t how);
-struct channel scan_open(struct tick *tick, uint32_t actor, uint8_t how);
+
+/* False if there is no room. An urgent one does not wait for its turn in a crowd. */
+bool scan_open(struct tick *tick, uint32_t actor, uint8_t how, bool is_urgent);

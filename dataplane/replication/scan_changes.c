@@ -123,10 +123,7 @@ static void reconsider(struct tick *tick, uint32_t actor, bool stirred)
     } else if (how && scan_admits(tick, actor, (uint8_t)how)) {
         /* One that must wait for a close, or for room, is left to whole scans. */
         prefetch(snapshot_actor(tick->snapshot, actor));
-        channel = block ? (struct channel){0} : scan_open(tick, actor, (uint8_t)how);
-        recipient->must_scan |= !channel.block;
-        if (channel.block && !block_is_ordinary(channel.block) && recipient->crowd.is_short)
-            crowd_upset(tick, channel.block, channel.lane);
+        recipient->must_scan |= block || !scan_open(tick, actor, (uint8_t)how, true);
     }
 }
 

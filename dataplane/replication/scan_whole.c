@@ -62,7 +62,7 @@ static uint32_t open_channels(struct tick *tick, uint32_t *actors, uint32_t coun
         if (i + NEWCOMERS_AHEAD < count)
             channels_prefetch(&tick->recipient->channels, &driver->blocks,
                               actors[i + NEWCOMERS_AHEAD]);
-        opened += scan_open(tick, actors[i], driver->marks[actors[i]]).block != NULL;
+        opened += scan_open(tick, actors[i], driver->marks[actors[i]], count <= BLOCK_SLOTS);
     }
     counter_add(driver->counters, COUNTER_CHANNELS_REFUSED, count - opened);
     return opened;

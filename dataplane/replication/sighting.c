@@ -40,7 +40,7 @@ bool scan_admits(const struct tick *tick, uint32_t actor, uint8_t how)
                           how >> MARK_NEAR_BIT & 1);
 }
 
-struct channel scan_open(struct tick *tick, uint32_t actor, uint8_t how)
+bool scan_open(struct tick *tick, uint32_t actor, uint8_t how, bool is_urgent)
 {
     struct driver *driver = tick->driver;
     const struct entry *entry = snapshot_entry(tick->snapshot, actor);
@@ -52,9 +52,11 @@ struct channel scan_open(struct tick *tick, uint32_t actor, uint8_t how)
     struct channel channel =
         channel_open(&tick->recipient->channels, &driver->blocks, kind, actor,
                      tick->snapshot->frame, tick->now_ms - driver->spawn_wait_ms);
-    if (LIKELY(channel.block)) {
-        channel.block->near |= (uint64_t)(how >> MARK_NEAR_BIT & 1) << channel.lane;
-        channel.block->resting |= (uint64_t)rests << channel.lane;
-    }
-    return channel;
+    if (UNLIKELY(!channel.block))
+        return false;
+    channel.block->near |= (uint64_t)(how >> MARK_NEAR_BIT & 1) << channel.lane;
+    channel.block->resting |= (uint64_t)rests << channel.lane;
+    if (!block_is_ordinary(channel.block) && is_urgent && tick->recipient->crowd.is_short)
+        crowd_upset(tick, channel.block, channel.lane);
+    return true;
 }

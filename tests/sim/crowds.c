@@ -187,6 +187,44 @@ Test(crowds, ordinary_actors_that_would_fill_the_budget_take_turns_with_the_roun
         cr_assert_gt(game_seen(ann, crowd[i], HEALTH), i < NEAREST ? step - 1 : began + SECOND);
 }
 
+Test(crowds, the_nearest_do_not_shut_out_the_rest_when_they_alone_fill_the_budget)
+{
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_RATE, 8000);
+    play(SECOND);
+    hide_from(crowd[1500], ann, true);
+    play(9);
+    cr_assert_null(game_replica(ann, crowd[1500]));
+    play(2 * SECOND);
+    uint32_t of_the_rest = 0;
+    for (uint32_t i = NEAREST; i < CROWD; i++)
+        of_the_rest += updates_of(crowd[i]);
+    cr_assert_gt(of_the_rest, ann->event_count / 10);
+    cr_assert_lt(of_the_rest, ann->event_count / 2);
+}
+
+Test(crowds, actors_that_a_client_may_not_have_take_no_place_among_its_nearest)
+{
+    for (uint32_t i = 0; i < NEAREST; i++)
+        hide_from(crowd[i], ann, true);
+    play(SECOND);
+    play(SECOND);
+    for (uint32_t i = NEAREST; i < 2 * NEAREST - 5; i++)
+        cr_assert_eq(updates_of(crowd[i]), SECOND, "number %u", i);
+}
+
+Test(crowds, a_fast_actor_elsewhere_causes_no_whole_scan_and_is_seen_when_it_flies_by)
+{
+    throng_actor shot = game_spawn(rig, plain, -600, 0);
+    uint64_t whole_scans = rig_counter(rig, COUNTER_WHOLE_SCANS);
+    game_view(ann, 5, 0);
+    for (int frame = 1; frame <= 60; frame++) {
+        game_move(rig, shot, -600 + 9.5 * frame, 0);
+        play(1);
+    }
+    cr_assert_not_null(game_replica(ann, shot));
+    cr_assert_eq(rig_counter(rig, COUNTER_WHOLE_SCANS), whole_scans);
+}
+
 Test(crowds, a_viewer_that_leaves_and_comes_back_gets_everybody_again)
 {
     for (int visit = 0; visit < 2; visit++) {

@@ -200,7 +200,8 @@ void space_move(struct space *space, struct edit edit, const struct filing *to, 
     bool is_placed = level < LEVEL_EVERYWHERE;
     float step_squared = is_placed ? place_distance_squared(&edit.entry->place, &to->place) : 0;
     bool jumps = is_ruled || lodging->level != level || !(step_squared <= space->teleport_squared);
-    if (UNLIKELY(jumps))
+    bool strides = jumps || space_is_stride(step_squared, to->reach * to->reach);
+    if (UNLIKELY(strides))
         stir(space, edit);
     else if (step_squared > space->longest_step_squared)
         space->longest_step_squared = step_squared;
@@ -216,10 +217,10 @@ void space_move(struct space *space, struct edit edit, const struct filing *to, 
         mover->crowd = (uint16_t)(edit.entry->actor->cls->index + 1);
     file(edit.entry, to, mover, false);
     space->unsorted |= bit_at(level);
-    if (UNLIKELY(jumps) && level != LEVEL_NOWHERE) {
+    if (UNLIKELY(strides))
         stir(space, edit);
+    if (UNLIKELY(jumps) && level != LEVEL_NOWHERE)
         alert(space, resting_cell(space, level, mover));
-    }
     if (UNLIKELY(is_ruled))
         rule(space, edit);
 }

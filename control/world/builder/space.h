@@ -70,14 +70,22 @@ void space_remove(struct space *space, struct edit edit);
 void space_move(struct space *space, struct edit edit, const struct filing *to, bool is_ruled,
                 uint64_t now_us);
 
-/* The same, if all that is new is that a mover with a place of its own took a step. Else false. */
+/* A step of over a 64th of the reach is told as a stir, or it would widen every viewer's rim. */
+static inline bool space_is_stride(float step_squared, float reach_squared)
+{
+    return step_squared * (64 * 64) > reach_squared;
+}
+
+/* The same, if all that is new is that a mover with a place of its own took a short step. Else
+ * false. */
 static inline bool space_step(struct space *space, struct edit edit, struct place to,
                               uint64_t now_us)
 {
     struct lodging lodging = space->lodgings[edit.index];
     float step_squared = place_distance_squared(&edit.entry->place, &to);
     if (UNLIKELY(!lodging.moving || lodging.level >= LEVEL_EVERYWHERE ||
-                 !(step_squared <= space->teleport_squared)))
+                 !(step_squared <= space->teleport_squared) ||
+                 space_is_stride(step_squared, edit.entry->reach_squared)))
         return false;
     struct mover *mover = &space->movers[lodging.level].items[lodging.spot];
     if (step_squared > space->longest_step_squared)
