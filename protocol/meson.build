@@ -24,6 +24,7 @@ protocol_sources = files(
   'schema/nested.c',
   'schema/property.c',
   'schema/record.c',
+  'schema/record_read.c',
   'schema/settings.c',
   'schema/value.c',
   'reason.c',

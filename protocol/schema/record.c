@@ -1,28 +1,14 @@
-#include "protocol/schema/record.h"
+/* Measuring changes, and writing records. */
+#include "protocol/schema/record_format.h"
 
 enum {
-    WIDTH_CODE_BITS = 4,
-    WHOLE_LANE = 15,
     /* A step beyond every width. Larger ones count as this, so that readings do not lap. */
-    LONGEST_STEP = 1 << 22,
+    LONGEST_STEP = 1 << 22
 };
-
-/* The number of low bits that each code stands for. */
-static const uint8_t widths[] = {0, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14, 16, 20, 64};
 
 /* The code for a distance of so many bits. The direction takes one more. */
 static const uint8_t codes[33] = {
     0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 12, 13, 13, 14, 14, 14, 14, [20 ... 32] = WHOLE_LANE};
-
-static uint64_t lane_at(const uint8_t *stored, size_t lane, size_t lane_bytes)
-{
-    return load_uint(stored + lane * lane_bytes, lane_bytes);
-}
-
-static unsigned width_of(const struct property *property, uint64_t code)
-{
-    return (unsigned)min_u64(widths[code], property->lane_bits);
-}
 
 /* Measuring ------------------------------------------------------------------------------------*/
 
@@ -237,75 +223,6 @@ uint8_t *record_advance(const struct section *section, const uint8_t *before, co
     return write_one_group(section, (struct course){before, after, gauges_then, gauges_now}, out);
 }
 
-/* Reading --------------------------------------------------------------------------------------*/
-
-static inline bool read_whole(const struct property *property, uint8_t *state, struct reader *in)
-{
-    const uint8_t *stored = property_read(property, in);
-    if (stored)
-        property_copy(property, state + property->offset, stored);
-    return stored;
-}
-
-bool record_read_full(const struct section *section, uint8_t *state, struct reader *in)
-{
-    for (size_t i = 0; i < section->count; i++)
-        if (!read_whole(section->properties[i], state, in))
-            return false;
-    return true;
-}
-
-/* Moves each lane to the nearest value that ends in the bits read. */
-static void read_low_bits(struct bit_reader *in, const struct property *property, uint8_t *stored,
-                          size_t lanes)
-{
-    unsigned width = width_of(property, read_bits(in, WIDTH_CODE_BITS));
-    for (size_t lane = 0; width && lane < lanes; lane++) {
-        uint64_t held = load_uint(stored, property->lane_bytes), sign = bit_at(width - 1);
-        uint64_t step = (((read_bits(in, width) - held) & low_bits(width)) ^ sign) - sign;
-        stored =
-            put_uint(stored, (held + step) & low_bits(property->lane_bits), property->lane_bytes);
-    }
-}
-
-static bool read_change(struct bit_reader *in, const struct property *property, uint8_t *stored)
-{
-    uint8_t *at = stored;
-    if (property->low_bits && property->lanes == 3) {
-        read_low_bits(in, property, stored, 2);
-        read_low_bits(in, property, stored + 2UL * property->lane_bytes, 1);
-    } else if (property->low_bits) {
-        read_low_bits(in, property, stored, 1);
-    } else if (property->lanes) {
-        for (size_t lane = 0; lane < property->lanes; lane++)
-            at = put_uint(at, read_bits(in, property->lane_bits), property->lane_bytes);
-    } else {
-        uint64_t size = read_bits(in, property->lane_bytes * 8U);
-        if (size > property->span)
-            return false;
-        for (at = put_uint(at, size, property->lane_bytes); size; size--)
-            at = put_u8(at, (uint8_t)read_bits(in, 8));
-    }
-    return !property->checked || property_holds(property, stored);
-}
-
-bool record_read_delta(const struct section *section, uint8_t *state, struct reader *in)
-{
-    struct bit_reader bits = {.bytes = in};
-    for (size_t first = 0; first < section->count; first += GROUP_PROPERTIES) {
-        const struct property **group = section->properties + first;
-        if (section->count > GROUP_PROPERTIES && !read_bits(&bits, 1))
-            continue;
-        unsigned count = (unsigned)min_u64(section->count - first, GROUP_PROPERTIES);
-        FOR_EACH_BIT (i, read_bits(&bits, count))
-            if (!read_change(&bits, group[i], state + group[i]->offset))
-                reader_fail(in);
-    }
-    return !in->failed;
-}
-
-/* Differences ----------------------------------------------------------------------------------*/
-
 uint8_t *record_write_difference(const struct section *section, const uint8_t *full,
                                  const uint8_t *base, uint8_t *out)
 {
@@ -320,19 +237,4 @@ uint8_t *record_write_difference(const struct section *section, const uint8_t *f
         full += property_size(property, full);
     }
     return out;
-}
-
-bool record_read_difference(const struct section *section, uint8_t *state, struct reader *in)
-{
-    size_t size = (section->count + 7U) / 8;
-    const uint8_t *differing = read_span(in, size);
-    for (size_t i = 0; !in->failed && i < size * 8; i++) {
-        if (!(differing[i / 8] >> i % 8 & 1))
-            continue;
-        if (i < section->count)
-            read_whole(section->properties[i], state, in);
-        else
-            reader_fail(in);
-    }
-    return !in->failed;
 }
