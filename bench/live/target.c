@@ -14,6 +14,7 @@
 #include "bench/swarm/lan.h"
 #include "control/admin/client.h"
 #include "control/daemon/config.h"
+#include "protocol/traits.h"
 
 #define DAEMON "throngd"
 #define KEY_NAME "key"
@@ -101,6 +102,8 @@ static void add_flags(struct launch *launch, const struct options *options)
     add(launch, "--tick-hz=%u", options->tick_hz);
     add(launch, "--max-connections=%u", options_connections(options));
     add(launch, "--max-actors=%u", options_actors(options));
+    /* The check cannot tell a slow start, which a busy machine draws out, from a fault. */
+    add(launch, "--initial-bytes-per-s=%d", HIGHEST_RATE_BYTES_PER_S);
     add(launch, "--crowd-channels-per-connection=%u", options->scene.crowd_channels_per_connection);
     if (options->scene.channels_per_connection)
         add(launch, "--channels-per-connection=%u", options->scene.channels_per_connection);

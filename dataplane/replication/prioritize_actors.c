@@ -77,15 +77,24 @@ static bool all_fits(const struct tick *tick)
            slips <= flight_room(&tick->recipient->flight, &tick->driver->slips);
 }
 
-/* Each run is left empty, for the lanes that are chosen. A lane counts as its run's mean size. */
+/* Never too little: what was chosen must fit, or the last lanes would always be the ones left. */
+static uint16_t delta_size_at_most(const struct tick *tick, const struct block *block,
+                                   uint64_t lane)
+{
+    const struct brief *brief = snapshot_brief(tick->snapshot, block->actors[lane]);
+    uint32_t behind = brief->version - shared_get(&block->acked, block->own_acked, lane);
+    return brief->reach >= behind ? brief->delta_size : BRIEF_DELTA_BYTES;
+}
+
+/* Each run is left empty, for the lanes that are chosen. */
 static void break_up_runs(struct tick *tick)
 {
     for (uint32_t i = 0; i < tick->run_count; i++) {
         struct run *run = &tick->driver->runs[i];
-        uint16_t size = (uint16_t)(run->size / count_bits(run->lanes) + 1);
         FOR_EACH_BIT (lane, run->lanes)
-            tick->driver->items[tick->item_count++] = (struct item){
-                run->block, size, (uint8_t)lane, MESSAGE_DELTA_MAP, .run = (uint16_t)i};
+            tick->driver->items[tick->item_count++] =
+                (struct item){run->block, delta_size_at_most(tick, run->block, lane), (uint8_t)lane,
+                              MESSAGE_DELTA_MAP, .run = (uint16_t)i};
         run->lanes = 0;
     }
 }

@@ -46,7 +46,7 @@ static bool send_ranked(struct tick *tick)
     for (uint32_t i = 0; i < tick->item_count; i++) {
         const struct item *item = &driver->items[(uint32_t)tick->order[i]];
         struct run *run = item->type == MESSAGE_DELTA_MAP ? &driver->runs[item->run] : NULL;
-        size_t size = item->size + (run && !run->lanes ? RUN_HEADER_BYTES : 0U);
+        size_t size = item->size + (run && !run->lanes ? LEAST_RUN_BYTES : 0U);
         if (!can_afford(tick, promised + size)) {
             if (!send_chosen(tick) || run)
                 return false;

@@ -46,12 +46,11 @@ bool send_properties(struct tick *tick, const struct run *run)
 static size_t room_for_a_run(const struct tick *tick)
 {
     const struct parcel *parcel = &tick->driver->parcel;
-    size_t least = RUN_HEADER_BYTES + FRONT_SLOT_BYTES + BRIEF_DELTA_BYTES;
-    if (parcel_has_room(parcel, least))
+    if (parcel_has_room(parcel, LEAST_RUN_BYTES))
         return (size_t)(parcel->end - parcel->at) - RUN_HEADER_BYTES;
     size_t credit = parcel_credit(tick);
     size_t overhead = parcel_overhead(tick) + tag_size(tick->snapshot->frame);
-    if (credit < overhead + (parcel->packet ? LEAST_FURTHER_BYTES : least))
+    if (credit < overhead + (parcel->packet ? LEAST_FURTHER_BYTES : LEAST_RUN_BYTES))
         return 0;
     return min_u64(credit - overhead, PARCEL_BYTES) - RUN_HEADER_BYTES;
 }

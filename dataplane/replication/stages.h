@@ -152,4 +152,5 @@ bool send_deltas(struct tick *tick, struct block *block, uint64_t *lanes, uint64
 enum {
     RUN_HEADER_BYTES = 2 + sizeof(uint64_t),
     FRONT_SLOT_BYTES = sizeof(uint16_t),
+    LEAST_RUN_BYTES = RUN_HEADER_BYTES + FRONT_SLOT_BYTES + BRIEF_DELTA_BYTES, /* of room */
 };
