@@ -15,6 +15,7 @@ patience_s=30 # a bound for a loaded machine; nothing waits this long and passes
 # Commands that the daemon and the watchers are started through. Each must end in an exec.
 daemon_host=()
 watcher_host=()
+nats_starts=0
 
 fail() {
     echo "failed: $*" >&2
@@ -114,6 +115,43 @@ status_of() {
 # status_is CONDITION: for `eventually status_is '.connections == 2'`.
 status_is() {
     [[ $(status_of "$1") == true ]]
+}
+
+# NATS ---------------------------------------------------------------------------------------------
+
+nats_is_ready() {
+    has_ended "$nats" && fail "nats-server has exited"
+    grep -qs 'Server is ready' "$1"
+}
+
+# launch_nats PORT [LINE...]. Debian has the program in a directory that is only on root's PATH.
+launch_nats() {
+    local stem=nats-$((++nats_starts))
+    printf '%s\n' "listen: '127.0.0.1:$1'" "${@:2}" >"$stem.conf"
+    PATH=$PATH:/usr/sbin nats-server --config "$stem.conf" 2>"$stem.log" &
+    nats=$!
+    nats_log=$stem.log
+    eventually nats_is_ready "$nats_log"
+    nats_url=nats://$(sed -n 's/.*Listening for client connections on //p' "$nats_log")
+}
+
+# start_nats [LINE...]: one more, on a free port of loopback, with these lines of configuration.
+# Sets $nats to its pid, $nats_url and $nats_log.
+# shellcheck disable=SC2120
+start_nats() {
+    launch_nats -1 "$@"
+}
+
+stop_nats() {
+    kill -KILL "$nats"
+    wait "$nats" 2>/dev/null || true
+}
+
+# restart_nats [LINE...]: on the port of the last one, which it stops if that still runs.
+# shellcheck disable=SC2120
+restart_nats() {
+    has_ended "$nats" || stop_nats
+    launch_nats "${nats_url##*:}" "$@"
 }
 
 # Clients ------------------------------------------------------------------------------------------
