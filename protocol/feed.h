@@ -44,6 +44,7 @@ enum feed_type {
     FEED_COMMIT = 3,  /* operations, to the end */
     FEED_ASSET = 4,   /* a path, to the end; before the first commit with its NetGUID */
     FEED_HEARD = 5,   /* u64 bytes of whole messages, which the appliance need keep no longer */
+    FEED_WATCH = 8,   /* all the regions that it watches: see neighbours.h */
 
     /* From the appliance, which also tells a source with a name of every ASSET. */
     FEED_WELCOME = 64,   /* u16 version, u64 world id, u32 most actors, f64 tick rate */
@@ -66,6 +67,7 @@ enum feed_type {
     FEED_GREETED = 77, /* it has now been told of every client */
     FEED_RESUMED = 78, /* in place of WELCOME: u64 bytes of whole messages that were heard */
     FEED_WORLD = 79,   /* u64 the id that the world has adopted; before that commit's COMMITTED */
+    FEED_NEIGHBOURS = 84, /* see neighbours.h */
 };
 
 static inline bool feed_is_counted(enum feed_type type)
