@@ -1,5 +1,6 @@
 subdir('world')
 subdir('feed')
+subdir('cluster')
 subdir('admin')
 subdir('daemon')
 subdir('cli')

@@ -1,7 +1,8 @@
 /*
  * The bus: what appliances talk over. It is NATS in the daemon, and a seeded queue in tests.
  *
- * A message arrives whole and at most once. Any may be lost, and nobody is told.
+ * A message arrives whole and at most once. Any may be lost, and nobody is told. Those from
+ * one appliance to one subject keep their order.
  */
 #pragma once
 

@@ -58,6 +58,7 @@ enum peer_state {
     PEER_SERVING,
     PEER_DRAINING,
     PEER_SILENT, /* not heard for a second or more */
+    PEER_OUT,    /* displaced or refused, for the rest of its life */
 };
 
 struct peer_info {

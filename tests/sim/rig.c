@@ -15,10 +15,15 @@ struct rig_options rig_defaults(void)
     return options;
 }
 
+double dice_chance(uint64_t *dice)
+{
+    *dice = *dice * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (double)(*dice >> 11) * 0x1p-53;
+}
+
 double rig_chance(struct rig *rig)
 {
-    rig->dice = rig->dice * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (double)(rig->dice >> 11) * 0x1p-53;
+    return dice_chance(&rig->dice);
 }
 
 uint32_t rig_pick(struct rig *rig, uint32_t count)
@@ -123,6 +128,26 @@ struct rig *rig_create(struct rig_options options)
     return rig;
 }
 
+struct rig *rig_create_beside(struct rig *first)
+{
+    struct rig *rig = calloc(1, sizeof *rig), *last = first;
+    cr_assert_not_null(rig);
+    while (last->next && last->next != first)
+        last = last->next;
+    last->next = rig;
+    rig->next = first;
+    rig->options = first->options;
+    rig->now = first->now;
+    rig->random = random_split(&first->random);
+    rig->dice = random_u64(&rig->random);
+    rig->realm = first->realm;
+    rig->address = last->address;
+    rig->address.ip[3]++;
+    rig->feed_is_down = true;
+    rig_start_appliance(rig);
+    return rig;
+}
+
 static bool is_outcome(enum counter counter)
 {
     return counter == COUNTER_DATAGRAMS_HANDLED || strncmp(counter_name(counter), "drop_", 5) == 0;
@@ -177,10 +202,12 @@ static void poll_shards(struct rig *rig)
             shard_poll(rig->shards[i], rig->snapshot, rig->now);
 }
 
-static void advance(struct rig *rig, uint64_t us)
+static void advance_one(struct rig *rig, uint64_t us)
 {
     if (!rig->control_stalled)
         world_poll(rig->world, rig->now);
+    if (rig->take_turn)
+        rig->take_turn(rig->node);
     if (rig->taps.polled)
         rig->taps.polled(rig);
     if (!rig->control_stalled)
@@ -198,6 +225,13 @@ static void advance(struct rig *rig, uint64_t us)
     }
     rig->now.unix_s += (rig->now.us + us) / US_PER_S - rig->now.us / US_PER_S;
     rig->now.us += us;
+}
+
+static void advance(struct rig *first, uint64_t us)
+{
+    advance_one(first, us);
+    for (struct rig *rig = first->next; rig && rig != first; rig = rig->next)
+        advance_one(rig, us);
 }
 
 void rig_run_ms(struct rig *rig, uint64_t ms)

@@ -128,6 +128,9 @@ struct rig {
     struct transit *transits;
     uint32_t transit_count, transit_capacity;
     struct rig_taps taps;
+    struct rig *next;                     /* unless NULL, a ring of those that run in step */
+    struct node *node;                    /* see fleet.h */
+    void (*take_turn)(struct node *node); /* each step, after world_poll(), stalled or not */
     void *user;
 };
 
@@ -140,9 +143,12 @@ static inline uint64_t player_now_us(const struct player *player)
 
 struct rig_options rig_defaults(void);
 struct rig *rig_create(struct rig_options options);
+/* Another appliance of that realm, which runs in step. Its feed is down, and it has no server. */
+struct rig *rig_create_beside(struct rig *first);
 void rig_destroy(struct rig *rig);
 
 /* From 0 up to 1, and from 0 up to `count`. */
+double dice_chance(uint64_t *dice);
 double rig_chance(struct rig *rig);
 uint32_t rig_pick(struct rig *rig, uint32_t count);
 

@@ -1,0 +1,14 @@
+cluster_lib = static_library('cluster',
+  files(
+    'bulletins.c',
+    'cluster.c',
+    'edge.c',
+    'lane.c',
+    'offices.c',
+    'origin.c',
+    'roster.c',
+    'term.c',
+  ),
+  dependencies: [protocol, world],
+)
+cluster = declare_dependency(link_with: cluster_lib, dependencies: [protocol, world])

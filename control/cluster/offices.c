@@ -1,0 +1,17 @@
+/* Which offices an appliance has. */
+#include "control/cluster/office.h"
+
+static const struct office *const frames_offices[] = {
+    [ROLE_ORIGIN] = NULL,
+    [ROLE_EDGE] = NULL,
+};
+
+static const struct office *const clients_offices[] = {
+    [ROLE_ORIGIN] = NULL,
+    [ROLE_EDGE] = NULL,
+};
+
+struct cluster *cluster_create(const struct cluster_config *config)
+{
+    return cluster_create_with(config, frames_offices[config->role], clients_offices[config->role]);
+}
