@@ -24,6 +24,7 @@ static const char *const disconnect_names[] = {
     [THRONG_DISCONNECT_OVERFLOW] = "overflow",
     [THRONG_DISCONNECT_REFUSED] = "refused",
     [THRONG_DISCONNECT_DRAINED] = "drained",
+    [THRONG_DISCONNECT_CUT_OFF] = "cut_off",
 };
 
 static const char *const despawn_names[] = {

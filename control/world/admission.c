@@ -2,114 +2,6 @@
 
 #include <stdlib.h>
 
-#include "control/world/loaded_levels.h"
-#include "dataplane/memory.h"
-
-enum {
-    FEWEST_SPENT_SETS = 4096
-};
-
-static struct ring ring_create(uint32_t capacity)
-{
-    return (struct ring){must_have(memory_reserve(capacity + sizeof(struct mail))),
-                         .capacity = capacity};
-}
-
-static void ring_destroy(struct ring *ring)
-{
-    memory_release(ring->bytes, ring->capacity + sizeof(struct mail));
-}
-
-void admission_init(struct admission *admission, const struct capacity *capacity,
-                    struct views *views, struct upstream *upstream, struct source_events events,
-                    struct random *random)
-{
-    admission->capacity = capacity;
-    admission->views = views;
-    admission->events = events;
-    admission->upstream = upstream;
-    admission->mailboxes = must_have(memory_reserve(capacity->shards * sizeof(struct mailbox)));
-    /* Whole, since to double them in a rush of joins would hold up a frame. */
-    admission->members = must_have(memory_reserve(capacity->connections * sizeof(struct member)));
-    admission->entries = must_have(memory_reserve(capacity->connections * sizeof(struct buffer)));
-
-    struct commons *commons = &admission->commons;
-    random_fill(random, commons->secret, sizeof commons->secret);
-    admission->members_by_client.secret = views->clients_by_id.secret = commons->secret;
-    commons->spent_sets = (uint32_t)max_u64(capacity->connections, FEWEST_SPENT_SETS);
-    commons->spent = must_have(memory_reserve(commons->spent_sets * sizeof *commons->spent));
-    if (capacity->shards > 1)
-        commons->hand_overs =
-            must_have(memory_reserve(capacity->shards * sizeof *commons->hand_overs));
-    uint32_t share = capacity->connections / capacity->shards;
-    for (uint32_t shard = 0; shard < capacity->shards; shard++)
-        admission->mailboxes[shard] = (struct mailbox){
-            .to_control = ring_create(RING_BASE_BYTES + share * RING_BYTES_PER_CONNECTION),
-            .to_shard = ring_create(RING_BASE_BYTES),
-            .commons = commons,
-        };
-}
-
-void admission_destroy(struct admission *admission)
-{
-    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++) {
-        ring_destroy(&admission->mailboxes[shard].to_control);
-        ring_destroy(&admission->mailboxes[shard].to_shard);
-        free(admission->seats[shard].by_slot);
-    }
-    memory_release(admission->mailboxes, admission->capacity->shards * sizeof(struct mailbox));
-    const struct commons *commons = &admission->commons;
-    memory_release(commons->spent, commons->spent_sets * sizeof *commons->spent);
-    memory_release(commons->hand_overs, admission->capacity->shards * sizeof *commons->hand_overs);
-    buffer_free(&admission->overflow);
-    spent_tokens_destroy(&admission->spent);
-    for (uint32_t i = 0; i < admission->member_count; i++) {
-        buffer_free(&admission->entries[i]);
-        buffer_free(&admission->members[i].levels);
-    }
-    memory_release(admission->entries, admission->capacity->connections * sizeof(struct buffer));
-    memory_release(admission->members, admission->capacity->connections * sizeof(struct member));
-    map_free(&admission->members_by_client);
-}
-
-static bool try_post(struct admission *admission, const struct mail *mail)
-{
-    struct ring *ring = &admission->mailboxes[connection_id_shard(mail->connection_id)].to_shard;
-    if (!ring_has_room(ring, 0))
-        return false;
-    ring_push(ring, mail);
-    return true;
-}
-
-void admission_post(struct admission *admission, const struct mail *mail)
-{
-    if (admission->overflow.size || !try_post(admission, mail))
-        must(buffer_append(&admission->overflow, mail, sizeof *mail));
-}
-
-static void post_overflow(struct admission *admission)
-{
-    struct buffer *overflow = &admission->overflow;
-    size_t posted = 0;
-    while (posted < overflow->size && try_post(admission, (struct mail *)(overflow->data + posted)))
-        posted += sizeof(struct mail);
-    buffer_consume(overflow, posted);
-}
-
-void admission_tell_shards(struct admission *admission, struct mail mail)
-{
-    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++) {
-        mail.connection_id = connection_id_make(0, shard, 0);
-        admission_post(admission, &mail);
-    }
-}
-
-const struct member *admission_find(const struct admission *admission, uint64_t client_id)
-{
-    uint32_t index = map_get(&admission->members_by_client, client_id);
-    return index == MAP_NONE ? NULL : &admission->members[index];
-}
-
 static struct seat *seat_of(struct admission *admission, uint64_t connection_id)
 {
     struct seats *seats = &admission->seats[connection_id_shard(connection_id)];
@@ -117,212 +9,253 @@ static struct seat *seat_of(struct admission *admission, uint64_t connection_id)
     return &seats->by_slot[connection_id_slot(connection_id)];
 }
 
-static void remove_member(struct admission *admission, const struct member *member,
-                          enum throng_disconnect_reason reason)
+static struct locker *locker_of(struct admission *admission, uint64_t connection_id)
 {
-    uint32_t index = (uint32_t)(member - admission->members);
-    uint64_t client_id = member->client_id;
-    admission->events.left(admission->events.context, member, reason);
-    *seat_of(admission, member->connection_id) = (struct seat){0};
-    buffer_free(&admission->entries[index]);
-    buffer_free(&admission->members[index].levels);
-    admission->members[index] = admission->members[--admission->member_count];
-    admission->entries[index] = admission->entries[admission->member_count];
-    must(map_put(&admission->members_by_client, admission->members[index].client_id, index));
-    map_remove(&admission->members_by_client, client_id);
-    views_disconnect(admission->views, client_id);
+    struct seats *seats = &admission->seats[connection_id_shard(connection_id)];
+    MUST_GROW(seats->lockers, seats->locker_capacity, connection_id_slot(connection_id) + 1);
+    return &seats->lockers[connection_id_slot(connection_id)];
 }
 
-bool admission_dismiss(struct admission *admission, const struct dismissal *dismissal)
+/* The door ------------------------------------------------------------------------------------ */
+
+static void vacate(struct admission *admission, uint64_t connection_id,
+                   enum throng_disconnect_reason reason)
 {
-    const struct member *member = admission_find(admission, dismissal->client_id);
-    if (!member || (dismissal->connection_id && dismissal->connection_id != member->connection_id))
-        return false;
+    *seat_of(admission, connection_id) = (struct seat){0};
+    buffer_free(&locker_of(admission, connection_id)->entry);
+    if (admission->uplink)
+        admission->uplink->left(admission->uplink->context, connection_id, reason);
+}
+
+static void dismiss(void *admission, const struct dismissal *dismissal)
+{
     admission_post(admission, &(struct mail){MAIL_KICK, dismissal->reason,
-                                             .connection_id = member->connection_id,
+                                             .connection_id = dismissal->connection_id,
                                              .refusal = dismissal->refusal});
-    remove_member(admission, member, dismissal->reason);
-    return true;
+    vacate(admission, dismissal->connection_id, dismissal->reason);
 }
 
-static void expel(struct admission *admission, const struct member *member,
+static void set_paused(void *admission, uint64_t connection_id, bool is_paused)
+{
+    admission_post(admission, &(struct mail){is_paused ? MAIL_PAUSE : MAIL_UNPAUSE,
+                                             .connection_id = connection_id});
+}
+
+void admission_init(struct admission *admission, const struct capacity *capacity,
+                    struct views *views, struct upstream *upstream, struct source_events events,
+                    struct random *random)
+{
+    admission->capacity = capacity;
+    admission->upstream = upstream;
+    admission->door = (struct door){.dismiss = dismiss, .pause = set_paused, .context = admission};
+    admission->roll =
+        (struct roll){.views = views, .sequencer = upstream->sequencer, .events = events};
+    admission_open_mailboxes(admission, random);
+    roll_init(&admission->roll, capacity->connections, admission->commons.secret);
+}
+
+void admission_destroy(struct admission *admission)
+{
+    for (struct seats *seats = admission->seats; seats < admission->seats + MAX_SHARDS; seats++) {
+        for (uint32_t slot = 0; slot < seats->locker_capacity; slot++)
+            buffer_free(&seats->lockers[slot].entry);
+        free(seats->lockers);
+        free(seats->by_slot);
+    }
+    roll_destroy(&admission->roll);
+    admission_close_mailboxes(admission);
+}
+
+static void expel(struct admission *admission, uint64_t client_id,
                   enum throng_disconnect_reason reason)
 {
-    admission_dismiss(admission, &(struct dismissal){member->client_id, .reason = reason});
+    roll_dismiss(&admission->roll, &(struct dismissal){client_id, .reason = reason});
+}
+
+/* There is one. The search goes on from call to call, since edges may have most of the roll. */
+static const struct member *next_to_drain(struct admission *admission)
+{
+    const struct roll *roll = &admission->roll;
+    uint32_t *end = &admission->drain_cursor;
+    for (;; --*end) {
+        if (!*end || *end > roll->count)
+            *end = roll->count;
+        if (roll->arrivals[*end - 1].door == &admission->door)
+            return &roll->members[*end - 1];
+    }
 }
 
 /* It leaves half of a ring free, since mail that overflows stops the feeds. */
 uint32_t admission_drain_some(struct admission *admission, uint32_t most)
 {
     uint32_t count = 0;
-    for (; count < most && admission->member_count && !admission->overflow.size; count++) {
-        const struct member *last = &admission->members[admission->member_count - 1];
-        struct mailbox *mailbox = &admission->mailboxes[connection_id_shard(last->connection_id)];
+    for (; count < most && admission->door.count && !admission->overflow.size; count++) {
+        const struct member *next = next_to_drain(admission);
+        struct mailbox *mailbox = &admission->mailboxes[connection_id_shard(next->connection_id)];
         if (!ring_has_room(&mailbox->to_shard, mailbox->to_shard.capacity / 2))
             break;
-        expel(admission, last, THRONG_DISCONNECT_DRAINED);
+        expel(admission, next->client_id, THRONG_DISCONNECT_DRAINED);
     }
     return count;
 }
 
-static void add_member(struct admission *admission, const struct mail *ask)
-{
-    uint32_t index = admission->member_count++;
-    assert(admission->members && index < admission->capacity->connections);
-    admission->entries[index] = (struct buffer){0};
-    struct member *member = &admission->members[index];
-    *member =
-        (struct member){.connection_id = ask->connection_id, .client_id = ask->token.client_id};
-    *seat_of(admission, ask->connection_id) =
-        (struct seat){.connection_id = ask->connection_id, .client_id = member->client_id};
-    memcpy(member->user_data, ask->token.user_data, sizeof member->user_data);
-    must(map_put(&admission->members_by_client, ask->token.client_id, index));
-    admission->events.joined(admission->events.context, member);
-}
-
-/* Spends the token, or says why the client may not connect. */
-static const char *find_denial(struct admission *admission, const struct mail *ask, bool replaces,
-                               uint64_t now_unix_s)
-{
-    if (admission->is_draining)
-        return throng_disconnect_reason_name(THRONG_DISCONNECT_DRAINED);
-    if (!replaces && admission->member_count >= admission->capacity->connections)
-        return "full";
-    if (spent_tokens_add(&admission->spent, ask->token.mac, ask->token.expire_unix_s, now_unix_s))
-        return NULL;
-    if (ask->token.expire_unix_s <= now_unix_s)
-        return "token_expired";
-    return admission->spent.count == MAX_SPENT_TOKENS ? "too_many_tokens" : "token_spent";
-}
+/* Asks ---------------------------------------------------------------------------------------- */
 
 /* netcode's denial has no room for a reason, and a farewell has. */
-static void deny(struct admission *admission, const struct mail *ask, const char *denial)
+void admission_deny(struct admission *admission, const struct mail *ask, enum denial denial)
 {
     struct mail mail = {MAIL_DENY, .connection_id = ask->connection_id};
-    if (admission->is_draining) {
+    if (denial == DENIAL_DRAINED) {
         mail.type = MAIL_KICK;
         mail.reason = THRONG_DISCONNECT_DRAINED;
     }
     admission->joins_denied++;
     admission_post(admission, &mail);
-    admission->events.denied(admission->events.context, ask->token.client_id, denial);
+    const struct source_events *events = &admission->roll.events;
+    events->denied(events->context, ask->token.client_id, denial_name(denial));
+}
+
+static bool is_full_for(const struct admission *admission, uint64_t client_id)
+{
+    if (admission->door.count < admission->capacity->connections)
+        return false;
+    const struct member *former = roll_find(&admission->roll, client_id);
+    return !former || roll_arrival(&admission->roll, former)->door != &admission->door;
+}
+
+bool admission_consider(struct admission *admission, const struct mail *ask)
+{
+    if (locker_of(admission, ask->connection_id)->asker != ask->connection_id)
+        return false;
+    if (!admission->is_draining && !is_full_for(admission, ask->token.client_id))
+        return true;
+    admission_deny(admission, ask, admission->is_draining ? DENIAL_DRAINED : DENIAL_FULL);
+    return false;
+}
+
+bool admission_grant(struct admission *admission, const struct mail *ask, uint64_t ticket)
+{
+    const struct views *views = admission->roll.views;
+    uint64_t connection_id = ask->connection_id, client_id = ask->token.client_id;
+    commons_note_spent(&admission->commons, ask->token.mac);
+    if (!roll_enter(&admission->roll, (struct arrival){&admission->door, ticket}, connection_id,
+                    client_id, ask->token.user_data))
+        return false;
+    admission->joins++;
+    *seat_of(admission, connection_id) = (struct seat){connection_id, .client_id = client_id};
+    admission_post(admission, &(struct mail){MAIL_GRANT, .connection_id = connection_id,
+                                             .first_call = views->draft->published->call_end,
+                                             .view = views_ref(views, client_id)});
+    return true;
 }
 
 static void answer(struct admission *admission, const struct mail *ask, uint64_t now_unix_s)
 {
-    const struct member *former = admission_find(admission, ask->token.client_id);
-    const char *denial = find_denial(admission, ask, former != NULL, now_unix_s);
-    if (denial) {
-        deny(admission, ask, denial);
+    locker_of(admission, ask->connection_id)->asker = ask->connection_id;
+    if (!admission_consider(admission, ask))
+        return;
+    if (admission->uplink) {
+        admission->uplink->ask(admission->uplink->context, ask);
         return;
     }
-    if (former)
-        expel(admission, former, THRONG_DISCONNECT_REPLACED);
-    commons_note_spent(&admission->commons, ask->token.mac);
-    admission->joins++;
-    add_member(admission, ask);
-    admission_post(admission,
-                   &(struct mail){MAIL_GRANT, .connection_id = ask->connection_id,
-                                  .first_call = admission->views->draft->published->call_end,
-                                  .view = views_connect(admission->views, ask->token.client_id,
-                                                        ask->connection_id)});
+    struct petition petition = petition_of(ask);
+    enum denial denial = roll_judge(&admission->roll, &admission->door, &petition, now_unix_s);
+    if (denial)
+        admission_deny(admission, ask, denial);
+    else
+        admission_grant(admission, ask, roll_issue_ticket(&admission->roll, now_unix_s));
 }
 
-static bool take_level(struct admission *admission, const struct member *member, struct reader in)
-{
-    struct loaded_level level = {.number = read_u16(&in)};
-    uint8_t loaded = read_u8(&in);
-    level.hash = read_u64(&in);
-    const char *name = (const char *)in.at;
-    size_t size = reader_left(&in);
-    if (in.failed || level.number >= MAX_LOADED_LEVELS || loaded > 1 ||
-        !asset_check(name, size, NULL))
-        return false;
-    level.key = asset_guid(name, size);
-    loaded_levels_change(&admission->members[member - admission->members], level, loaded, name,
-                         size);
-    sequencer_load_level(admission->upstream->sequencer, member, level, loaded);
-    admission->events.level(admission->events.context, member->client_id, loaded, level.hash, name,
-                            size);
-    return true;
-}
-
-static void take_fragment(struct admission *admission, const struct member *member,
-                          const struct mail *mail)
-{
-    struct buffer *entry = &admission->entries[member - admission->members];
-    must(buffer_append(entry, mail->upstream.bytes, mail->size));
-    if (entry->size > MAX_VARINT_BYTES + 1 + MAX_CALL_BYTES) {
-        expel(admission, member, THRONG_DISCONNECT_PROTOCOL_ERROR);
-    } else if (mail->ends_entry) {
-        bool good = true;
-        if (entry->data[0])
-            upstream_call(admission->upstream, member->client_id, entry->data, entry->size, true);
-        else
-            good = take_level(admission, member, reader_of(entry->data + 1, entry->size - 1));
-        buffer_free(entry);
-        if (!good)
-            expel(admission, member, THRONG_DISCONNECT_PROTOCOL_ERROR);
-    }
-}
-
-static void take_ready(struct admission *admission, const struct member *member, uint32_t space)
-{
-    struct member *own = &admission->members[member - admission->members];
-    own->has_been_ready = true;
-    own->ready_space = space;
-    admission->events.ready(admission->events.context, member->client_id, space);
-}
+/* What members say ---------------------------------------------------------------------------- */
 
 static void take_input(struct admission *admission, struct seat *seat, const struct mail *mail)
 {
+    const struct source_events *events = &admission->roll.events;
     uint64_t lost = mail->upstream.number - seat->last_input - 1;
+    if (!admission->uplink)
+        events->input(events->context, seat->client_id, mail->upstream.number, lost,
+                      mail->upstream.bytes, mail->size);
+    else if (!admission->uplink->input(admission->uplink->context, mail, lost))
+        return;
     seat->last_input = mail->upstream.number;
-    admission->events.input(admission->events.context, seat->client_id, mail->upstream.number, lost,
-                            mail->upstream.bytes, mail->size);
 }
 
-/* Mail about a connection that control has ended already is passed over. */
+static void take_call(struct admission *admission, const struct seat *seat, uint64_t serial,
+                      uint8_t *entry, size_t size)
+{
+    struct caller caller = {seat->client_id, seat->connection_id, serial};
+    if (admission->uplink)
+        admission->uplink->call(admission->uplink->context, &caller, entry, size);
+    else
+        upstream_call(admission->upstream, caller.client_id, entry, size, serial != 0);
+}
+
+static bool take_level(struct admission *admission, const struct seat *seat, struct reader in)
+{
+    struct level_news news;
+    if (!level_news_read(in, &news))
+        return false;
+    roll_take_level(&admission->roll, roll_find(&admission->roll, seat->client_id), &news);
+    if (admission->uplink)
+        admission->uplink->level(admission->uplink->context, seat->connection_id, &news);
+    return true;
+}
+
+static void take_fragment(struct admission *admission, const struct seat *seat,
+                          const struct mail *mail)
+{
+    struct buffer *entry = &locker_of(admission, seat->connection_id)->entry;
+    must(buffer_append(entry, mail->upstream.bytes, mail->size));
+    bool good = entry->size <= MAX_CALL_ENTRY_BYTES;
+    if (good && mail->ends_entry) {
+        if (entry->data[0])
+            take_call(admission, seat, ++admission->last_serial, entry->data, entry->size);
+        else
+            good = take_level(admission, seat, reader_of(entry->data + 1, entry->size - 1));
+        buffer_free(entry);
+    }
+    if (!good)
+        expel(admission, seat->client_id, THRONG_DISCONNECT_PROTOCOL_ERROR);
+}
+
+static void take_ready(struct admission *admission, const struct seat *seat, uint32_t space)
+{
+    roll_take_ready(&admission->roll, roll_find(&admission->roll, seat->client_id), space);
+    if (admission->uplink)
+        admission->uplink->ready(admission->uplink->context, seat->connection_id, space);
+}
+
+static void take_leave(struct admission *admission, const struct seat *seat,
+                       enum throng_disconnect_reason reason)
+{
+    roll_leave(&admission->roll, roll_find(&admission->roll, seat->client_id), reason);
+    vacate(admission, seat->connection_id, reason);
+}
+
 static void hear(struct admission *admission, struct mail *mail)
 {
     struct seat *seat = seat_of(admission, mail->connection_id);
-    if (seat->connection_id != mail->connection_id)
-        return;
-    if (mail->type == MAIL_INPUT)
+    /* Control has ended it already, or it has ended while it waited for the origin. */
+    if (UNLIKELY(seat->connection_id != mail->connection_id))
+        locker_of(admission, mail->connection_id)->asker = 0;
+    else if (mail->type == MAIL_INPUT)
         take_input(admission, seat, mail);
     else if (mail->type == MAIL_CALL)
-        upstream_call(admission->upstream, seat->client_id, mail->upstream.bytes, mail->size,
-                      false);
+        take_call(admission, seat, 0, mail->upstream.bytes, mail->size);
     else if (mail->type == MAIL_FRAGMENT)
-        take_fragment(admission, admission_find(admission, seat->client_id), mail);
+        take_fragment(admission, seat, mail);
     else if (mail->type == MAIL_READY)
-        take_ready(admission, admission_find(admission, seat->client_id), mail->space);
+        take_ready(admission, seat, mail->space);
     else
-        remove_member(admission, admission_find(admission, seat->client_id), mail->reason);
-}
-
-uint64_t admission_calls_passed(const struct admission *admission)
-{
-    uint64_t passed = UINT64_MAX;
-    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++)
-        passed = min_u64(passed, atomic_load_explicit(&admission->mailboxes[shard].calls_passed,
-                                                      memory_order_acquire));
-    return passed;
-}
-
-uint64_t admission_deep_wanted(const struct admission *admission)
-{
-    uint64_t wanted = 0;
-    for (uint32_t shard = 0; shard < admission->capacity->shards; shard++)
-        wanted = max_u64(wanted, atomic_load_explicit(&admission->mailboxes[shard].deep_wanted,
-                                                      memory_order_relaxed));
-    return wanted;
+        take_leave(admission, seat, mail->reason);
 }
 
 void admission_poll(struct admission *admission, uint64_t now_unix_s)
 {
-    spent_tokens_sweep(&admission->spent, now_unix_s);
-    post_overflow(admission);
+    spent_tokens_sweep(&admission->roll.spent, now_unix_s);
+    admission_post_overflow(admission);
+    if (admission->roll.is_gathering)
+        return;
     for (uint32_t shard = 0; shard < admission->capacity->shards; shard++) {
         struct ring *ring = &admission->mailboxes[shard].to_control;
         for (uint32_t left = ring_most_mails(ring); left && !admission->overflow.size; left--) {
@@ -337,6 +270,6 @@ void admission_poll(struct admission *admission, uint64_t now_unix_s)
         }
     }
     for (uint32_t shard = 0; shard < admission->capacity->shards; shard++)
-        atomic_store_explicit(&admission->mailboxes[shard].all_connections, admission->member_count,
+        atomic_store_explicit(&admission->mailboxes[shard].all_connections, admission->door.count,
                               memory_order_relaxed);
 }

@@ -1,11 +1,10 @@
 /*
- * Admission: who is connected. Shards ask, and only control can answer, since a token is good for
- * one connection and a client id has one, whichever shard they reach.
+ * Admission: this appliance's shards, as control hears and answers them. Who is connected is in the
+ * roll, to which this is a door.
  */
 #pragma once
 
-#include "control/world/builder/views.h"
-#include "control/world/spent_tokens.h"
+#include "control/world/roll.h"
 #include "control/world/upstream.h"
 
 /* Who has a slot of a shard. It is all that an input needs. */
@@ -15,27 +14,52 @@ struct seat {
     uint64_t last_input;
 };
 
+/* The rest about a slot. */
+struct locker {
+    uint64_t asker;      /* the connection that waits for an answer, or 0 */
+    struct buffer entry; /* of its reliable stream, as far as it has come */
+};
+
 struct seats {
     struct seat *by_slot;
-    uint32_t capacity;
+    struct locker *lockers;
+    uint32_t capacity, locker_capacity;
+};
+
+/* At an edge: the way to the origin. Only `ask` may call back. */
+struct uplink {
+    /* Must lead to admission_grant() or admission_deny(). */
+    void (*ask)(void *context, const struct mail *ask);
+    /* These two are in place of the sources. An input that is not taken counts as lost. */
+    bool (*input)(void *context, const struct mail *input, uint64_t lost);
+    void (*call)(void *context, const struct caller *caller, const uint8_t *entry, size_t size);
+    /* These are besides the roll. */
+    void (*level)(void *context, uint64_t connection_id, const struct level_news *news);
+    void (*ready)(void *context, uint64_t connection_id, uint32_t space);
+    void (*left)(void *context, uint64_t connection_id, enum throng_disconnect_reason reason);
+    void *context;
 };
 
 struct admission {
     const struct capacity *capacity;
-    struct views *views;
-    struct source_events events; /* all that is about a client */
+    union {
+        struct roll roll;
+        struct {
+            struct member *members;
+            uint32_t member_count;
+        };
+    };
+    struct door door;
     struct upstream *upstream;
+    const struct uplink *uplink; /* or NULL */
     struct mailbox *mailboxes;
     struct seats seats[MAX_SHARDS];
     struct commons commons;
     struct buffer overflow; /* mail for a ring that was full; no more is read until it has gone */
-    struct spent_tokens spent;
-    struct member *members;
-    struct buffer *entries; /* each member's reliable entry, as far as it has come */
-    uint32_t member_count;
-    struct map members_by_client;
+    uint64_t last_serial;
     uint64_t joins, joins_denied;
     bool is_draining;
+    uint32_t drain_cursor; /* in the roll */
 };
 
 /* `admission` starts zeroed. */
@@ -44,20 +68,51 @@ void admission_init(struct admission *admission, const struct capacity *capacity
                     struct random *random);
 void admission_destroy(struct admission *admission);
 
+struct admission *world_admission(struct world *world);
+
 void admission_poll(struct admission *admission, uint64_t now_unix_s);
 
-/* To the shard of its connection. */
-void admission_post(struct admission *admission, const struct mail *mail);
-void admission_tell_shards(struct admission *admission, struct mail mail);
+static inline const struct member *admission_find(const struct admission *admission,
+                                                  uint64_t client_id)
+{
+    return roll_find(&admission->roll, client_id);
+}
 
-/* NULL if the client is not connected. */
-const struct member *admission_find(const struct admission *admission, uint64_t client_id);
-
-/* The member is gone at once, and its shard is told to end the connection. False if it has none. */
-bool admission_dismiss(struct admission *admission, const struct dismissal *dismissal);
+static inline bool admission_dismiss(struct admission *admission, const struct dismissal *dismissal)
+{
+    return roll_dismiss(&admission->roll, dismissal);
+}
 
 /* See world_drain_some(). */
 uint32_t admission_drain_some(struct admission *admission, uint32_t most);
+
+/* Asks ---------------------------------------------------------------------------------------- */
+
+static inline struct petition petition_of(const struct mail *ask)
+{
+    return (struct petition){ask->connection_id,
+                             ask->token.client_id,
+                             {spent_token_key(ask->token.mac), ask->token.expire_unix_s}};
+}
+
+/* False if this appliance has had to deny it, or the connection has ended. */
+bool admission_consider(struct admission *admission, const struct mail *ask);
+
+/* For one that has just been considered. False if the client has a later connection here. */
+bool admission_grant(struct admission *admission, const struct mail *ask, uint64_t ticket);
+
+/* The client goes on to the next address of its token. */
+void admission_deny(struct admission *admission, const struct mail *ask, enum denial denial);
+
+/* mailboxes.c --------------------------------------------------------------------------------- */
+
+void admission_open_mailboxes(struct admission *admission, struct random *random);
+void admission_close_mailboxes(struct admission *admission);
+
+/* To the shard of its connection. */
+void admission_post(struct admission *admission, const struct mail *mail);
+void admission_post_overflow(struct admission *admission);
+void admission_tell_shards(struct admission *admission, struct mail mail);
 
 /* The first call that some shard is not yet past. */
 uint64_t admission_calls_passed(const struct admission *admission);

@@ -1,55 +1,71 @@
 #include "control/world/loaded_levels.h"
 
 #include "control/world/heap.h"
+#include "protocol/schema/asset.h"
 
-/* In `member->levels` each is a u16 number, u64 its hash, u8 a size, its name. */
-struct named_level {
-    uint16_t number;
-    uint64_t hash;
-    uint8_t size;
-    const char *name;
-};
-
-static struct named_level read_level(struct reader *in)
+static struct level_news parse(struct reader *in, uint8_t *loaded)
 {
-    struct named_level level = {.number = read_u16(in)};
-    level.hash = read_u64(in);
-    level.size = read_u8(in);
-    level.name = (const char *)read_span(in, level.size);
-    return level;
+    struct level_news news = {.number = read_u16(in)};
+    news.loaded = *loaded = read_u8(in);
+    news.hash = read_u64(in);
+    news.name = (const char *)in->at;
+    news.size = reader_left(in);
+    return news;
 }
 
-static void drop(struct buffer *levels, uint16_t number)
+bool level_news_read(struct reader in, struct level_news *news)
 {
-    for (struct reader in = reader_of(levels->data, levels->size); reader_left(&in);) {
-        size_t start = levels->size - reader_left(&in);
-        if (read_level(&in).number == number) {
-            memmove(levels->data + start, in.at, reader_left(&in));
-            levels->size = start + reader_left(&in);
+    uint8_t loaded;
+    *news = parse(&in, &loaded);
+    return !in.failed && news->number < MAX_LOADED_LEVELS && loaded <= 1 &&
+           asset_check(news->name, news->size, NULL);
+}
+
+uint8_t *level_news_put(uint8_t *at, const struct level_news *news)
+{
+    at = put_u64(put_u8(put_u16(at, news->number), news->loaded), news->hash);
+    return put_bytes(at, news->name, news->size);
+}
+
+/* In `member->levels` each is a u16 size, and the news of its loading. */
+bool loaded_levels_next(const struct member *member, size_t *cursor, struct level_news *news)
+{
+    if (*cursor == member->levels.size)
+        return false;
+    const uint8_t *at = member->levels.data + *cursor;
+    struct reader in = reader_of(at + 2, load_uint(at, 2));
+    *cursor += 2 + reader_left(&in);
+    *news = parse(&in, &(uint8_t){0});
+    return true;
+}
+
+static void drop(struct member *member, uint16_t number)
+{
+    struct buffer *levels = &member->levels;
+    struct level_news news;
+    for (size_t start = 0, end = 0; loaded_levels_next(member, &end, &news); start = end) {
+        if (news.number == number) {
+            memmove(levels->data + start, levels->data + end, levels->size - end);
+            levels->size -= end - start;
             return;
         }
     }
 }
 
-void loaded_levels_change(struct member *member, struct loaded_level level, bool loaded,
-                          const char *name, size_t size)
+void loaded_levels_change(struct member *member, const struct level_news *news)
 {
-    if (member->levels.size)
-        drop(&member->levels, level.number);
-    if (!loaded)
+    drop(member, news->number);
+    if (!news->loaded)
         return;
-    uint8_t *at = must_have(buffer_reserve(&member->levels, 2 + 8 + 1 + size));
-    at = put_u8(put_u64(put_u16(at, level.number), level.hash), (uint8_t)size);
-    buffer_advance(&member->levels, put_bytes(at, name, size));
+    uint8_t record[2 + MAX_LEVEL_NEWS_BYTES];
+    size_t size = (size_t)(level_news_put(record + 2, news) - record);
+    put_u16(record, (uint16_t)(size - 2));
+    must(buffer_append(&member->levels, record, size));
 }
 
 void loaded_levels_tell(const struct member *member, const struct source_events *events)
 {
-    if (!member->levels.size)
-        return;
-    for (struct reader in = reader_of(member->levels.data, member->levels.size);
-         reader_left(&in);) {
-        struct named_level level = read_level(&in);
-        events->level(events->context, member->client_id, true, level.hash, level.name, level.size);
-    }
+    struct level_news news;
+    for (size_t cursor = 0; loaded_levels_next(member, &cursor, &news);)
+        events->level(events->context, member->client_id, true, news.hash, news.name, news.size);
 }

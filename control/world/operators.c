@@ -13,7 +13,7 @@ struct world_status world_status(const struct world *world)
         .frame = world->sequencer.frame_number,
         .classes = world->sequencer.class_count,
         .actors = world->sequencer.actor_count,
-        .connections = world->admission.member_count,
+        .connections = world->admission.door.count,
         .commits = world->commits,
         .commits_refused = world->commits_refused,
         .joins = world->admission.joins,
@@ -95,13 +95,19 @@ uint32_t world_actor_index(const struct world *world, uint64_t guid)
 
 uint64_t world_connection(const struct world *world, uint64_t client_id)
 {
-    const struct member *member = admission_find(&world->admission, client_id);
-    return member ? member->connection_id : 0;
+    const struct member *member = roll_find(&world->admission.roll, client_id);
+    return member && !world_client_appliance(world, client_id) ? member->connection_id : 0;
+}
+
+const char *world_client_appliance(const struct world *world, uint64_t client_id)
+{
+    const struct member *member = roll_find(&world->admission.roll, client_id);
+    return member ? roll_arrival(&world->admission.roll, member)->door->name : NULL;
 }
 
 bool world_is_connected(const struct world *world, uint64_t client_id)
 {
-    return admission_find(&world->admission, client_id);
+    return roll_find(&world->admission.roll, client_id);
 }
 
 struct explanation world_explain(const struct world *world, uint64_t client_id, uint64_t guid)
@@ -140,6 +146,35 @@ uint32_t world_drain_some(struct world *world, uint32_t most)
 
 bool world_kick(struct world *world, uint64_t client_id)
 {
-    return admission_dismiss(&world->admission,
-                             &(struct dismissal){client_id, .reason = THRONG_DISCONNECT_KICKED});
+    return world_dismiss(world, client_id, THRONG_DISCONNECT_KICKED);
+}
+
+bool world_dismiss(struct world *world, uint64_t client_id, enum throng_disconnect_reason reason)
+{
+    return roll_dismiss(&world->admission.roll, &(struct dismissal){client_id, .reason = reason});
+}
+
+uint32_t world_dismiss_own(struct world *world, enum throng_disconnect_reason reason)
+{
+    const struct roll *roll = &world->admission.roll;
+    uint32_t count = world->admission.door.count;
+    for (uint32_t index = roll->count; index--;)
+        if (roll->arrivals[index].door == &world->admission.door)
+            world_dismiss(world, roll->members[index].client_id, reason);
+    return count;
+}
+
+bool world_is_gathering(const struct world *world)
+{
+    return world->admission.roll.is_gathering;
+}
+
+struct roll *world_roll(struct world *world)
+{
+    return &world->admission.roll;
+}
+
+struct admission *world_admission(struct world *world)
+{
+    return &world->admission;
 }

@@ -39,13 +39,18 @@ void sessions_apply(struct views *views, enum entry_type type, struct reader *in
     }
     if (views_connection(views, client_id) != connection_id)
         return;
+    /* Each portrait admits an edge's clients anew, and an edit has their channels judged again. */
+    uint32_t index = views_find(views, client_id);
+    if (type == ENTRY_ADMIT && views->clients[index].written &&
+        view_session(snapshot_view(views->draft->next, index), connection_id)->admitted)
+        return;
 
     union {
         struct session session;
         uint8_t room[sizeof(struct session) + MAX_LOADED_LEVELS * sizeof level];
     } scratch;
     struct session *session = &scratch.session;
-    struct view *view = views_edit(views, views_find(views, client_id));
+    struct view *view = views_edit(views, index);
     const struct session *old = view_session(view, connection_id);
     memcpy(&scratch, old, session_size(old));
     session->made_in = view->ruled = view->version;

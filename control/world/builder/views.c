@@ -52,11 +52,11 @@ void views_release_unused(struct views *views)
     }
 }
 
-struct view_ref views_connect(struct views *views, uint64_t client_id, uint64_t connection_id)
+void views_connect(struct views *views, uint64_t client_id, uint64_t connection_id, bool is_remote)
 {
     uint32_t index = acquire(views, client_id);
     views->clients[index].connection_id = connection_id;
-    return views_ref(views, client_id);
+    views->clients[index].is_remote = is_remote;
 }
 
 void views_disconnect(struct views *views, uint64_t client_id)

@@ -25,6 +25,7 @@ struct client {
     struct watcher watchers[THRONG_MAX_VIEWERS];
     uint32_t setters[CLIENT_SETTINGS]; /* the number of the source that last set each, or 0 */
     uint32_t owned_count;
+    bool is_remote; /* that connection is on an edge */
     bool written;
     bool has_traits;
     bool under_review;
@@ -76,7 +77,7 @@ static inline struct view_ref views_ref(const struct views *views, uint64_t clie
 }
 
 /* These two are called between frames, and leave the snapshot as it is. */
-struct view_ref views_connect(struct views *views, uint64_t client_id, uint64_t connection_id);
+void views_connect(struct views *views, uint64_t client_id, uint64_t connection_id, bool is_remote);
 void views_disconnect(struct views *views, uint64_t client_id);
 
 /* At the end of a frame. */

@@ -122,6 +122,7 @@ enum throng_disconnect_reason {
     THRONG_DISCONNECT_OVERFLOW = 12, /* more reliable calls waited for it than can be kept */
     THRONG_DISCONNECT_REFUSED = 13,  /* by the simulation, which says why in words */
     THRONG_DISCONNECT_DRAINED = 14,  /* the appliance is going out of service: try another */
+    THRONG_DISCONNECT_CUT_OFF = 15,  /* it may have missed something: join again */
 };
 
 /* Why a client lost a replica. The numbers travel on the wire. */

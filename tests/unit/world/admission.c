@@ -70,15 +70,15 @@ Test(admission, four_inputs_from_every_client_can_wait_for_control)
 Test(spent_tokens, a_token_is_remembered_until_it_expires_and_is_refused_after)
 {
     struct spent_tokens tokens = {0};
-    uint8_t early[MAC_BYTES] = {1}, late[MAC_BYTES] = {2};
-    cr_assert(spent_tokens_add(&tokens, early, 100, 50));
-    cr_assert(spent_tokens_add(&tokens, late, 200, 50));
+    struct spent_token early = {1, 100}, late = {2, 200};
+    cr_assert(spent_tokens_add(&tokens, early, 50));
+    cr_assert(spent_tokens_add(&tokens, late, 50));
     spent_tokens_sweep(&tokens, 99);
-    cr_assert_not(spent_tokens_add(&tokens, early, 100, 99));
+    cr_assert_not(spent_tokens_add(&tokens, early, 99));
 
     spent_tokens_sweep(&tokens, 100);
     cr_assert_eq(tokens.count, 1);
-    cr_assert_not(spent_tokens_add(&tokens, early, 100, 100));
-    cr_assert_not(spent_tokens_add(&tokens, late, 200, 100));
+    cr_assert_not(spent_tokens_add(&tokens, early, 100));
+    cr_assert_not(spent_tokens_add(&tokens, late, 100));
     spent_tokens_destroy(&tokens);
 }
