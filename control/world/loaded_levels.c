@@ -6,7 +6,8 @@
 static struct level_news parse(struct reader *in, uint8_t *loaded)
 {
     struct level_news news = {.number = read_u16(in)};
-    news.loaded = *loaded = read_u8(in);
+    *loaded = read_u8(in);
+    news.loaded = *loaded;
     news.hash = read_u64(in);
     news.name = (const char *)in->at;
     news.size = reader_left(in);

@@ -1,5 +1,6 @@
 #include "control/world/tap/retelling.h"
 
+#include "control/world/tap/admissions.h"
 #include "control/world/tap/likeness.h"
 
 /* Values -------------------------------------------------------------------------------------- */
@@ -115,7 +116,6 @@ static void retell_asset(struct pen *pen, struct reader *in)
 static const uint8_t passed_over[] = {
     [ENTRY_PLACEMENT] = 4 + 8 + 8 + 4,
     [ENTRY_SUBOBJECT] = 4 + 4,
-    [ENTRY_ADMIT] = 8 + 8,
     [ENTRY_LEVEL] = 8 + 8 + 1 + 2 + 8 + 8,
     [ENTRY_WORLD] = 8,
     [ENTRY_TEAR_OFF] = 4,
@@ -155,6 +155,10 @@ static void retell_entry(struct retelling *retelling, struct reader *in)
         pen->out = retelling->spawns;
         retell_setting(pen, type, in);
         break;
+    case ENTRY_ADMIT:
+        pen->out = retelling->spawns;
+        admissions_retell(pen, in);
+        break;
     case ENTRY_CLASS:
         retell_class(pen, in);
         break;
@@ -163,7 +167,6 @@ static void retell_entry(struct retelling *retelling, struct reader *in)
         break;
     case ENTRY_PLACEMENT:
     case ENTRY_SUBOBJECT:
-    case ENTRY_ADMIT:
     case ENTRY_LEVEL:
     case ENTRY_WORLD:
     case ENTRY_TEAR_OFF:
