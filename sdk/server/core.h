@@ -42,6 +42,7 @@ struct throng_server {
     struct members members;
     struct watches watches;
     struct writers writers;
+    struct neighbours *neighbours;    /* NULL until the game first watches */
     struct assets assets, new_assets; /* see names.h */
 
     struct byte_queue input;

@@ -36,6 +36,7 @@ static void replace(struct annex *annex, const struct throng_class *layout, uint
     const struct property *property = &layout->properties[number];
     must(items_exchange(&annex->bulk[property->offset], property, cell, &item));
     free(item);
+    annex->revision++;
     if (sends_current(property))
         note(annex, name_of(number, false, cell));
 }

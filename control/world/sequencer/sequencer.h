@@ -36,6 +36,7 @@ struct annex {
     uint64_t level_key, level_hash; /* key 0: it is of no level */
     uint32_t placement;             /* as in struct placement */
     uint64_t considered_us;         /* of an adaptive actor */
+    uint64_t revision;              /* counts the edits of its items */
     struct indices edits;           /* the cells that no frame has yet: see cells.c */
     struct map edited;              /* the same, as a set */
     struct items bulk[];

@@ -40,6 +40,15 @@ enum throng_server_state {
     THRONG_SERVER_ENDED,     /* for good */
 };
 
+/* Why an actor is a neighbour no longer. */
+enum throng_departure {
+    THRONG_DEPARTURE_UNWATCHED, /* it or a watch has moved, or the watch was removed */
+    THRONG_DEPARTURE_DESTROYED,
+    THRONG_DEPARTURE_TORN_OFF,
+    THRONG_DEPARTURE_RECEIVED, /* it is handed to this simulation */
+    THRONG_DEPARTURE_RESET,    /* the feed has begun anew; if it is still there, it enters again */
+};
+
 /*
  * Any of these may be NULL. They run inside poll, sync, receive and cut. They may make changes and
  * commit, but not call those four or destroy the server.
@@ -87,6 +96,11 @@ struct throng_server_callbacks {
      * NetGUIDs. Handles are as they were. A NetGUID that the game kept or wrote is now wrong.
      */
     void (*renumbered)(void *user);
+    /* See <throng/neighbours.h>. A neighbour can be read in all three. */
+    void (*neighbour_entered)(void *user, uint64_t guid);
+    /* `properties` are in rising order. There are none if only its owner or traits have changed. */
+    void (*neighbour_changed)(void *user, uint64_t guid, const uint16_t *properties, size_t count);
+    void (*neighbour_left)(void *user, uint64_t guid, enum throng_departure why);
 };
 
 /* What a new process does with what the appliance has under its name. */
