@@ -84,8 +84,8 @@ void world_watch(struct world *world, const struct source_events *events)
 
 void world_tell_of_clients(const struct world *world, const struct source_events *events)
 {
-    const struct member *members = world->admission.members;
-    uint32_t count = world->admission.member_count;
+    const struct member *members = world->admission.roll.members;
+    uint32_t count = world->admission.roll.count;
     for (uint32_t i = 0; events->joined && i < count; i++)
         events->joined(events->context, &members[i]);
     for (uint32_t i = 0; events->level && i < count; i++)

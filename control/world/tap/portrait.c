@@ -1,5 +1,6 @@
 #include "control/world/tap/portrait.h"
 
+#include "control/world/tap/admissions.h"
 #include "control/world/tap/likeness.h"
 #include "protocol/base/error.h"
 
@@ -43,6 +44,8 @@ static bool paint(const struct world *world, const struct source *source, struct
     pen_whole(&pen);
     put_spawns(&pen);
     likeness_of_clients(&pen);
+    if (!source)
+        admissions_paint(&pen);
     for (uint32_t index = 0; index < sequencer->actor_end && fits(passage); index++)
         if (is_sitter(&pen, &sequencer->actors[index]))
             likeness_state(&pen, index);
