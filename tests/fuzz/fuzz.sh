@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# fuzz.sh PROGRAMS CORPUS SECONDS TARGET...: runs each in turn, and prints a line of figures for it.
+# fuzz.sh PROGRAMS CORPUS SECONDS TARGET...: runs each, and prints a line of figures for it.
 # fuzz.sh --list: names the targets. `./run fuzz` builds them and calls this.
 set -euo pipefail
 
@@ -51,8 +51,14 @@ fuzz() {
 }
 
 printf '%-13s %7s %11s %17s %9s\n' target seconds executions 'edges reached' features
-status=0
+status=0 running=()
 for target; do
-    fuzz "$target" || status=1
+    fuzz "$target" &
+    running+=($!)
+    # A timed one has the machine to itself.
+    ((seconds == 0)) || wait $! || status=1
+done
+for pid in "${running[@]}"; do
+    wait "$pid" || status=1
 done
 exit "$status"

@@ -7,5 +7,6 @@ foreach name : ['congestion', 'neighbours', 'ports', 'roaming', 'sharing']
     env: system_env,
     depends: [throng_bench, throngd, throngctl, trunk],
     timeout: 600,
+    priority: name in ['neighbours', 'ports'] ? 1 : 0, # long, and mostly waiting
   )
 endforeach
