@@ -53,10 +53,12 @@ fuzz() {
 printf '%-13s %7s %11s %17s %9s\n' target seconds executions 'edges reached' features
 status=0 running=()
 for target; do
-    fuzz "$target" &
-    running+=($!)
-    # A timed one has the machine to itself.
-    ((seconds == 0)) || wait $! || status=1
+    if ((seconds)); then
+        fuzz "$target" || status=1 # with the machine to itself
+    else
+        fuzz "$target" &
+        running+=($!)
+    fi
 done
 for pid in "${running[@]}"; do
     wait "$pid" || status=1
