@@ -79,6 +79,7 @@ struct cluster_status {
     uint64_t frames, frame_bytes; /* published or received, with all headers of ours */
     uint64_t gaps, portraits;     /* noticed; sent or applied */
     uint64_t resent_bytes, malformed, clients_cut_off;
+    uint64_t inputs_dropped; /* and unreliable calls, by an edge that could not pass them on */
 };
 
 struct cluster_status cluster_status(const struct cluster *cluster);

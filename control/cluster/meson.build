@@ -1,6 +1,10 @@
 cluster_lib = static_library('cluster',
   files(
     'bulletins.c',
+    'clients/asks.c',
+    'clients/edge.c',
+    'clients/ledger.c',
+    'clients/origin.c',
     'cluster.c',
     'edge.c',
     'lane.c',

@@ -1,4 +1,5 @@
 /* Which offices an appliance has. */
+#include "control/cluster/clients/letters.h"
 #include "control/cluster/office.h"
 
 static const struct office *const frames_offices[] = {
@@ -7,8 +8,8 @@ static const struct office *const frames_offices[] = {
 };
 
 static const struct office *const clients_offices[] = {
-    [ROLE_ORIGIN] = NULL,
-    [ROLE_EDGE] = NULL,
+    [ROLE_ORIGIN] = &origin_clients_office,
+    [ROLE_EDGE] = &edge_clients_office,
 };
 
 struct cluster *cluster_create(const struct cluster_config *config)

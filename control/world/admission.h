@@ -42,13 +42,7 @@ struct uplink {
 
 struct admission {
     const struct capacity *capacity;
-    union {
-        struct roll roll;
-        struct {
-            struct member *members;
-            uint32_t member_count;
-        };
-    };
+    struct roll roll;
     struct door door;
     struct upstream *upstream;
     const struct uplink *uplink; /* or NULL */

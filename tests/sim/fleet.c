@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "control/world/roll.h"
+
 static bool has_feed(const struct node *node)
 {
     return node == node->fleet->nodes;
@@ -27,7 +29,7 @@ static void take_turn(struct node *node)
     if (rig->control_stalled)
         return;
     bus_port_serve(node->port, rig->now);
-    if (node->wants_feed) {
+    if (node->wants_feed && !world_is_gathering(rig->world)) {
         node->wants_feed = false;
         rig_mend_feed(rig);
     }
@@ -105,7 +107,7 @@ static const struct node *find_unsettled(const struct fleet *fleet)
             progress->frame != cluster_progress(origin->cluster)->frame)
             return node;
     }
-    return origin->wants_feed ? origin : NULL;
+    return origin->wants_feed || world_is_gathering(origin->rig->world) ? origin : NULL;
 }
 
 void fleet_settle(struct fleet *fleet)
