@@ -49,7 +49,7 @@ endforeach
 
 install_headers(
   'include/throng/client.h', 'include/throng/server.h', 'include/throng/token.h',
-  'include/throng/typed.h',
+  'include/throng/neighbours.h', 'include/throng/typed.h',
   subdir: 'throng',
 )
 subdir('cmake')

@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
+#include "control/world/neighbours/neighbours.h"
 #include "control/world/tap/portrait.h"
 #include "protocol/base/error.h"
 
 enum {
-    MOST_BYTES_AWAY = 32 << 20 /* that a kept stream may grow by: 120,000 joins */
+    MOST_BYTES_AWAY = 32 << 20, /* that a kept stream may grow by: 120,000 joins */
+    LAP_BYTES = 128 << 10,      /* more than a source hears before it says so */
 };
 
 static_assert(offsetof(struct attachment, replies) == 0, "the context is both");
@@ -14,6 +16,7 @@ static_assert(offsetof(struct attachment, replies) == 0, "the context is both");
 static void on_displaced(void *context, const struct throng_error *why)
 {
     struct attachment *attachment = context;
+    world_unwatch(attachment->world, attachment->watching.source);
     if (attachment->replies.is_away) {
         replies_free(&attachment->replies);
         free(attachment);
@@ -31,6 +34,42 @@ static struct source_events events_of(struct attachment *attachment)
     return events;
 }
 
+/* Watching ------------------------------------------------------------------------------------ */
+
+/* So at most two laps are unheard, whatever else the stream carries. */
+static bool has_room_for_neighbours(void *context)
+{
+    struct attachment *attachment = context;
+    const struct outbox *outbox = &attachment->replies.outbox;
+    struct watching *watching = &attachment->watching;
+    if (watching->lap_bytes >= LAP_BYTES && outbox->heard >= watching->lap_start) {
+        watching->lap_start = watching->told_until;
+        watching->lap_bytes = 0;
+    }
+    return watching->lap_bytes < LAP_BYTES && !attachment->replies.is_away;
+}
+
+static void send_neighbours(void *context, const uint8_t *fields, size_t size)
+{
+    struct attachment *attachment = context;
+    struct outbox *outbox = &attachment->replies.outbox;
+    uint8_t *at = outbox_begin(outbox, FEED_NEIGHBOURS, size);
+    if (at)
+        put_bytes(at, fields, size);
+    attachment->watching.lap_bytes += size;
+    attachment->watching.told_until = outbox->front + byte_queue_size(&outbox->queue);
+}
+
+bool attachment_watch(struct attachment *attachment, struct reader regions,
+                      struct throng_error *error)
+{
+    static const struct neighbour_hooks hooks = {has_room_for_neighbours, send_neighbours};
+    if (!attachment->replies.outbox.is_stream)
+        return FAIL(error, THRONG_INVALID, "only a source with a name can watch");
+    attachment->watching.source = attachment->source;
+    return world_watch_regions(attachment->world, attachment->source, regions, &hooks, error);
+}
+
 /* Streams ------------------------------------------------------------------------------------- */
 
 static bool can_continue(const struct attachment *attachment, uint64_t position)
@@ -43,6 +82,8 @@ static void continue_stream(struct attachment *to, struct attachment *from, uint
     outbox_continue(&to->replies.outbox, &from->replies.outbox, position);
     to->replies.shed_inputs = from->replies.shed_inputs;
     from->replies.shed_inputs = (struct map){0};
+    to->watching = from->watching;
+    from->watching.source = NULL;
     to->has_spoken = true;
     to->heard = from->heard;
     to->declared_count = from->declared_count;
@@ -71,6 +112,7 @@ static bool keep_stream(struct attachment *attachment)
                            .on_output = on_output_while_away,
                            .context = &keeper->replies.outbox},
         .replies.is_away = true,
+        .world = attachment->world,
         .applicant = attachment->applicant,
     };
     continue_stream(keeper, attachment, outbox->heard);
@@ -82,8 +124,10 @@ static bool keep_stream(struct attachment *attachment)
 void attachment_end(struct attachment *attachment)
 {
     world_unfollow(attachment->world, &attachment->follower);
-    if (attachment->source && !keep_stream(attachment))
+    if (attachment->source && !keep_stream(attachment)) {
+        world_unwatch(attachment->world, attachment->source);
         world_detach(attachment->world, attachment->source);
+    }
     attachment->source = NULL;
 }
 

@@ -72,6 +72,8 @@ static bool take_fields(struct attachment *attachment, enum feed_type type, stru
         return take_heard(&attachment->replies.outbox, in, error);
     case FEED_ASSET:
         return world_add_asset(attachment->world, (const char *)in->at, reader_left(in), error);
+    case FEED_WATCH:
+        return attachment_watch(attachment, *in, error);
     case FEED_DECLARE:
         return take_declare(attachment, in, error);
     default:

@@ -14,7 +14,8 @@ struct world {
     struct admission admission;
     struct upstream upstream;
     struct world_tap tap;
-    struct source watcher; /* no source, but the head of their list */
+    struct lookout *lookout; /* NULL while no simulation watches: see neighbours/ */
+    struct source watcher;   /* no source, but the head of their list */
     uint32_t sources_made;
     uint64_t now_us;       /* as of the last poll or commit */
     uint64_t next_step_us; /* until then, the next commit will do */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "control/world/neighbours/neighbours.h"
 #include "control/world/parts.h"
 #include "protocol/base/error.h"
 
@@ -53,6 +54,8 @@ static void step(struct world *world, uint64_t now_us)
     const struct buffer *frame = &world->sequencer.frame;
     bool some_may_rest = now_us >= world->builder.space.next_rest_us;
     world->builder.draft.deep_wanted = admission_deep_wanted(&world->admission);
+    if (world->lookout)
+        lookout_note(world);
     if (!sequencer_make_frame(&world->sequencer, now_us, some_may_rest))
         return;
     if (world->tap.followers)
@@ -101,6 +104,8 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
     follow_up(world, source);
     if (sequencer->world_id != world_id)
         news_of_adoption(world);
+    if (world->lookout)
+        lookout_tell(world);
 
     world->commits++;
     world->now_us = world->committed_us = now_us;
@@ -124,6 +129,8 @@ void world_poll(struct world *world, struct instant now)
         step(world, now.us);
         world->next_step_us = now.us + model_tick_us(&world->config.model);
     }
+    if (world->lookout)
+        lookout_tell(world);
 }
 
 bool world_is_backed_up(const struct world *world)

@@ -2,6 +2,7 @@
 #include "protocol/base/error.h"
 #include "sdk/server/core.h"
 #include "sdk/server/encode.h"
+#include "sdk/server/neighbours.h"
 #include "sdk/server/statement.h"
 
 enum {
@@ -36,6 +37,7 @@ static uint8_t *put_heading(struct throng_server *server, uint8_t *at)
 /* Returns the size of its message. */
 static size_t queue_held(struct throng_server *server, const struct statement *statement)
 {
+    regions_send(server, statement != NULL);
     struct buffer *out = &server->stream.kept.buffer;
     uint8_t *start = out->data + out->size, *at = put_heading(server, start + FEED_HEADER_BYTES);
     if (statement)
@@ -120,6 +122,7 @@ static bool hold_commit(struct throng_server *server, struct commit_time time)
     server->consumed.held = server->consumed.delivered;
     server->commits++;
     roster_hold(&server->roster);
+    regions_hold(server);
     calls_hold(&server->calls);
     calls_hold(&server->refusals);
     server->audience_changed = false;

@@ -4,6 +4,7 @@
 #include "protocol/base/abi.h"
 #include "protocol/base/logger.h"
 #include "protocol/base/random.h"
+#include "sdk/server/neighbours.h"
 
 /* Each part that allocates for itself. An array beside a map uses the map's allocator. */
 static void share_allocator(struct throng_server *server)
@@ -84,6 +85,7 @@ enum throng_status throng_server_destroy(struct throng_server *server)
     levels_free(&server->levels);
     watches_free(&server->watches);
     writers_free(server);
+    neighbours_free(server);
     members_free(&server->members);
     assets_free(&server->assets);
     assets_free(&server->new_assets);

@@ -3,6 +3,7 @@
 #include "protocol/schema/definition.h"
 #include "sdk/server/core.h"
 #include "sdk/server/family.h"
+#include "sdk/server/neighbours.h"
 
 bool server_got_malformed(struct throng_server *server, enum feed_type type)
 {
@@ -112,6 +113,8 @@ static bool take_message(struct throng_server *server, enum feed_type type, stru
         return take_committed(server, in);
     case FEED_DESTROYED:
         return take_destroyed(server, in);
+    case FEED_NEIGHBOURS:
+        return neighbours_take(server, *in);
     case FEED_WORLD:
         return presence_take_world(server, in);
     default:

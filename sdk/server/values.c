@@ -1,10 +1,11 @@
-/* Writing and reading properties and items. These calls check all that the appliance would. */
+/* Properties, and changing items. These calls check all that the appliance would. */
 #include "protocol/base/error.h"
 #include "protocol/schema/value.h"
 #include "sdk/server/bulk.h"
 #include "sdk/server/core.h"
 #include "sdk/server/initial.h"
 #include "sdk/server/names.h"
+#include "sdk/server/neighbours.h"
 #include "sdk/server/plain.h"
 
 /* One property of one actor. */
@@ -140,7 +141,9 @@ struct throng_value throng_server_get(const struct throng_server *server, throng
     if (!server)
         return throng_value_of_kind(THRONG_KIND_NONE);
     struct target target;
-    if (!find_target(server, actor, property, &target) || target.property->key)
+    if (!find_target(server, actor, property, &target))
+        return neighbours_get(server, actor, property);
+    if (target.property->key)
         return throng_value_of_kind(THRONG_KIND_NONE);
     return value_load(target.property, draft_of(server, target));
 }
@@ -216,43 +219,4 @@ enum throng_status throng_server_clear_items(struct throng_server *server, thron
     if (good)
         bulk_clear(&server->roster, target.actor, target.property);
     return writers_end_turn(server, good);
-}
-
-size_t throng_server_item_count(const struct throng_server *server, throng_actor actor,
-                                int property)
-{
-    if (!server)
-        return 0;
-    struct target target;
-    bool found = find_target(server, actor, property, &target) && target.property->key;
-    return found ? bulk_count(target.actor, target.property) : 0;
-}
-
-bool throng_server_next_item(const struct throng_server *server, throng_actor actor, int property,
-                             uint32_t *cursor, struct throng_item *item)
-{
-    struct target target;
-    if (!server || !cursor || !find_target(server, actor, property, &target) ||
-        !target.property->key)
-        return false;
-    const struct stored_item *found = bulk_next(target.actor, target.property, cursor);
-    if (found && item)
-        *item = item_load(target.property, found);
-    return found;
-}
-
-bool throng_server_find_item(const struct throng_server *server, throng_actor actor, int property,
-                             struct throng_value key, struct throng_item *item)
-{
-    if (!server)
-        return false;
-    struct target target;
-    uint8_t stored[2 + MAX_KEY_BYTES];
-    if (!find_target(server, actor, property, &target) || !target.property->key ||
-        !value_store(target.property->key, &key, stored, NULL))
-        return false;
-    const struct stored_item *found = bulk_find(target.actor, target.property, stored);
-    if (found && item)
-        *item = item_load(target.property, found);
-    return found;
 }

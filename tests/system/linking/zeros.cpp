@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <throng/neighbours.h>
 #include <throng/token.h>
 #include <throng/typed.h>
 
