@@ -1,10 +1,10 @@
 /* Which offices an appliance has. */
 #include "control/cluster/clients/letters.h"
-#include "control/cluster/office.h"
+#include "control/cluster/frames/letters.h"
 
 static const struct office *const frames_offices[] = {
-    [ROLE_ORIGIN] = NULL,
-    [ROLE_EDGE] = NULL,
+    [ROLE_ORIGIN] = &origin_frames_office,
+    [ROLE_EDGE] = &edge_frames_office,
 };
 
 static const struct office *const clients_offices[] = {

@@ -194,7 +194,7 @@ static void attach_nameless(struct attachment *attachment)
 
 static bool attach_observer(struct attachment *attachment, struct throng_error *error)
 {
-    attachment->follower = (struct follower){send_passage, &attachment->replies.outbox, NULL};
+    attachment->follower = (struct follower){send_passage, .context = &attachment->replies.outbox};
     replies_welcome(&attachment->replies, attachment->world);
     return world_follow(attachment->world, &attachment->follower, error);
 }

@@ -3,6 +3,7 @@
 
 #include "control/world/admission.h"
 #include "control/world/builder/builder.h"
+#include "control/world/mirror.h"
 #include "control/world/sequencer/sequencer.h"
 #include "control/world/tap/tap.h"
 
@@ -14,11 +15,13 @@ struct world {
     struct admission admission;
     struct upstream upstream;
     struct world_tap tap;
+    struct mirror mirror;
     struct lookout *lookout; /* NULL while no simulation watches: see neighbours/ */
     struct source watcher;   /* no source, but the head of their list */
     uint32_t sources_made;
     uint64_t now_us;       /* as of the last poll or commit */
     uint64_t next_step_us; /* until then, the next commit will do */
+    bool owes_frame;       /* even an empty one */
     uint64_t commits, commits_refused, resumes, restores;
     uint64_t committed_us;
 };

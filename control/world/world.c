@@ -11,6 +11,7 @@ enum {
     MAX_WAITING_CALLS = MAX_CALLS_IN_COMMIT,
     /* A feed that was read just before may still bring several commits. */
     LAST_CALL = TABLE_ENTRIES - MAX_CALLS_IN_COMMIT,
+    LONGEST_LEAP = 1 << 30, /* a shard keeps 32 bits of the frames that a client has had */
 };
 
 struct world *world_create(const struct world_config *config)
@@ -52,16 +53,49 @@ struct mailbox *world_mailbox(struct world *world, uint32_t shard)
 static void step(struct world *world, uint64_t now_us)
 {
     const struct buffer *frame = &world->sequencer.frame;
-    bool some_may_rest = now_us >= world->builder.space.next_rest_us;
+    bool is_needed = world->owes_frame || now_us >= world->builder.space.next_rest_us;
     world->builder.draft.deep_wanted = admission_deep_wanted(&world->admission);
     if (world->lookout)
         lookout_note(world);
-    if (!sequencer_make_frame(&world->sequencer, now_us, some_may_rest))
+    if (!sequencer_make_frame(&world->sequencer, now_us, is_needed))
         return;
+    world->owes_frame = false;
     if (world->tap.followers)
         tap_frame(world);
     sequencer_finish_frame(&world->sequencer);
     builder_apply(&world->builder, frame->data, frame->size);
+}
+
+static void number_next_frame(struct world *world, uint64_t frame)
+{
+    uint64_t *last = &world->sequencer.frame_number;
+    if (frame > *last + LONGEST_LEAP)
+        world_dismiss_own(world, THRONG_DISCONNECT_CUT_OFF);
+    *last = max_u64(frame, *last + 1) - 1;
+    world->owes_frame = true;
+}
+
+void world_owe_frame(struct world *world)
+{
+    world->owes_frame = true;
+}
+
+void world_leap(struct world *world, uint64_t frame, uint64_t now_us)
+{
+    number_next_frame(world, frame);
+    step(world, now_us);
+}
+
+static void date_commit(struct world *world, uint64_t now_us)
+{
+    struct sequencer *sequencer = &world->sequencer;
+    if (world->mirror.source) {
+        number_next_frame(world, world->mirror.frame);
+        sequencer->timekeeper.time_us = world->mirror.time_us;
+    } else {
+        timekeeper_note(&sequencer->timekeeper, sequencer->commit_time,
+                        model_tick_us(&world->config.model), now_us);
+    }
 }
 
 /* What a commit does besides its frame, which must come first. */
@@ -98,8 +132,7 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
     if (sequencer->whole.is_stated && whole_clear_away(sequencer, source))
         step(world, now_us);
     apply_commit(sequencer, source, reader_of(operations, size));
-    timekeeper_note(&sequencer->timekeeper, sequencer->commit_time,
-                    model_tick_us(&world->config.model), now_us);
+    date_commit(world, now_us);
     step(world, now_us);
     follow_up(world, source);
     if (sequencer->world_id != world_id)
@@ -115,6 +148,12 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
     return true;
 }
 
+bool world_wants_frame(const struct world *world, uint64_t now_us)
+{
+    uint64_t due_us = min_u64(world->sequencer.next_due_us, world->builder.space.next_rest_us);
+    return now_us >= max_u64(world->owes_frame ? 0 : due_us, world->next_step_us);
+}
+
 void world_poll(struct world *world, struct instant now)
 {
     world->now_us = now.us;
@@ -124,8 +163,7 @@ void world_poll(struct world *world, struct instant now)
     heap_collect(&world->heap);
     admission_poll(&world->admission, now.unix_s);
 
-    uint64_t due_us = min_u64(world->sequencer.next_due_us, world->builder.space.next_rest_us);
-    if (now.us >= max_u64(due_us, world->next_step_us)) {
+    if (!world->mirror.source && world_wants_frame(world, now.us)) {
         step(world, now.us);
         world->next_step_us = now.us + model_tick_us(&world->config.model);
     }

@@ -49,7 +49,7 @@ static void *replace(struct draft *draft, const void *old, size_t size)
 
 void draft_begin(struct draft *draft, uint64_t frame)
 {
-    assert(frame == draft->published->frame + 1);
+    assert(frame > draft->published->frame);
     heap_collect(draft->heap);
     draft->next = replace(draft, draft->published, sizeof *draft->next);
     draft->next->frame = frame;

@@ -50,12 +50,24 @@ static void restate(struct sequencer *sequencer, struct source *source,
     actor->source = source;
     actor->handle_index = handle_index(spawn->actor);
 
-    struct restated restated = {layout->bulk_count ? cells_set_aside(actor, layout) : NULL,
-                                actor->owner, index};
-    must(buffer_append(&sequencer->whole.restated, &restated, sizeof restated));
+    if (sequencer->whole.is_stated) {
+        struct restated restated = {layout->bulk_count ? cells_set_aside(actor, layout) : NULL,
+                                    actor->owner, index};
+        must(buffer_append(&sequencer->whole.restated, &restated, sizeof restated));
+    } else {
+        rules_take_back_actor(sequencer, index); /* its items wait for the portrait */
+    }
     lifetime_reset_state(sequencer, actor);
     actor->dirty = UINT64_MAX;
     tracked_set_owner(actor, spawn->type == OPERATION_SPAWN ? spawn->client_id : THRONG_NO_CLIENT);
+}
+
+/* In a mirror, the gists of a new original claim what the last one left. */
+static bool may_restate(const struct sequencer *sequencer, uint32_t index)
+{
+    const struct tracked *actor = &sequencer->actors[index];
+    return map_get(&sequencer->whole.claims, actor->guid) & CLAIM_IS_OWN ||
+           (sequencer->inheritance.grants_all && !actor->source);
 }
 
 uint64_t claim_spawn(struct sequencer *sequencer, struct source *source,
@@ -65,7 +77,7 @@ uint64_t claim_spawn(struct sequencer *sequencer, struct source *source,
     if (index == NO_ACTOR) {
         if (inheritance_grant(sequencer, guid))
             return lifetime_begin(sequencer, source, spawn, guid);
-    } else if (map_get(&sequencer->whole.claims, guid) & CLAIM_IS_OWN) {
+    } else if (may_restate(sequencer, index)) {
         const struct tracked *actor = &sequencer->actors[index];
         if (!actor->destroyed && could_make(sequencer, source, spawn, actor)) {
             restate(sequencer, source, spawn, index);

@@ -19,6 +19,13 @@ void inheritance_begin(struct sequencer *sequencer, uint64_t highest_guid)
     leap(sequencer, 0, highest_guid);
 }
 
+/* A spawn without a claim then gets a NetGUID that none can claim. */
+void inheritance_claim_all(struct sequencer *sequencer)
+{
+    sequencer->guids_issued[false] = sequencer->guids_issued[true] = bit_at(CLAIM_BITS) / 2;
+    sequencer->inheritance.grants_all = true;
+}
+
 static bool is_inherited(const struct inheritance *inheritance, uint64_t guid)
 {
     for (uint32_t i = 0; i < inheritance->span_count; i++)
@@ -30,6 +37,8 @@ static bool is_inherited(const struct inheritance *inheritance, uint64_t guid)
 bool inheritance_grant(struct sequencer *sequencer, uint64_t guid)
 {
     const struct inheritance *inheritance = &sequencer->inheritance;
+    if (inheritance->grants_all)
+        return true;
     uint64_t issued = sequencer_highest_guid(sequencer);
     if (guid > issued && inheritance->span_count < MAX_LEAPS)
         leap(sequencer, issued + 1, max_u64(guid, sequencer->whole.highest_guid));

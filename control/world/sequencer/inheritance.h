@@ -22,12 +22,16 @@ struct inheritance {
     } spans[MAX_LEAPS]; /* that were leapt over */
     uint32_t span_count;
     struct map buried; /* a set of those in them that have ended here */
+    bool grants_all;
 };
 
 void inheritance_init(struct inheritance *inheritance, uint64_t own_world_id);
 
 /* For a world that has issued none, and adopts an id. */
 void inheritance_begin(struct sequencer *sequencer, uint64_t highest_guid);
+
+/* For a mirror, whose original alone says which NetGUIDs there are. */
+void inheritance_claim_all(struct sequencer *sequencer);
 
 /* Whether a new actor may have this NetGUID, which no actor has. The world may leap for it. */
 bool inheritance_grant(struct sequencer *sequencer, uint64_t guid);

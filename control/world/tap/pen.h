@@ -116,6 +116,16 @@ static inline void pen_close_write(struct pen *pen, struct writing writing)
         pen_close(pen, writing.at);
 }
 
+static inline void pen_core(struct pen *pen, uint32_t index, const uint8_t *state)
+{
+    const struct throng_class *layout = pen_layout(pen, index);
+    struct writing writing = pen_open_write(pen, index);
+    for (uint32_t i = 0; i < layout->property_count; i++)
+        if (!layout->properties[i].bulk)
+            pen_value(pen, &writing, layout, i, state + layout->properties[i].offset);
+    pen_close_write(pen, writing);
+}
+
 /* Writes what `state` has and `base` has not. */
 void pen_differences(struct pen *pen, uint32_t index, const uint8_t *base, const uint8_t *state);
 

@@ -53,14 +53,10 @@ static void retell_state(struct pen *pen, uint32_t index, struct reader *in)
     const struct throng_class *layout = pen_layout(pen, index);
     const uint8_t *state = read_span(in, padded_to_words(layout->state_size));
     const struct actor *shown = snapshot_actor(pen->snapshot, index);
-    if (LIKELY(shown)) {
+    if (LIKELY(shown))
         pen_differences(pen, index, actor_full_record(shown, shown->parts), state);
-        return;
-    }
-    struct writing writing = pen_open_write(pen, index);
-    for (uint32_t i = 0; i < layout->property_count; i++)
-        pen_value(pen, &writing, layout, i, state + layout->properties[i].offset);
-    pen_close_write(pen, writing);
+    else
+        pen_core(pen, index, state);
 }
 
 /* Entries ------------------------------------------------------------------------------------- */
@@ -193,21 +189,43 @@ static void retell_endings(struct pen *pen)
     }
 }
 
+static struct reader end_of(const struct buffer *buffer, size_t start)
+{
+    return buffer->data ? reader_of(buffer->data + start, buffer->size - start)
+                        : (struct reader){0};
+}
+
+static void retell_entries(struct retelling *retelling)
+{
+    const struct buffer *frame = &retelling->pen.sequencer->frame;
+    struct reader in = end_of(frame, FRAME_HEADER_BYTES);
+    while (reader_left(&in)) {
+        const uint8_t *entry = in.at;
+        size_t spawns = retelling->spawns->size, rest = retelling->rest->size;
+        retell_entry(retelling, &in);
+        if (retelling->gist)
+            gist_note(retelling->gist, &retelling->pen, entry,
+                      (struct retold){end_of(retelling->spawns, spawns),
+                                      .rest = end_of(retelling->rest, rest)});
+    }
+    assert(!in.failed);
+}
+
 void retell_frame(struct retelling *retelling)
 {
     struct pen *pen = &retelling->pen;
-    const struct buffer *frame = &pen->sequencer->frame;
-    struct reader in =
-        reader_of(frame->data + FRAME_HEADER_BYTES, frame->size - FRAME_HEADER_BYTES);
-
     retelling->initial->size = retelling->rest->size = 0;
-    while (reader_left(&in))
-        retell_entry(retelling, &in);
-    assert(!in.failed);
+    if (retelling->gist)
+        gist_begin(retelling->gist, retelling->spawns);
+    retell_entries(retelling);
 
     pen->out = retelling->spawns;
     must(buffer_append(pen->out, retelling->initial->data, retelling->initial->size));
     must(buffer_append(pen->out, retelling->rest->data, retelling->rest->size));
+    size_t endings = pen->out->size;
     retell_endings(pen);
     pen_due(pen);
+    if (retelling->gist)
+        gist_finish(retelling->gist, (struct retold){.initial = end_of(retelling->initial, 0),
+                                                     .rest = end_of(pen->out, endings)});
 }

@@ -1,7 +1,7 @@
 /* A frame's entries as operations. */
 #pragma once
 
-#include "control/world/tap/pen.h"
+#include "control/world/tap/gist.h"
 
 /*
  * A frame has an actor's spawn beside its values, and may have its initial items last. A commit
@@ -11,6 +11,7 @@ struct retelling {
     struct pen pen;
     struct buffer *spawns; /* and what is set for clients; the others are appended in the end */
     struct buffer *initial, *rest;
+    struct gist *gist; /* or NULL */
 };
 
 /* Of the sequencer's frame, which the pen's snapshot does not have yet. */

@@ -5,16 +5,21 @@
 #include "control/world/tap/portrait.h"
 #include "control/world/tap/retelling.h"
 
-bool world_follow(struct world *world, struct follower *follower, struct throng_error *error)
+void world_follow_frames(struct world *world, struct follower *follower)
 {
     struct world_tap *tap = &world->tap;
+    follower->next = tap->followers;
+    tap->followers = follower;
+    tap->was_blank = sequencer_is_blank(&world->sequencer);
+}
+
+bool world_follow(struct world *world, struct follower *follower, struct throng_error *error)
+{
     struct passage portrait = {0};
     bool good = portrait_of_world(world, &portrait, error);
     if (good) {
         follower->told(follower->context, &portrait);
-        follower->next = tap->followers;
-        tap->followers = follower;
-        tap->was_blank = sequencer_is_blank(&world->sequencer);
+        world_follow_frames(world, follower);
     }
     passage_free(&portrait);
     return good;
@@ -45,7 +50,10 @@ void tap_frame(struct world *world)
         &tap->passage.frame,
         &tap->initial,
         &tap->rest,
+        .gist = NULL,
     };
+    for (const struct follower *each = tap->followers; each; each = each->next)
+        retelling.gist = each->gist ?: retelling.gist;
     if (tap->was_blank && !sequencer_is_blank(sequencer)) {
         pen_whole(&retelling.pen);
         likeness_of_clients(&retelling.pen);

@@ -13,15 +13,21 @@
 #include "control/world/tap/passage.h"
 #include "control/world/world.h"
 
+struct gist;
+
 struct follower {
     /* The passage is lent. This must not call the world. */
     void (*told)(void *context, const struct passage *passage);
     void *context;
+    struct gist *gist; /* unless NULL, it has each frame's when that is told; for one follower */
     struct follower *next; /* the tap's */
 };
 
 /* Tells the follower of a portrait at once, and then of each frame. It fails as portraits do. */
 bool world_follow(struct world *world, struct follower *follower, struct throng_error *error);
+
+/* Tells it of each frame, for one that has its portraits made apart. */
+void world_follow_frames(struct world *world, struct follower *follower);
 
 /* Each must, before the world is destroyed. It does nothing to one that does not follow. */
 void world_unfollow(struct world *world, struct follower *follower);

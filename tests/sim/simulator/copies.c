@@ -156,7 +156,7 @@ static void come_or_go(struct copies *copies, struct copy *copy, bool is_foreign
     copies->tallies->caught_up += copy->world != NULL;
     if (!copy->world)
         copy_open(copy, copies, is_foreign);
-    copy->follower = (struct follower){take_passage, copy, NULL};
+    copy->follower = (struct follower){take_passage, .context = copy};
     require(world_follow(world, &copy->follower, NULL), "there is no portrait");
     copy_compare(copy, LIKE_THE_SNAPSHOT, 0);
     copy->follows = true;

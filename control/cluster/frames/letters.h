@@ -1,0 +1,35 @@
+/*
+ * What the frames' offices say to each other.
+ *
+ * A bulletin is a frame: u64 world id, u64 the number of the frame before, and the tap's passage.
+ * *Names* are those of simulations, each followed by a zero.
+ */
+#pragma once
+
+#include "control/cluster/office.h"
+
+enum frame_letter {
+    /*
+     * From an edge, for a portrait: u64 the number of its last frame; u64 the origin's frame after
+     * which it lacks the calls, or LACKS_NOTHING; the names that must first have restored.
+     */
+    LETTER_PORTRAIT_WANTED = FIRST_FRAME_LETTER,
+    LETTER_FRAME_WANTED, /* no fields: something at the edge waits for a frame */
+
+    /* From the origin. */
+    LETTER_PORTRAIT,    /* u64 world id, u32 a size, gists of that size, the portrait's passage */
+    LETTER_SIMULATIONS, /* names; after the term's first portrait, and whenever they change */
+};
+
+#define LACKS_NOTHING UINT64_MAX
+
+enum {
+    MAX_NAMES_BYTES = 64 << 10
+};
+
+static inline bool names_are_valid(struct reader names)
+{
+    return reader_left(&names) <= MAX_NAMES_BYTES && (!reader_left(&names) || !names.end[-1]);
+}
+
+extern const struct office origin_frames_office, edge_frames_office;
