@@ -30,11 +30,15 @@ static bool hears_origin(const struct cluster *cluster)
     return origin->life && cluster->awake_us - origin->heard_awake_us < LOYALTY_US;
 }
 
+/* One that cannot hear falls silent, so that the origin parts it and does not wait for it for ever.
+ */
 void edge_beat(struct cluster *cluster)
 {
+    if (!hears_origin(cluster))
+        return;
     if (cluster->terms[0])
         say_progress(cluster, cluster->terms[0]);
-    else if (hears_origin(cluster))
+    else
         say_hello(cluster);
 }
 

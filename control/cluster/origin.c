@@ -107,7 +107,6 @@ static bool make_way(struct term *term, const struct hello *hello)
             term_end(term, NEWS_TROUBLE, "it asks for a new term");
             return true;
         }
-        term_note_heard(term);
         welcome(term);
         return false;
     }

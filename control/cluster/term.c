@@ -111,7 +111,6 @@ static bool hear_letters(struct term *term, struct reader fields)
 {
     if (!lane_read(&term->lane, fields))
         return false;
-    term_note_heard(term);
     for (struct reader letter;
          !*term->dismissal && lane_take(&term->lane, MAX_POST_BYTES, &letter);)
         if (!deliver(term, letter))

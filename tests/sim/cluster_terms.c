@@ -75,6 +75,15 @@ Test(cluster_terms, a_silent_edge_is_parted_and_may_come_back)
     cr_assert(bag_of(edge)->partings == 1 && bag_of(origin)->meetings == 2);
 }
 
+Test(cluster_terms, an_edge_that_cannot_hear_is_parted_too)
+{
+    postbag_start(1, 1);
+    struct node *edge = &fleet->nodes[1];
+    edge->port->is_deaf = true;
+    post_letter(edge, term_up(edge), 10);
+    WITHIN_MS(21000, !term_down(edge));
+}
+
 Test(cluster_terms, neither_an_outage_nor_a_frozen_origin_counts_against_an_edge)
 {
     postbag_start(1, 1);
