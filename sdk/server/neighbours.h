@@ -1,5 +1,4 @@
-/* The regions that a server watches, and its copies of the actors in them. None is in the roster.
- */
+/* The regions that a server watches, and its copies of the actors in them, apart from its own. */
 #pragma once
 
 #include <throng/neighbours.h>

@@ -19,8 +19,7 @@ extern "C" {
 
 #define THRONG_MAX_WATCHES 64
 
-/* A box, with its faces. Bounds may be infinite; if all are, it has actors without a location too.
- */
+/* A box, with its faces. Bounds may be infinite; if all are, it has actors with no location too. */
 struct throng_region {
     uint32_t space;
     double low[3], high[3];
