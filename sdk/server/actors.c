@@ -174,7 +174,7 @@ enum throng_status throng_server_tear_off(struct throng_server *server, throng_a
         return THRONG_INVALID;
     const struct roster_actor *root = roster_find_living(&server->roster, actor);
     for (const struct roster_actor *at = root; at; at = family_next(root, at))
-        if (!(roster_changes(at) & CHANGE_DESTROY) && !watches_poll_actor(server, at->handle))
+        if (!(roster_changes(at) & CHANGE_DESTROY) && !bonds_poll_actor(server, at->handle))
             return server->error.status;
     return end(server, actor, CHANGE_DESTROY | CHANGE_TEAR_OFF);
 }

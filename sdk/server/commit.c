@@ -102,7 +102,7 @@ static size_t heading_bytes(const struct throng_server *server, struct commit_ti
 /* All that can fail comes first, so that releasing a commit later cannot. */
 static bool hold_commit(struct throng_server *server, struct commit_time time)
 {
-    if (!watches_poll(server))
+    if (!bonds_poll(server))
         return false;
     /* A call must not merge with a later change of who would get it. calls.c bounds this. */
     if (server->calls.held_count && server->audience_changed)

@@ -19,7 +19,7 @@ static void share_allocator(struct throng_server *server)
     server->catalogue.by_address.allocator = allocator;
     server->levels.allocator = allocator;
     server->members.by_client.allocator = allocator;
-    server->watches.by_actor.allocator = allocator;
+    server->bonds.by_actor.allocator = allocator;
     server->assets.by_guid.allocator = allocator;
     server->new_assets.by_guid.allocator = allocator;
     server->input.buffer.allocator = allocator;
@@ -83,7 +83,7 @@ enum throng_status throng_server_destroy(struct throng_server *server)
     buffer_free(&server->refusals.operations);
     catalogue_free(&server->catalogue);
     levels_free(&server->levels);
-    watches_free(&server->watches);
+    bonds_free(&server->bonds);
     writers_free(server);
     neighbours_free(server);
     members_free(&server->members);

@@ -5,6 +5,7 @@
 
 #include "protocol/base/queue.h"
 #include "protocol/schema/asset.h"
+#include "sdk/server/bonds.h"
 #include "sdk/server/calls.h"
 #include "sdk/server/catalogue.h"
 #include "sdk/server/levels.h"
@@ -14,7 +15,6 @@
 #include "sdk/server/presence.h"
 #include "sdk/server/roster.h"
 #include "sdk/server/stream.h"
-#include "sdk/server/watches.h"
 #include "sdk/server/writers.h"
 
 /* What the core asks of the socket layer. */
@@ -40,7 +40,7 @@ struct throng_server {
     struct catalogue catalogue;
     struct levels levels;
     struct members members;
-    struct watches watches;
+    struct bonds bonds;
     struct writers writers;
     struct neighbours *neighbours;    /* NULL until the game first watches */
     struct assets assets, new_assets; /* see names.h */

@@ -80,8 +80,8 @@ static const struct throng_binding *make_binding(struct throng_server *server,
     arena_free(&arena);
     if (!added)
         return NULL;
-    server->watches.bindings->model_digest = model->digest;
-    return server->watches.bindings;
+    server->bonds.bindings->model_digest = model->digest;
+    return server->bonds.bindings;
 }
 
 /* By digest: each translation unit has its own copy of a model, and a library may be unloaded. */
@@ -90,7 +90,7 @@ static const struct throng_binding *binding_of(struct throng_server *server,
 {
     if (!server || !fit_version(model, &server->error))
         return NULL;
-    const struct throng_binding *binding = server->watches.bindings;
+    const struct throng_binding *binding = server->bonds.bindings;
     while (binding && binding->model_digest != model->digest)
         binding = binding->next;
     return binding ?: make_binding(server, model);
