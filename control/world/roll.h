@@ -134,18 +134,4 @@ void roll_pause(struct roll *roll, uint64_t connection_id, bool is_paused);
 /* A reliable call has had its effect, or never will, so no edge need keep it. In any order. */
 void roll_finish_call(struct roll *roll, uint64_t connection_id, uint64_t serial);
 
-/* Through the world --------------------------------------------------------------------------- */
-
 struct roll *world_roll(struct world *world);
-
-/* No join is answered meanwhile. Greet no simulation either, or it will think its clients gone. */
-bool world_is_gathering(const struct world *world);
-
-/* The name of the edge that the client is on; NULL if it is here, or not connected. */
-const char *world_client_appliance(const struct world *world, uint64_t client_id);
-
-/* Ends the client's connection, wherever it is. False if it has none. */
-bool world_dismiss(struct world *world, uint64_t client_id, enum throng_disconnect_reason reason);
-
-/* Ends every connection of this appliance's shards, and returns how many. */
-uint32_t world_dismiss_own(struct world *world, enum throng_disconnect_reason reason);

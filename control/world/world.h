@@ -252,9 +252,10 @@ const struct snapshot *world_snapshot(const struct world *world);
 /* An actor's index in that snapshot, or NO_ACTOR. */
 uint32_t world_actor_index(const struct world *world, uint64_t guid);
 
-/* The id of the client's connection, or 0. */
+/* The id of the client's connection to this appliance's own shards, or 0. */
 uint64_t world_connection(const struct world *world, uint64_t client_id);
 
+/* At an origin, to any appliance. */
 bool world_is_connected(const struct world *world, uint64_t client_id);
 
 /* The client must be connected and the actor must exist. */
@@ -277,3 +278,18 @@ uint32_t world_drain_some(struct world *world, uint32_t most);
 
 /* Ends the client's connection. False if it has none. */
 bool world_kick(struct world *world, uint64_t client_id);
+
+/*
+ * A new origin has yet to hear who is on its edges, and answers no join. Greet no simulation
+ * meanwhile, or it will think its clients gone.
+ */
+bool world_is_gathering(const struct world *world);
+
+/* The name of the edge that the client is on; NULL if it is here, or not connected. */
+const char *world_client_appliance(const struct world *world, uint64_t client_id);
+
+/* Ends the client's connection, wherever it is. False if it has none. */
+bool world_dismiss(struct world *world, uint64_t client_id, enum throng_disconnect_reason reason);
+
+/* Ends every connection of this appliance's shards, and returns how many. */
+uint32_t world_dismiss_own(struct world *world, enum throng_disconnect_reason reason);

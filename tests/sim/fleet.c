@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "control/world/roll.h"
-
 static bool has_feed(const struct node *node)
 {
     return node == node->fleet->nodes;
