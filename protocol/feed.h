@@ -62,12 +62,13 @@ enum feed_type {
     FEED_LEVEL = 74, /* u64 client id, u8 1 if loaded or 0 if no longer, u64 its hash, its name */
     /* u64 frame, u64 its time in microseconds, operations; after their DECLAREs and ASSETs */
     FEED_FRAME = 75,
-    /* u64 its number, then as CALLED: a reliable one, to a source with a name */
+    /* u64 its number, its mark (marks.h; serial 0: none), then as CALLED: a reliable one */
     FEED_KEPT_CALL = 76,
     FEED_GREETED = 77, /* it has now been told of every client */
     FEED_RESUMED = 78, /* in place of WELCOME: u64 bytes of whole messages that were heard */
     FEED_WORLD = 79,   /* u64 the id that the world has adopted; before that commit's COMMITTED */
     FEED_NEIGHBOURS = 84, /* see neighbours.h */
+    FEED_SETTLED = 87,    /* u64: every appliance has its numbered calls up to this one */
 };
 
 static inline bool feed_is_counted(enum feed_type type)
@@ -148,7 +149,36 @@ enum feed_operation {
     OPERATION_TIME = 26,     /* u64 the source's own time for this commit, in microseconds */
     /* no fields: what the source has written of its actors waits for no update rate */
     OPERATION_DUE = 27,
+
+    /* u64 series, u64 a number: the reliable calls and lapses that follow count on from it */
+    OPERATION_NUMBER = 32,
+    OPERATION_LAPSE = 33, /* u8 enum lapse, u64 client id: for a call that cannot be made again */
+    /* u64: the calls up to this number may have gone to a former life; before the NUMBER */
+    OPERATION_REPEAT = 34,
+    OPERATION_MARK = 35, /* actor, u64 connection id, u64 serial: see marks.h */
 };
+
+/* Whose connections end, in a world that has not had the call. */
+enum lapse {
+    LAPSE_NOBODY,
+    LAPSE_OWNER,
+    LAPSE_ANYBODY,
+};
+
+enum {
+    NUMBERING_BYTES = 1 + 8 + 8,
+    LAPSE_BYTES = 1 + 1 + 8,
+};
+
+static inline uint8_t *put_number(uint8_t *at, uint64_t series, uint64_t had)
+{
+    return put_u64(put_u64(put_u8(at, OPERATION_NUMBER), series), had);
+}
+
+static inline uint8_t *put_lapse(uint8_t *at, enum lapse whose, uint64_t client_id)
+{
+    return put_u64(put_u8(put_u8(at, OPERATION_LAPSE), whose), client_id);
+}
 
 enum item_edit {
     ITEM_SET,    /* the bytes are an item: see protocol/schema/nested.h */

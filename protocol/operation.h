@@ -24,9 +24,9 @@ struct operation {
     enum feed_operation type;
     uint64_t actor;
     uint64_t client_id, connection_id;
-    uint64_t outer, level_key, world_id;
+    uint64_t outer, level_key, world_id, series;
     uint16_t class_number;
-    uint8_t which;  /* a viewer, a trait, an RPC, a property, or whether to hide */
+    uint8_t which;  /* a viewer, a trait, an RPC, a property, a lapse, or whether to hide */
     uint8_t edit;   /* enum item_edit */
     uint64_t value; /* of a trait; a placement, a hash, a space, a NetGUID, a number or a time */
     double point[4];
@@ -74,6 +74,20 @@ static inline bool operation_read_rare(struct reader *in, struct operation *oper
         operation->actor = read_u64(in);
         operation->value = read_u32(in);
         return true;
+    case OPERATION_NUMBER:
+        operation->series = read_u64(in);
+        operation->value = read_u64(in);
+        return true;
+    case OPERATION_LAPSE:
+        operation->which = read_u8(in);
+        operation->client_id = read_u64(in);
+        return true;
+    case OPERATION_MARK:
+        operation->actor = read_u64(in);
+        operation->connection_id = read_u64(in);
+        operation->value = read_u64(in);
+        return true;
+    case OPERATION_REPEAT:
     case OPERATION_CLAIM:
     case OPERATION_CONSUMED:
     case OPERATION_TIME:

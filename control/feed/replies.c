@@ -50,6 +50,11 @@ static void send_adopted(void *context, uint64_t world_id)
     replies_number(context, FEED_WORLD, world_id);
 }
 
+static void send_settled(void *context, uint64_t number)
+{
+    replies_number(context, FEED_SETTLED, number);
+}
+
 static void send_member(struct replies *replies, enum feed_type type, const struct member *member,
                         const uint8_t *rest, size_t size)
 {
@@ -79,13 +84,14 @@ static void send_called(void *context, uint64_t client_id, uint64_t handle, uint
         put_bytes(put_u8(put_u64(put_u64(at, client_id), handle), rpc), args, size);
 }
 
-static void send_kept_call(void *context, uint64_t number, uint64_t client_id, uint64_t handle,
-                           uint8_t rpc, const uint8_t *args, size_t size)
+static void send_kept_call(void *context, uint64_t number, struct mark mark, uint64_t client_id,
+                           uint64_t handle, uint8_t rpc, const uint8_t *args, size_t size)
 {
-    uint8_t *at = begin_message(context, FEED_KEPT_CALL, 8 + 8 + 8 + 1 + size);
-    if (at)
-        put_bytes(put_u8(put_u64(put_u64(put_u64(at, number), client_id), handle), rpc), args,
-                  size);
+    uint8_t *at = begin_message(context, FEED_KEPT_CALL, 8 + 8 + 8 + 8 + 8 + 1 + size);
+    if (!at)
+        return;
+    at = put_u64(put_u64(put_u64(at, number), mark.connection_id), mark.serial);
+    put_bytes(put_u8(put_u64(put_u64(at, client_id), handle), rpc), args, size);
 }
 
 /* Inputs never stop coming, so they give way before they can end a stalled simulation's feed. */
@@ -158,6 +164,7 @@ struct source_events replies_events(struct replies *replies)
         .level = send_level,
         .adopted = send_adopted,
         .kept_call = send_kept_call,
+        .settled = send_settled,
         .context = replies,
     };
 }

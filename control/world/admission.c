@@ -187,7 +187,7 @@ static void take_call(struct admission *admission, const struct seat *seat, uint
     if (admission->uplink)
         admission->uplink->call(admission->uplink->context, &caller, entry, size);
     else
-        upstream_call(admission->upstream, caller.client_id, entry, size, serial != 0);
+        upstream_call(admission->upstream, &caller, entry, size);
 }
 
 static bool take_level(struct admission *admission, const struct seat *seat, struct reader in)

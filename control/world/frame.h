@@ -41,9 +41,12 @@ enum entry_type {
     ENTRY_STATE = 18, /* u32 actor, its state padded to words: a compact class's CHANGE */
     ENTRY_WORLD = 19, /* u64 the id that the world adopts */
     /* These come last, and the calls first of them. */
-    ENTRY_CALL = 64,     /* u32 actor, u8 RPC, u32 size, its arguments */
-    ENTRY_TEAR_OFF = 65, /* u32 actor */
-    ENTRY_DESTROY = 66,  /* u32 actor */
+    ENTRY_CALL = 64, /* u32 actor, u8 RPC, u32 size, its arguments */
+    /* u64 series, u64 the number before the next call's, u8 whether that is only for edges */
+    ENTRY_NUMBER = 65,
+    ENTRY_LAPSE = 66,    /* u8 enum lapse, u64 client id */
+    ENTRY_TEAR_OFF = 67, /* u32 actor */
+    ENTRY_DESTROY = 68,  /* u32 actor */
 };
 
 enum {

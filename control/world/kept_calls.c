@@ -2,23 +2,23 @@
 
 #include <stdlib.h>
 
-#include "control/world/admission.h"
+#include "control/world/upstream.h"
 
 enum {
     DEFAULT_MOST_BYTES = 64 << 20,
     IDLE_BYTES = 1 << 20, /* an empty queue keeps no more memory than this */
 };
 
-void kept_calls_init(struct kept_calls *kept, const struct sequencer *sequencer,
-                     struct admission *admission)
+void kept_calls_init(struct kept_calls *kept, struct roll *roll)
 {
+    struct sequencer *sequencer = roll->sequencer;
     *kept = (struct kept_calls){
         .sequencer = sequencer,
-        .admission = admission,
+        .roll = roll,
         .most_bytes = sequencer->config->most_kept_bytes ?: DEFAULT_MOST_BYTES,
         /* A number from the daemon's last life must not consume calls of this one. */
         .next_number = sequencer->world_id / 4 + 1,
-        .holders_by_client.secret = admission->commons.secret,
+        .holders_by_client.secret = roll->by_client.secret,
     };
 }
 
@@ -50,20 +50,18 @@ static bool holds_too_much(const struct kept_calls *kept, const struct holder *h
             kept->bytes >= 2 * kept->most_bytes);
 }
 
-static void pause_holder(struct kept_calls *kept, struct holder *holder)
+static void pause_holder(struct kept_calls *kept, struct holder *holder, uint64_t connection_id)
 {
-    holder->paused_connection = admission_find(kept->admission, holder->client_id)->connection_id;
+    holder->paused_connection = connection_id;
     kept->paused_count++;
-    admission_post(kept->admission,
-                   &(struct mail){MAIL_PAUSE, .connection_id = holder->paused_connection});
+    roll_pause(kept->roll, connection_id, true);
 }
 
 static void unpause_holder(struct kept_calls *kept, struct holder *holder)
 {
     if (!holder->paused_connection)
         return;
-    admission_post(kept->admission,
-                   &(struct mail){MAIL_UNPAUSE, .connection_id = holder->paused_connection});
+    roll_pause(kept->roll, holder->paused_connection, false);
     holder->paused_connection = 0;
     kept->paused_count--;
 }
@@ -80,7 +78,7 @@ void kept_calls_lose_connection(struct kept_calls *kept, uint64_t client_id)
 /* It stays in its queue, but counts no longer. */
 static void release(struct kept_calls *kept, struct source *source, struct kept_call *call)
 {
-    struct holder *holder = holder_of(kept, call->client_id);
+    struct holder *holder = holder_of(kept, call->caller.client_id);
     call->guid = 0;
     source->kept_count--;
     kept->count--;
@@ -91,7 +89,7 @@ static void release(struct kept_calls *kept, struct source *source, struct kept_
     unpause_holder(kept, holder);
     *holder = kept->holders[--kept->holder_count];
     must(map_put(&kept->holders_by_client, holder->client_id, (uint32_t)(holder - kept->holders)));
-    map_remove(&kept->holders_by_client, call->client_id);
+    map_remove(&kept->holders_by_client, call->caller.client_id);
 }
 
 /* Calls --------------------------------------------------------------------------------------- */
@@ -99,6 +97,19 @@ static void release(struct kept_calls *kept, struct source *source, struct kept_
 static struct kept_call *call_at(const struct source *source, size_t offset)
 {
     return (struct kept_call *)(source->kept.buffer.data + source->kept.taken + offset);
+}
+
+/* It has run, or never will. The mark is for whoever has its actor next. */
+static void finish(struct kept_calls *kept, struct source *source, struct kept_call *call)
+{
+    struct caller caller = call->caller;
+    if (caller.serial) {
+        uint32_t index = map_get(&kept->sequencer->actors_by_guid, call->guid);
+        if (index != NO_ACTOR)
+            must(marks_raise(&kept->sequencer->marks, index, call->guid, mark_of(caller)));
+        roll_finish_call(kept->roll, caller.connection_id, caller.serial);
+    }
+    release(kept, source, call);
 }
 
 /* Takes those up to a number off the queue, and any released ones that follow. */
@@ -110,7 +121,7 @@ static void take_front(struct kept_calls *kept, struct source *source, uint64_t 
         if (call->guid && call->number > number)
             break;
         if (call->guid)
-            release(kept, source, call);
+            finish(kept, source, call);
         source->told_bytes -= min_u64(source->told_bytes, size);
         byte_queue_take(&source->kept, size);
     }
@@ -142,10 +153,10 @@ void kept_calls_tell(struct kept_calls *kept, struct source *source)
             uint8_t *args = must_have(buffer_reserve(&kept->renamed, call->size));
             memcpy(args, call + 1, call->size);
             uint64_t handle = upstream_rename(kept->sequencer, index, call->rpc, args);
-            source->events.kept_call(source->events.context, call->number, call->client_id, handle,
-                                     call->rpc, args, call->size);
+            source->events.kept_call(source->events.context, call->number, mark_of(call->caller),
+                                     call->caller.client_id, handle, call->rpc, args, call->size);
         } else if (call->guid) {
-            release(kept, source, call);
+            finish(kept, source, call);
             some_dropped = true;
         }
     }
@@ -156,7 +167,10 @@ void kept_calls_tell(struct kept_calls *kept, struct source *source)
 void kept_calls_add(struct kept_calls *kept, struct source *source, struct kept_call call,
                     const uint8_t *args)
 {
-    struct holder *holder = holder_of(kept, call.client_id);
+    struct holder *holder = holder_of(kept, call.caller.client_id);
+    const struct member *member = roll_find(kept->roll, call.caller.client_id);
+    if (!roll_arrival(kept->roll, member)->door->finish_call)
+        call.caller.serial = 0;
     call.number = kept->next_number++;
     must(buffer_append(&source->kept.buffer, &call, sizeof call));
     must(buffer_append(&source->kept.buffer, args, call.size));
@@ -165,7 +179,7 @@ void kept_calls_add(struct kept_calls *kept, struct source *source, struct kept_
     kept->bytes += sizeof call + call.size;
     holder->bytes += sizeof call + call.size;
     if (!holder->paused_connection && holds_too_much(kept, holder))
-        pause_holder(kept, holder);
+        pause_holder(kept, holder, call.caller.connection_id);
     kept_calls_tell(kept, source);
 }
 

@@ -6,18 +6,22 @@
  */
 #pragma once
 
-#include "control/world/sequencer/sequencer.h"
-
-struct admission;
+#include "control/world/roll.h"
 
 /* Its arguments follow it. */
 struct kept_call {
-    uint64_t number, client_id;
-    uint64_t guid; /* 0 once it is known that no source will hear it */
+    uint64_t number;
+    struct caller caller; /* its serial is 0 unless an edge keeps it too */
+    uint64_t guid;        /* 0 once it is known that no source will hear it */
     uint32_t size;
     uint16_t cls;
     uint8_t rpc;
 } __attribute__((packed));
+
+static inline struct mark mark_of(struct caller caller)
+{
+    return (struct mark){caller.connection_id, caller.serial};
+}
 
 /* A client id with calls that are kept. */
 struct holder {
@@ -27,8 +31,8 @@ struct holder {
 };
 
 struct kept_calls {
-    const struct sequencer *sequencer;
-    struct admission *admission;
+    struct sequencer *sequencer;
+    struct roll *roll;
     size_t most_bytes, bytes;
     uint64_t count, next_number;
     struct holder *holders;
@@ -37,8 +41,7 @@ struct kept_calls {
     struct buffer renamed; /* the arguments of the call being told */
 };
 
-void kept_calls_init(struct kept_calls *kept, const struct sequencer *sequencer,
-                     struct admission *admission);
+void kept_calls_init(struct kept_calls *kept, struct roll *roll);
 void kept_calls_destroy(struct kept_calls *kept);
 
 /* Numbers it, and tells the source if that hears calls. The client is connected. */

@@ -26,9 +26,11 @@ uint64_t upstream_rename(const struct sequencer *sequencer, uint32_t index, uint
     return actor->source->bindings[actor->handle_index].handle;
 }
 
-void upstream_call(struct upstream *upstream, uint64_t client_id, uint8_t *entry, size_t size,
-                   bool is_reliable)
+/* True if the call is kept. */
+static bool hand_on(struct upstream *upstream, const struct caller *caller, uint8_t *entry,
+                    size_t size)
 {
+    uint64_t client_id = caller->client_id;
     const struct sequencer *sequencer = upstream->sequencer;
     struct reader in = reader_of(entry, size);
     uint64_t guid = read_varint(&in);
@@ -41,16 +43,19 @@ void upstream_call(struct upstream *upstream, uint64_t client_id, uint8_t *entry
         index == NO_ACTOR ? NULL : snapshot_actor(upstream->draft->published, index);
     if (!in.failed && (!actor || actor->owner != client_id)) {
         upstream->not_owned++;
-        return;
+        return false;
     }
     if (in.failed || !call_check(actor->cls->layout, rpc, true, args, args_size, NULL)) {
         upstream->malformed++;
-        return;
+        return false;
     }
+    if (caller->serial && marks_cover(&sequencer->marks, index, guid, mark_of(*caller)))
+        return false;
     struct source *source = sequencer->actors[index].source;
-    if (source && source->name[0] && is_reliable) {
+    bool is_kept = source && source->name[0] && caller->serial;
+    if (is_kept) {
         kept_calls_add(&upstream->kept, source,
-                       (struct kept_call){.client_id = client_id,
+                       (struct kept_call){.caller = *caller,
                                           .guid = guid,
                                           .size = (uint32_t)args_size,
                                           .cls = sequencer->actors[index].cls,
@@ -61,7 +66,15 @@ void upstream_call(struct upstream *upstream, uint64_t client_id, uint8_t *entry
                               upstream_rename(sequencer, index, rpc, args), rpc, args, args_size);
     } else {
         upstream->unheard++;
-        return;
+        return false;
     }
     upstream->handed_on++;
+    return is_kept;
+}
+
+void upstream_call(struct upstream *upstream, const struct caller *caller, uint8_t *entry,
+                   size_t size)
+{
+    if (!hand_on(upstream, caller, entry, size) && caller->serial)
+        roll_finish_call(upstream->kept.roll, caller->connection_id, caller->serial);
 }

@@ -12,9 +12,12 @@ struct upstream {
     uint64_t handed_on, not_owned, malformed, unheard;
 };
 
-/* `entry` is as in a client's reliable stream, and may be overwritten. */
-void upstream_call(struct upstream *upstream, uint64_t client_id, uint8_t *entry, size_t size,
-                   bool is_reliable);
+/*
+ * `entry` is as in a client's reliable stream, and may be overwritten. A reliable call leads to one
+ * roll_finish_call(), now or when it is consumed. One that has run before does not run again.
+ */
+void upstream_call(struct upstream *upstream, const struct caller *caller, uint8_t *entry,
+                   size_t size);
 
 /* Puts a call's arguments in the words of its actor's source, and returns the actor's handle. */
 uint64_t upstream_rename(const struct sequencer *sequencer, uint32_t index, uint8_t rpc,

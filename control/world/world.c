@@ -25,7 +25,7 @@ struct world *world_create(const struct world_config *config)
     world->upstream = (struct upstream){&world->sequencer, .draft = &world->builder.draft};
     admission_init(&world->admission, &world->config.capacity, &world->builder.views,
                    &world->upstream, news_of_clients(world), random);
-    kept_calls_init(&world->upstream.kept, &world->sequencer, &world->admission);
+    kept_calls_init(&world->upstream.kept, &world->admission.roll);
     return world;
 }
 
@@ -132,6 +132,7 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
     if (sequencer->whole.is_stated && whole_clear_away(sequencer, source))
         step(world, now_us);
     apply_commit(sequencer, source, reader_of(operations, size));
+    numbering_review(world, source);
     date_commit(world, now_us);
     step(world, now_us);
     follow_up(world, source);

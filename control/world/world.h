@@ -11,6 +11,7 @@
 #include "dataplane/verdict.h"
 #include "protocol/base/buffer.h"
 #include "protocol/feed.h"
+#include "protocol/marks.h"
 #include "protocol/schema/class.h"
 
 struct world;
@@ -116,10 +117,11 @@ struct source_events {
     void (*level)(void *context, uint64_t client_id, bool loaded, uint64_t hash, const char *name,
                   size_t size);
     void (*adopted)(void *context, uint64_t world_id);
-    /* These three are for a source with a name. The second is in place of a reliable `called`. */
+    /* These four are for a source with a name. The second is in place of a reliable `called`. */
     void (*asset_added)(void *context, const char *path, size_t size);
-    void (*kept_call)(void *context, uint64_t number, uint64_t client_id, uint64_t handle,
-                      uint8_t rpc, const uint8_t *args, size_t size);
+    void (*kept_call)(void *context, uint64_t number, struct mark mark, uint64_t client_id,
+                      uint64_t handle, uint8_t rpc, const uint8_t *args, size_t size);
+    void (*settled)(void *context, uint64_t number); /* see FEED_SETTLED */
     /* The last event: the source is another's now, or forgotten. */
     void (*displaced)(void *context, const struct throng_error *why);
     /* Only for the watcher. `reason` is a word that lasts. */

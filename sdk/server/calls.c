@@ -57,9 +57,43 @@ static bool check_names(struct throng_server *server, const struct call *call,
     return true;
 }
 
-static void pin_actor(void *roster, uint64_t actor)
+static bool is_reliable(const struct call *call)
 {
-    family_pin(roster_find(roster, actor));
+    return call->actor->cls->spec.rpcs[call->rpc].reliable;
+}
+
+static bool make_room_in_backlog(struct throng_server *server, const struct call *call, size_t size)
+{
+    return !is_reliable(call) || backlog_reserve(&server->backlog, &server->roster, size) ||
+           server_lacks_memory(server);
+}
+
+static void pin(void *context, uint64_t handle)
+{
+    struct throng_server *server = context;
+    family_pin(roster_find(&server->roster, handle));
+}
+
+static void pin_until_settled(void *context, uint64_t handle)
+{
+    struct throng_server *server = context;
+    pin(server, handle);
+    backlog_need(&server->backlog, roster_find(&server->roster, handle));
+}
+
+/* Its operation is the last that waits, from `start`. */
+static void accept_call(struct throng_server *server, const struct call *call, size_t start)
+{
+    const struct throng_class *cls = call->actor->cls;
+    const struct buffer *operations = &server->calls.operations;
+    const uint8_t *operation = operations->data + start;
+    server->calls.count++;
+    if (is_reliable(call))
+        backlog_add(&server->backlog, operation, operations->size - start,
+                    cls->spec.rpcs[call->rpc].to == THRONG_RPC_OWNER);
+    void (*keep)(void *, uint64_t) = is_reliable(call) ? pin_until_settled : pin;
+    keep(server, call->actor->handle);
+    call_visit(cls, call->rpc, operation + CALL_BYTES, THRONG_TYPE_ACTOR, keep, server);
 }
 
 enum throng_status throng_server_call(struct throng_server *server, throng_actor actor, int rpc,
@@ -75,15 +109,13 @@ enum throng_status throng_server_call(struct throng_server *server, throng_actor
     size_t size = calls->operations.size;
     if (!append_operation(&calls->operations, &call, &server->error) ||
         !check_names(server, &call, calls->operations.data + size + CALL_BYTES) ||
-        !check_room(calls, &server->stream, &server->error) || !names_announce(server)) {
+        !check_room(calls, &server->stream, &server->error) ||
+        !make_room_in_backlog(server, &call, calls->operations.size - size) ||
+        !names_announce(server)) {
         calls->operations.size = size;
         return server->error.status;
     }
-    calls->count++;
-    calls->has_reliable[STAGE_DRAFT] |= call.actor->cls->spec.rpcs[rpc].reliable;
-    family_pin(call.actor);
-    call_visit(call.actor->cls, rpc, calls->operations.data + size + CALL_BYTES, THRONG_TYPE_ACTOR,
-               pin_actor, &server->roster);
+    accept_call(server, &call, size);
     return THRONG_OK;
 }
 
@@ -96,6 +128,5 @@ uint8_t *calls_encode(struct calls *calls, uint8_t *at)
     calls->count -= calls->held_count;
     calls->held_bytes = 0;
     calls->held_count = 0;
-    calls->has_reliable[STAGE_HELD] = false;
     return at;
 }

@@ -13,15 +13,12 @@ struct calls {
     struct buffer operations; /* the held ones, and then the drafts */
     size_t held_bytes;
     uint32_t count, held_count;
-    bool has_reliable[STAGE_COUNT];
 };
 
 static inline void calls_hold(struct calls *calls)
 {
     calls->held_bytes = calls->operations.size;
     calls->held_count = calls->count;
-    calls->has_reliable[STAGE_HELD] |= calls->has_reliable[STAGE_DRAFT];
-    calls->has_reliable[STAGE_DRAFT] = false;
 }
 
 /* Writes the held operations and forgets them. Returns the end. */

@@ -45,7 +45,7 @@ static size_t queue_held(struct throng_server *server, const struct statement *s
     at = encode_spawns(server, at);
     if (statement)
         at = put_bytes(at, statement->rest.data, statement->rest.size);
-    bool has_reliable_call = server->calls.has_reliable[STAGE_HELD];
+    at = backlog_send(&server->backlog, &server->roster, server->stream.instance, at);
     at = encode_changes(server, at);
     if (statement)
         at = put_bytes(at, statement->dismissals.data, statement->dismissals.size);
@@ -54,7 +54,7 @@ static size_t queue_held(struct throng_server *server, const struct statement *s
     assert(size <= server->held_commit_bytes);
     put_feed_header(start, FEED_COMMIT, size - FEED_HEADER_BYTES);
     buffer_advance(out, at);
-    stream_add_commit(&server->stream, has_reliable_call);
+    stream_add_commit(&server->stream);
     server->held_commit_bytes = 0;
     server->stats.commits_sent++;
     return size - sizeof(uint32_t);
@@ -96,7 +96,8 @@ bool server_restate(struct throng_server *server)
 static size_t heading_bytes(const struct throng_server *server, struct commit_time time)
 {
     size_t numbers = (server->consumed.delivered != server->consumed.sent) + time.is_given;
-    return (server->presence.owes_whole ? WHOLE_BYTES : 0) + numbers * NUMBER_BYTES;
+    return (server->presence.owes_whole ? WHOLE_BYTES : 0) + numbers * NUMBER_BYTES +
+           (server->backlog.made != server->backlog.sent ? NUMBERING_BYTES : 0);
 }
 
 /* All that can fail comes first, so that releasing a commit later cannot. */
@@ -120,6 +121,7 @@ static bool hold_commit(struct throng_server *server, struct commit_time time)
     server->held_commit_bytes = FEED_HEADER_BYTES + size;
     server->held_time = time;
     server->consumed.held = server->consumed.delivered;
+    server->backlog.held = server->backlog.made;
     server->commits++;
     roster_hold(&server->roster);
     regions_hold(server);

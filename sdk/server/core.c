@@ -16,6 +16,8 @@ static void share_allocator(struct throng_server *server)
     server->orders.by_topic.allocator = allocator;
     server->calls.operations.allocator = allocator;
     server->refusals.operations.allocator = allocator;
+    server->backlog.calls.buffer.allocator = allocator;
+    server->marks.allocator = allocator;
     server->catalogue.by_address.allocator = allocator;
     server->levels.allocator = allocator;
     server->members.by_client.allocator = allocator;
@@ -81,6 +83,8 @@ enum throng_status throng_server_destroy(struct throng_server *server)
     orders_free(&server->orders);
     buffer_free(&server->calls.operations);
     buffer_free(&server->refusals.operations);
+    backlog_free(&server->backlog);
+    marks_free(&server->marks);
     catalogue_free(&server->catalogue);
     levels_free(&server->levels);
     bonds_free(&server->bonds);

@@ -4,7 +4,9 @@
 #include <throng/server.h>
 
 #include "protocol/base/queue.h"
+#include "protocol/marks.h"
 #include "protocol/schema/asset.h"
+#include "sdk/server/backlog.h"
 #include "sdk/server/bonds.h"
 #include "sdk/server/calls.h"
 #include "sdk/server/catalogue.h"
@@ -50,6 +52,8 @@ struct throng_server {
     struct presence presence;
     struct portrait portrait;
     struct consumption consumed;
+    struct marks marks; /* by slot and handle */
+    struct backlog backlog;
     uint64_t commits;         /* that the game has made */
     size_t held_commit_bytes; /* room kept in the stream for a put-off commit; 0: there is none */
     struct commit_time held_time;
@@ -133,6 +137,9 @@ bool server_may_receive(struct throng_server *server);
 
 /* Reports a message from the appliance that makes no sense, and returns false. */
 bool server_got_malformed(struct throng_server *server, enum feed_type type);
+
+/* Notes that this call from a client of an edge has run on the actor. */
+bool server_mark(struct throng_server *server, const struct roster_actor *actor, struct mark mark);
 
 /* Acts on a message about a client. One of any other type is malformed. */
 bool server_take_news(struct throng_server *server, enum feed_type type, struct reader *in);

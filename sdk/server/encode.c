@@ -44,10 +44,29 @@ uint8_t *encode_spawns(struct throng_server *server, uint8_t *at)
     return at;
 }
 
+/*
+ * An actor *lingers* while a restore would need it for a call: its end stays held, and is sent with
+ * each commit. That is as a destroy, since a client that has had a tear-off must not get another.
+ */
+static bool lingers(const struct throng_server *server, const struct roster_actor *actor,
+                    uint32_t others)
+{
+    return (actor->family && actor->family->first_member) ||
+           (others < MAX_LINGERING_ACTORS && backlog_needs(&server->backlog, actor));
+}
+
+static void hold_again(struct roster *roster, struct roster_actor *actor)
+{
+    uint32_t changes = actor->edits[STAGE_HELD].changes & (CHANGE_DESTROY | CHANGE_WITH_HEAD);
+    actor->edits[STAGE_HELD].changes = 0;
+    roster_mark(roster, actor, STAGE_HELD, changes);
+}
+
 /* Members come before their heads, since one may have ended in another way. */
-static uint8_t *put_ends(uint8_t *at, struct roster *roster, struct roster_actor **actors,
+static uint8_t *put_ends(uint8_t *at, struct throng_server *server, struct roster_actor **actors,
                          uint32_t count)
 {
+    uint32_t lingering = 0;
     for (int kind = ACTOR_KIND_COUNT - 1; kind >= 0; kind--) {
         for (uint32_t i = 0; i < count; i++) {
             if (!actors[i] || actors[i]->kind != kind)
@@ -57,11 +76,18 @@ static uint8_t *put_ends(uint8_t *at, struct roster *roster, struct roster_actor
                 at = put_operation(
                     at, changes & CHANGE_TEAR_OFF ? OPERATION_TEAR_OFF : OPERATION_DESTROY,
                     actors[i]);
+            if (lingers(server, actors[i], lingering)) {
+                lingering++;
+                continue;
+            }
             actors[i]->edits[STAGE_HELD].changes = 0;
-            roster_remove(roster, actors[i]);
+            roster_remove(&server->roster, actors[i]);
             actors[i] = NULL;
         }
     }
+    for (uint32_t i = 0; lingering && i < count; i++)
+        if (actors[i])
+            hold_again(&server->roster, actors[i]);
     return at;
 }
 
@@ -126,7 +152,7 @@ uint8_t *encode_changes(struct throng_server *server, uint8_t *at)
     at = calls_encode(&server->calls, at);
     at = calls_encode(&server->refusals, at); /* before a kick, which gives no reason */
     at = orders_encode(&server->orders, roster, at);
-    return put_ends(at, roster, actors, doomed);
+    return put_ends(at, server, actors, doomed);
 }
 
 /* Measuring ----------------------------------------------------------------------------------- */

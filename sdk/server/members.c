@@ -33,12 +33,10 @@ void members_leave(struct members *members, uint64_t client_id, uint64_t connect
     map_remove(&members->by_client, client_id);
 }
 
-void members_doubt(struct members *members, bool lost_calls)
+void members_doubt(struct members *members)
 {
-    for (uint32_t i = 0; i < members->count; i++) {
+    for (uint32_t i = 0; i < members->count; i++)
         members->items[i].is_doubted = true;
-        members->items[i].may_lack_calls |= lost_calls;
-    }
 }
 
 void members_free(struct members *members)

@@ -10,8 +10,7 @@ struct known_member {
     uint64_t admitted_in;  /* the first commit that admits it, counting from 1; or 0 */
     uint64_t dismissed_in; /* the same for a kick or a refusal */
     bool refused;
-    bool may_lack_calls; /* reliable ones, of a commit that was abandoned */
-    bool is_doubted;     /* it was told of on an earlier stream, and not yet on this one */
+    bool is_doubted; /* it was told of on an earlier stream, and not yet on this one */
 };
 
 /* All zero is none. */
@@ -25,9 +24,8 @@ struct members {
 bool members_join(struct members *members, uint64_t client_id, uint64_t connection_id);
 void members_leave(struct members *members, uint64_t client_id, uint64_t connection_id);
 
-/* For a new stream. `lost_calls`: the last one may have ended with reliable calls for any of them.
- */
-void members_doubt(struct members *members, bool lost_calls);
+/* For a new stream. */
+void members_doubt(struct members *members);
 
 /* Or NULL. It lasts until the next join or leave. */
 struct known_member *members_find(const struct members *members, uint64_t client_id);

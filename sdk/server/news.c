@@ -53,7 +53,14 @@ static bool take_greeted(struct throng_server *server, struct reader *in)
     return true;
 }
 
-static bool take_called(struct throng_server *server, struct reader *in)
+bool server_mark(struct throng_server *server, const struct roster_actor *actor, struct mark mark)
+{
+    return !mark.serial ||
+           marks_raise(&server->marks, handle_index(actor->handle), actor->handle, mark) ||
+           server_lacks_memory(server);
+}
+
+static bool take_called(struct throng_server *server, struct reader *in, struct mark mark)
 {
     uint64_t client_id = read_u64(in);
     uint64_t handle = read_u64(in);
@@ -65,6 +72,8 @@ static bool take_called(struct throng_server *server, struct reader *in)
         return true; /* the game destroyed it while the call was on its way */
     if (!call_check(actor->cls, rpc, true, in->at, reader_left(in), &server->error))
         return FAIL_WITHIN(&server->error, "the appliance sent a bad call");
+    if (!server_mark(server, actor, mark))
+        return false;
 
     struct throng_value args[MAX_RPC_ARGS];
     size_t count = call_load(actor->cls, rpc, in->at, args);
@@ -80,12 +89,14 @@ static bool take_called(struct throng_server *server, struct reader *in)
 static bool take_kept_call(struct throng_server *server, struct reader *in)
 {
     uint64_t number = read_u64(in), *last = &server->consumed.delivered;
+    struct mark mark = {.connection_id = read_u64(in)};
+    mark.serial = read_u64(in);
     if (in->failed)
         return server_got_malformed(server, FEED_KEPT_CALL);
     if (*last && *last - number <= UINT32_MAX)
         return true;
     *last = number; /* first, since the callback may commit */
-    return take_called(server, in);
+    return take_called(server, in, mark);
 }
 
 static bool take_input(struct throng_server *server, struct reader *in)
@@ -137,7 +148,7 @@ bool server_take_news(struct throng_server *server, enum feed_type type, struct 
     case FEED_LEFT:
         return take_member(server, type, in);
     case FEED_CALLED:
-        return take_called(server, in);
+        return take_called(server, in, (struct mark){0});
     case FEED_KEPT_CALL:
         return take_kept_call(server, in);
     case FEED_GREETED:

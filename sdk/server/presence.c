@@ -118,7 +118,10 @@ static bool restart(struct throng_server *server)
     struct presence *presence = &server->presence;
     struct stream *stream = &server->stream;
     server->stats.commits_abandoned += stream->unanswered;
-    members_doubt(&server->members, stream->unanswered_with_calls && presence->is_same_world);
+    /* The calls of a stream that had no answer may be for this appliance's own clients. */
+    if (server->stats.commits_applied && !presence->is_restoring)
+        server->backlog.maybe_had = server->backlog.sent;
+    members_doubt(&server->members);
     stream_restart(stream);
     if (!server_declare_again(server) || !names_announce_again(server))
         return false;

@@ -95,6 +95,13 @@ static bool take_destroyed(struct throng_server *server, struct reader *in)
     return lose_actor(server, handle, THRONG_NOT_FOUND);
 }
 
+static bool take_settled(struct throng_server *server, struct reader *in)
+{
+    uint64_t number = read_u64(in);
+    return (reader_finished(in) && backlog_settle(&server->backlog, number)) ||
+           server_got_malformed(server, FEED_SETTLED);
+}
+
 static bool take_message(struct throng_server *server, enum feed_type type, struct reader *in)
 {
     if (feed_is_counted(type))
@@ -115,6 +122,8 @@ static bool take_message(struct throng_server *server, enum feed_type type, stru
         return take_destroyed(server, in);
     case FEED_NEIGHBOURS:
         return neighbours_take(server, *in);
+    case FEED_SETTLED:
+        return take_settled(server, in);
     case FEED_WORLD:
         return presence_take_world(server, in);
     default:

@@ -63,16 +63,17 @@ static uint8_t *put_rules(uint8_t *at, const struct roster_actor *actor)
     return at;
 }
 
-static bool state_actor(struct buffer *out, struct roster_actor *actor)
+static bool state_actor(struct buffer *out, struct roster_actor *actor, const struct marks *marks)
 {
     size_t most_bytes = initial_statement_bytes(actor) + WRITE_BYTES + actor->cls->property_count +
                         actor->cls->state_size + bulk_held_bytes(actor, false) + SET_OWNER_BYTES +
-                        (size_t)TRAIT_COUNT * SET_TRAIT_BYTES;
+                        (size_t)TRAIT_COUNT * SET_TRAIT_BYTES + MOST_MARK_BYTES;
     uint8_t *at = buffer_reserve(out, most_bytes);
     if (!at)
         return false;
     if (actor->kind != ACTOR_LEVEL)
         at = bulk_put_held(put_values(initial_state(at, actor), actor), actor, false);
+    at = marks_put(marks, handle_index(actor->handle), actor->handle, actor->handle, at);
     buffer_advance(out, put_rules(at, actor));
     return true;
 }
@@ -111,21 +112,12 @@ static bool state_admissions(struct buffer *out, const struct throng_server *ser
     return true;
 }
 
-/* Whether an abandoned commit was applied is unknown, so its calls cannot be made again. */
-static const char *reason_to_dismiss(const struct known_member *member, uint64_t commits)
-{
-    if (member->dismissed_in && member->dismissed_in <= commits)
-        return "the game has ended this connection";
-    return member->may_lack_calls ? "reliable calls may have been lost in an outage: join again"
-                                  : NULL;
-}
-
 static bool state_dismissals(struct buffer *out, const struct throng_server *server)
 {
     for (uint32_t i = 0; i < server->members.count; i++) {
         const struct known_member *member = &server->members.items[i];
-        const char *reason = reason_to_dismiss(member, server->commits);
-        if (reason && !member_refuse(member, reason, out))
+        if (member->dismissed_in && member->dismissed_in <= server->commits &&
+            !member_refuse(member, "the game has ended this connection", out))
             return false;
     }
     return true;
@@ -142,12 +134,14 @@ bool statement_make(struct statement *statement, struct throng_server *server)
             return false;
     for (uint32_t i = 0; i < roster->slot_count; i++) {
         struct roster_actor *actor = sent_actor(roster, i);
-        if (actor && (!state_actor(&statement->rest, actor) ||
+        if (actor && (!state_actor(&statement->rest, actor, &server->marks) ||
                       (actor->kind == ACTOR_LEVEL && !state_razed(&statement->rest, actor))))
             return false;
     }
     return state_admissions(&statement->rest, server) &&
            orders_state(&server->orders, &statement->rest) &&
+           backlog_state(&server->backlog, roster, server->stream.instance,
+                         MAX_CALLS_IN_COMMIT - server->calls.held_count, &statement->rest) &&
            state_dismissals(&statement->dismissals, server);
 }
 

@@ -39,11 +39,9 @@ void stream_sent(struct stream *stream, size_t size)
     stream->unsent_commit_bytes -= min_u64(size, stream->unsent_commit_bytes);
 }
 
-void stream_add_commit(struct stream *stream, bool has_reliable_call)
+void stream_add_commit(struct stream *stream)
 {
     stream->unanswered++;
-    if (has_reliable_call)
-        stream->unanswered_with_calls = stream->unanswered;
     stream->unsent_commit_bytes = byte_queue_size(&stream->kept) - stream->sent;
 }
 
@@ -68,7 +66,6 @@ bool stream_answer(struct stream *stream)
     byte_queue_take(&stream->kept, stream->sent - reader_left(&sent));
     stream->sent = reader_left(&sent);
     stream->unanswered--;
-    stream->unanswered_with_calls -= stream->unanswered_with_calls != 0;
     return true;
 }
 
@@ -126,6 +123,6 @@ void stream_restart(struct stream *stream)
 {
     byte_queue_take(&stream->kept, byte_queue_size(&stream->kept));
     stream->front = stream->sent = stream->unsent_commit_bytes = 0;
-    stream->unanswered = stream->unanswered_with_calls = 0;
+    stream->unanswered = 0;
     stream->flows = true;
 }

@@ -22,12 +22,11 @@ struct stream {
     uint8_t hello[MOST_HELLO_BYTES];
     size_t hello_size, hello_sent;
 
-    struct byte_queue kept;         /* whole messages */
-    uint64_t front;                 /* the counted bytes before those */
-    size_t sent;                    /* of `kept`, on this carrier */
-    size_t unsent_commit_bytes;     /* from there to the end of the last commit */
-    uint32_t unanswered;            /* commits in `kept` */
-    uint32_t unanswered_with_calls; /* of those, up to the last that has a reliable call */
+    struct byte_queue kept;     /* whole messages */
+    uint64_t front;             /* the counted bytes before those */
+    size_t sent;                /* of `kept`, on this carrier */
+    size_t unsent_commit_bytes; /* from there to the end of the last commit */
+    uint32_t unanswered;        /* commits in `kept` */
 
     uint64_t heard, acknowledged;
     uint64_t greeting_bytes; /* heard since the HELLO, while it is not settled of which stream */
@@ -41,7 +40,7 @@ const uint8_t *stream_output(const struct stream *stream, size_t *size);
 void stream_sent(struct stream *stream, size_t size);
 
 /* Notes that `kept` now ends with one more commit. */
-void stream_add_commit(struct stream *stream, bool has_reliable_call);
+void stream_add_commit(struct stream *stream);
 
 /* Lets go of the first commit, and all before it. False if none was sent. */
 bool stream_answer(struct stream *stream);

@@ -56,6 +56,7 @@ static void hear_knock(const struct player *player, uint8_t number, uint64_t gen
     cr_assert(in.at, "knock %u is missing", number);
     uint64_t handle = handle_make((uint32_t)player->id, generation);
     last_number = read_u64(&in);
+    cr_assert(read_u64(&in) && !read_u64(&in), "only a client of an edge leaves a mark");
     cr_assert(read_u64(&in) == player->id && read_u64(&in) == handle && read_u8(&in) == KNOCK);
     cr_assert(read_u8(&in) == number && read_u64(&in) == handle && reader_finished(&in));
 }

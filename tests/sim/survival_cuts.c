@@ -1,5 +1,6 @@
 /* The feed is cut, and the same simulation comes back to the same appliance. */
-#include "protocol/feed.h"
+#include "control/world/numbering.h"
+#include "sdk/server/core.h"
 #include "tests/sim/survivor.h"
 
 TestSuite(cuts, .init = survivor_start, .fini = story_stop);
@@ -106,16 +107,73 @@ static void await_refusal(const struct player *player, const char *words)
     cr_assert(strstr(throng_client_refusal(player->client), words));
 }
 
-Test(cuts, a_stream_lost_with_a_reliable_call_ends_the_connections_that_may_lack_it)
+/* Its last commit is applied or not, and the simulation cannot tell which. */
+static void abandon_commit(bool is_applied)
 {
-    call_down(cast.hero, OWNER_RELIABLE, 1);
     expect_ok(throng_server_commit(rig->server));
-    lose_stream();
-    struct player *late = rig_join(rig, 9);
+    session_cap_output(rig->session, 1);
+    rig_cut_feed(rig, is_applied ? SIZE_MAX : 0, 0);
+}
+
+Test(cuts, a_reliable_call_of_an_abandoned_commit_runs_once_and_in_order)
+{
+    for (int is_applied = false; is_applied <= true; is_applied++) {
+        call_down(cast.shield, OWNER_RELIABLE, 1);
+        abandon_commit(is_applied);
+        call_down(cast.hero, OWNER_RELIABLE, 2);
+        rig_commit(rig);
+        rig_mend_feed(rig);
+        HEARS(ann, "call shield tell, call hero tell");
+        HAS_HEARD(bob, "");
+    }
+    cr_assert_eq(throng_server_stats(rig->server).restores, 2);
+}
+
+Test(cuts, so_does_one_on_an_actor_that_has_ended_which_is_then_let_go)
+{
+    for (int is_applied = false; is_applied <= true; is_applied++) {
+        throng_actor bomb = spawn_named(plain, "bomb"), fuse = spawn_within(bomb, plain, "fuse");
+        HEARS(bob, "spawn bomb, spawn fuse");
+        call_down(fuse, ALL_RELIABLE, 1);
+        destroy(bomb);
+        abandon_commit(is_applied);
+        rig_mend_feed(rig);
+        HEARS(bob, "call fuse announce, despawn fuse destroyed, despawn bomb destroyed");
+        cr_assert_eq(rig->server->roster.population, world_status(rig->world).actors);
+    }
+    cr_assert(!transcript_count(SIMULATION, "lost not_found"));
+}
+
+Test(cuts, a_call_whose_owner_has_changed_ends_only_the_connection_that_lacks_it)
+{
+    for (int is_applied = true; is_applied >= false; is_applied--) {
+        give_to(cast.hero, ann);
+        call_down(cast.shield, OWNER_RELIABLE, 1);
+        abandon_commit(is_applied);
+        give_to(cast.hero, bob);
+        rig_commit(rig);
+        rig_mend_feed(rig);
+        game_frames(rig, SECOND);
+        cr_assert_eq(world_is_connected(rig->world, ann->id), is_applied);
+    }
+    AWAIT(throng_client_reason(ann->client) == THRONG_DISCONNECT_CUT_OFF);
+    cr_assert_eq(transcript_count(ann, "call shield tell"), 1);
+    cr_assert(world_is_connected(rig->world, bob->id) &&
+              !transcript_count(bob, "call shield tell"));
+}
+
+Test(cuts, more_abandoned_calls_than_are_kept_end_every_connection)
+{
+    throng_actor nobodys = spawn_named(plain, "crate");
+    struct throng_value args[ARGUMENTS];
+    call_arguments((struct call){OWNER_RELIABLE, .size = 60000}, args);
+    call_down(cast.hero, OWNER_RELIABLE, 1);
+    for (size_t size = 0; size <= MAX_BACKLOG_BYTES; size += 60000)
+        expect_ok(throng_server_call(rig->server, nobodys, OWNER_RELIABLE, args, ARGUMENTS));
+    abandon_commit(false);
     rig_mend_feed(rig);
-    await_refusal(ann, "calls may have been lost");
-    cr_assert(world_status(rig->world).connections == 1 &&
-              world_is_connected(rig->world, late->id));
+    AWAIT(throng_client_reason(ann->client) == THRONG_DISCONNECT_CUT_OFF);
+    cr_assert_eq(world_calls_cut_off(rig->world), 2);
 }
 
 Test(cuts, a_lost_stream_repeats_a_kick_and_spares_all_who_lack_no_reliable_call)

@@ -81,6 +81,21 @@ Test(restarts, nothing_after_the_last_commit_is_restored)
     AWAIT(transcript_count(ann, "spawn draft"));
 }
 
+Test(restarts, a_call_that_a_former_connection_may_have_had_does_not_reach_the_next)
+{
+    call_down(cast.hero, OWNER_RELIABLE, 1);
+    expect_ok(throng_server_commit(rig->server));
+    rig_cut_feed(rig, SIZE_MAX, 0);
+    HEARS(ann, "call hero tell");
+    restart();
+    rejoin();
+    call_down(cast.shield, OWNER_RELIABLE, 2);
+    rig_commit(rig);
+    rig_mend_feed(rig);
+    AWAIT(transcript_count(ann, "call shield tell"));
+    cr_assert(!transcript_count(ann, "call hero tell"));
+}
+
 Test(restarts, a_world_that_was_taken_up_is_restored_too)
 {
     take_up(0);

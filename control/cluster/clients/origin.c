@@ -120,8 +120,7 @@ static bool read_call(struct origin_clients *office, const struct member *member
     if (!size || size > sizeof office->entry)
         return false;
     memcpy(office->entry, in->at, size);
-    upstream_call(office->admission->upstream, caller.client_id, office->entry, size,
-                  caller.serial != 0);
+    upstream_call(office->admission->upstream, &caller, office->entry, size);
     return true;
 }
 

@@ -42,12 +42,24 @@ static void add_rpc(struct draft *draft, uint32_t index, struct reader *in)
     read_bytes(in, call->args, call->args_size);
 }
 
+static void skip_rpc(struct reader *in)
+{
+    read_span(in, 4 + 1);
+    read_span(in, read_u32(in));
+}
+
 /* A tear-off is a last call, made before any actor of this frame is destroyed. */
 void call_log_extend(struct draft *draft, struct reader *in)
 {
-    while (in->at < in->end && *in->at == ENTRY_CALL) {
-        read_u8(in);
-        add_rpc(draft, read_u32(in), in);
+    for (bool is_for_edges = false; in->at < in->end && *in->at < ENTRY_TEAR_OFF;) {
+        enum entry_type type = read_u8(in);
+        if (type != ENTRY_CALL)
+            read_span(in, type == ENTRY_NUMBER ? 8 + 8 : 1 + 8);
+        else if (is_for_edges)
+            skip_rpc(in);
+        else
+            add_rpc(draft, read_u32(in), in);
+        is_for_edges = type == ENTRY_NUMBER && read_u8(in);
     }
     for (struct reader endings = *in; reader_left(&endings);) {
         bool tears_off = read_u8(&endings) == ENTRY_TEAR_OFF;

@@ -53,7 +53,10 @@ static void call(struct sequencer *sequencer, const struct source *source,
 {
     uint32_t index = sequencer_find_actor(sequencer, source, operation->actor);
     struct tracked *actor = sequencer_touch(sequencer, index);
-    if (!actor)
+    const struct throng_class *layout =
+        sequencer->classes[source->classes.items[operation->class_number]].layout;
+    bool is_reliable = layout->spec.rpcs[operation->which].reliable;
+    if ((is_reliable && !tallies_take_call(&sequencer->tallies, actor)) || !actor)
         return;
     actor->forced = true;
 
@@ -62,8 +65,16 @@ static void call(struct sequencer *sequencer, const struct source *source,
     args = put_u32(put_u8(put_u32(put_u8(args, ENTRY_CALL), index), operation->which),
                    operation->size);
     buffer_advance(&sequencer->call_entries, put_bytes(args, operation->bytes, operation->size));
-    call_rename(sequencer->classes[actor->cls].layout, operation->which, args, guid_of,
-                &(struct names){sequencer, source});
+    call_rename(layout, operation->which, args, guid_of, &(struct names){sequencer, source});
+}
+
+static void mark(struct sequencer *sequencer, const struct source *source,
+                 const struct operation *operation)
+{
+    uint32_t index = sequencer_find_actor(sequencer, source, operation->actor);
+    if (index != NO_ACTOR)
+        must(marks_raise(&sequencer->marks, index, sequencer->actors[index].guid,
+                         (struct mark){operation->connection_id, operation->value}));
 }
 
 static void edit_item(struct sequencer *sequencer, const struct source *source,
@@ -219,6 +230,14 @@ static void apply_other(struct sequencer *sequencer, struct source *source,
     case OPERATION_CALL:
         call(sequencer, source, operation);
         break;
+    case OPERATION_NUMBER:
+    case OPERATION_LAPSE:
+    case OPERATION_REPEAT:
+        tallies_apply(&sequencer->tallies, source, operation);
+        break;
+    case OPERATION_MARK:
+        mark(sequencer, source, operation);
+        break;
     case OPERATION_FIX_INITIAL:
         fix_initial(sequencer, sequencer_find_actor(sequencer, source, operation->actor));
         break;
@@ -259,6 +278,7 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
     sequencer->dismissals.size = sequencer->settings_made.size = 0;
     sequencer->consumed = 0;
     sequencer->commit_time.is_stamped = false;
+    tallies_begin(&sequencer->tallies, &sequencer->call_entries);
     for (const uint8_t *at = operations.at; at < operations.end;) {
         if (LIKELY(*at == OPERATION_WRITE)) {
             at = apply_write(sequencer, source, at);
@@ -275,5 +295,6 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
             apply_other(sequencer, source, &operation);
         claim = operation.type == OPERATION_CLAIM && source->claims_count ? operation.value : 0;
     }
+    tallies_finish(&sequencer->tallies, source);
     whole_finish(sequencer, source);
 }

@@ -36,6 +36,8 @@ void sequencer_destroy(struct sequencer *sequencer)
     free(sequencer->spawned);
     map_free(&sequencer->actors_by_guid);
     map_free(&sequencer->inheritance.buried);
+    marks_free(&sequencer->marks);
+    buffer_free(&sequencer->tallies.lacking);
     buffer_free(&sequencer->dismissals);
     buffer_free(&sequencer->settings_made);
     buffer_free(&sequencer->call_entries);

@@ -9,6 +9,7 @@
 
 #include "control/world/frame.h"
 #include "control/world/sequencer/inheritance.h"
+#include "control/world/sequencer/tallies.h"
 #include "control/world/sequencer/whole.h"
 #include "control/world/source.h"
 #include "control/world/timekeeper.h"
@@ -16,6 +17,7 @@
 #include "dataplane/snapshot.h"
 #include "protocol/base/map.h"
 #include "protocol/feed.h"
+#include "protocol/marks.h"
 #include "protocol/schema/asset.h"
 #include "protocol/schema/items.h"
 
@@ -144,6 +146,9 @@ struct sequencer {
     struct buffer frame;
     struct buffer call_entries;
     struct buffer late_entries; /* views and traits, which follow the spawns that they may name */
+
+    struct marks marks; /* by index and NetGUID */
+    struct tallies tallies;
 };
 
 void sequencer_init(struct sequencer *sequencer, const struct world_config *config,

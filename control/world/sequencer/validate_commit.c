@@ -280,6 +280,9 @@ static bool check_operation(struct validation *v, struct reader *in)
         return check_refusal(v, &operation);
     case OPERATION_CALL:
         return check_call(v, &operation);
+    case OPERATION_LAPSE:
+        return operation.which <= LAPSE_ANYBODY ||
+               FAIL(v->error, THRONG_INVALID, "a lapse is of kind 0, 1 or 2");
     case OPERATION_SET_OWNER:
         return check_client(v, operation.client_id);
     case OPERATION_VIEW_ACTOR:

@@ -52,6 +52,8 @@ static bool belongs(struct gist *gist, struct pen *pen, const uint8_t *entry)
         show(gist, pen, index);
         return true;
     }
+    case ENTRY_LAPSE:
+        return gist->has_calls = true;
     default:
         return true;
     }

@@ -141,6 +141,10 @@ void likeness_state(struct pen *pen, uint32_t index)
         put_values(pen, index);
     if (standing)
         put_standing(pen, index, standing);
+    if (pen->source)
+        pen_close(pen, marks_put(&pen->sequencer->marks, index, pen->sequencer->actors[index].guid,
+                                 pen_name(pen, index),
+                                 must_have(buffer_reserve(pen->out, MOST_MARK_BYTES))));
 }
 
 /* Clients ------------------------------------------------------------------------------------- */

@@ -96,6 +96,19 @@ static void retell_setting(struct pen *pen, enum entry_type type, struct reader 
     }
 }
 
+static void retell_numbering(struct pen *pen, enum entry_type type, struct reader *in)
+{
+    uint8_t *at = entry_begin(pen->out);
+    if (type == ENTRY_LAPSE) {
+        enum lapse whose = read_u8(in);
+        pen_close(pen, put_lapse(at, whose, read_u64(in)));
+        return;
+    }
+    uint64_t series = read_u64(in);
+    pen_close(pen, put_number(at, series, read_u64(in)));
+    read_u8(in);
+}
+
 static void retell_class(struct pen *pen, struct reader *in)
 {
     pen_declare_class(pen, (uint32_t)(read_u64(in) / 2));
@@ -154,6 +167,10 @@ static void retell_entry(struct retelling *retelling, struct reader *in)
     case ENTRY_ADMIT:
         pen->out = retelling->spawns;
         admissions_retell(pen, in);
+        break;
+    case ENTRY_NUMBER:
+    case ENTRY_LAPSE:
+        retell_numbering(pen, type, in);
         break;
     case ENTRY_CLASS:
         retell_class(pen, in);

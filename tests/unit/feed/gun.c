@@ -81,7 +81,8 @@ static const struct {
 static void describe_operation(struct reader *in, FILE *out)
 {
     uint8_t operation = read_u8(in);
-    if (operation == OPERATION_WHOLE) { /* as every first commit is */
+    /* Every first commit has the one, and every commit with a reliable call the other. */
+    if (operation == OPERATION_WHOLE || operation == OPERATION_NUMBER) {
         read_span(in, 8 + 8);
         return;
     }

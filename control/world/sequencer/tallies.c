@@ -1,0 +1,129 @@
+#include "control/world/sequencer/tallies.h"
+
+#include "control/world/sequencer/sequencer.h"
+#include "protocol/operation.h"
+
+struct tally *tallies_find(struct tallies *tallies, uint64_t series)
+{
+    for (uint32_t i = 0; i < tallies->count; i++)
+        if (tallies->all[i].series == series)
+            return &tallies->all[i];
+    return NULL;
+}
+
+/* Makes it the first. */
+static struct tally *turn_to(struct tallies *tallies, uint64_t series)
+{
+    struct tally *found = tallies_find(tallies, series);
+    struct tally tally = found ? *found : (struct tally){.series = series};
+    if (!found) {
+        tallies->count += tallies->count < MAX_TALLIES;
+        found = &tallies->all[tallies->count - 1];
+    }
+    memmove(tallies->all + 1, tallies->all, (size_t)(found - tallies->all) * sizeof tally);
+    tallies->all[0] = tally;
+    return tallies->all;
+}
+
+void tallies_begin(struct tallies *tallies, struct buffer *entries)
+{
+    tallies->entries = entries;
+    tallies->is_numbered = tallies->all_lack = false;
+    tallies->repeated = tallies->foreign = tallies->lacking.size = 0;
+}
+
+/* So a simulation that has no tally has made no commit in this life. */
+void tallies_finish(struct tallies *tallies, const struct source *source)
+{
+    if (source->name[0])
+        turn_to(tallies, source->instance);
+}
+
+/* The frame ----------------------------------------------------------------------------------- */
+
+static void enter_number(struct tallies *tallies, uint64_t had, bool is_for_edges)
+{
+    if (tallies->role != NUMBERING_ORIGIN)
+        return;
+    uint8_t *at = put_u8(entry_begin(tallies->entries), ENTRY_NUMBER);
+    at = put_u64(put_u64(at, tallies->all[0].series), had);
+    buffer_advance(tallies->entries, put_u8(at, is_for_edges));
+}
+
+static bool is_foreign(const struct tallies *tallies)
+{
+    return tallies->last <= tallies->foreign;
+}
+
+static void lapse(struct tallies *tallies, enum lapse whose, uint64_t client_id)
+{
+    if (tallies->role == NUMBERING_ORIGIN) {
+        uint8_t *at = put_u8(entry_begin(tallies->entries), ENTRY_LAPSE);
+        buffer_advance(tallies->entries, put_u64(put_u8(at, whose), client_id));
+    }
+    if (is_foreign(tallies))
+        return;
+    tallies->all_lack |= whose == LAPSE_ANYBODY;
+    if (whose == LAPSE_OWNER)
+        must(buffer_append(&tallies->lacking, &client_id, sizeof client_id));
+}
+
+/* Operations ---------------------------------------------------------------------------------- */
+
+static void take_number(struct tallies *tallies, uint64_t series, uint64_t had)
+{
+    /* What it sent to an earlier life was for connections that ended with that, or are edges'. */
+    bool is_stranger = !tallies_find(tallies, series);
+    struct tally *tally = turn_to(tallies, series);
+    tallies->foreign = is_stranger ? tallies->repeated : 0;
+    tallies->last = had;
+    tally->settled = min_u64(tally->settled, had); /* a SETTLED may have gone with its stream */
+    if (had <= tally->had)
+        return;
+    tallies->all_lack |= had > tallies->foreign;
+    tally->had = had;
+    enter_number(tallies, had, false);
+}
+
+/* False if this world has had it. */
+static bool take_next(struct tallies *tallies)
+{
+    if (++tallies->last <= tallies->all[0].had)
+        return false;
+    enter_number(tallies, tallies->all[0].had++, is_foreign(tallies));
+    return true;
+}
+
+void tallies_apply(struct tallies *tallies, const struct source *source,
+                   const struct operation *operation)
+{
+    if (operation->type == OPERATION_REPEAT) {
+        tallies->repeated = operation->value;
+    } else if (operation->type == OPERATION_LAPSE) {
+        if (tallies->is_numbered && take_next(tallies))
+            lapse(tallies, operation->which, operation->client_id);
+    } else {
+        /* A recording has the numbers of others, which mean nothing when it is played. */
+        tallies->is_numbered = tallies->role == NUMBERING_EDGE ||
+                               (source->name[0] && operation->series == source->instance);
+        if (tallies->is_numbered)
+            take_number(tallies, operation->series, operation->value);
+    }
+}
+
+bool tallies_take_call(struct tallies *tallies, bool has_actor)
+{
+    if (!tallies->is_numbered) {
+        if (tallies->role != NUMBERING_ORIGIN || !has_actor)
+            return has_actor;
+        tallies->last = turn_to(tallies, tallies->own_series)->had;
+        tallies->foreign = 0;
+    }
+    if (!take_next(tallies))
+        return false;
+    /* A call on an actor that is gone is for nobody, unless another world has delivered it. */
+    bool is_second_hand = tallies->role == NUMBERING_EDGE || is_foreign(tallies);
+    if (!has_actor)
+        lapse(tallies, is_second_hand ? LAPSE_ANYBODY : LAPSE_NOBODY, THRONG_NO_CLIENT);
+    return has_actor && (tallies->role == NUMBERING_ORIGIN || !is_foreign(tallies));
+}

@@ -1,0 +1,139 @@
+#include "sdk/server/backlog.h"
+
+#include "protocol/operation.h"
+#include "sdk/server/family.h"
+
+/* Making -------------------------------------------------------------------------------------- */
+
+bool backlog_reserve(struct backlog *backlog, const struct roster *roster, size_t size)
+{
+    uint64_t *last_calls =
+        array_grow(roster->allocator, backlog->last_calls, &backlog->slot_capacity,
+                   roster->slot_count, sizeof(uint64_t));
+    if (last_calls)
+        backlog->last_calls = last_calls;
+    return last_calls && buffer_reserve(&backlog->calls.buffer, LAPSE_BYTES + size);
+}
+
+void backlog_add(struct backlog *backlog, const uint8_t *operation, size_t size, bool to_owner)
+{
+    struct buffer *out = &backlog->calls.buffer;
+    uint8_t *at =
+        put_lapse(out->data + out->size, to_owner ? LAPSE_OWNER : LAPSE_ANYBODY, THRONG_NO_CLIENT);
+    buffer_advance(out, put_bytes(at, operation, size));
+    backlog->made++;
+}
+
+void backlog_need(struct backlog *backlog, const struct roster_actor *actor)
+{
+    if (actor)
+        backlog->last_calls[handle_index(actor->handle)] = backlog->made;
+}
+
+/* Reading ------------------------------------------------------------------------------------- */
+
+struct entry {
+    uint8_t *text;
+    size_t size;
+    struct operation lapse, call;
+};
+
+static struct entry entry_at(struct backlog *backlog, size_t offset)
+{
+    struct byte_queue *calls = &backlog->calls;
+    struct entry entry = {.text = calls->buffer.data + calls->taken + offset};
+    struct reader in = reader_of(entry.text, byte_queue_size(calls) - offset);
+    operation_read(&in, &entry.lapse);
+    operation_read(&in, &entry.call);
+    entry.size = (size_t)(in.at - entry.text);
+    return entry;
+}
+
+/* As the appliance finds it, once it has what is held. */
+static uint64_t held_owner(const struct roster *roster, uint64_t handle)
+{
+    const struct roster_actor *actor = family_outer(roster_find(roster, handle));
+    for (int step = 0; actor && step <= THRONG_MAX_LINKS; step++) {
+        uint64_t owner = actor->edits[STAGE_HELD].owner;
+        if (owner != THRONG_NO_CLIENT || !actor->traits)
+            return owner;
+        handle = actor->traits->values[STAGE_HELD][THRONG_TRAIT_OWNER_ACTOR];
+        actor = family_outer(roster_find(roster, handle));
+    }
+    return THRONG_NO_CLIENT;
+}
+
+/* Sending ------------------------------------------------------------------------------------- */
+
+static void let_go_of_first(struct backlog *backlog)
+{
+    size_t size = entry_at(backlog, 0).size;
+    byte_queue_take(&backlog->calls, size);
+    backlog->sent_bytes -= size;
+    backlog->gone++;
+}
+
+uint8_t *backlog_send(struct backlog *backlog, const struct roster *roster, uint64_t series,
+                      uint8_t *at)
+{
+    if (backlog->sent == backlog->held)
+        return at;
+    at = put_number(at, series, backlog->sent);
+    for (; backlog->sent < backlog->held; backlog->sent++) {
+        struct entry entry = entry_at(backlog, backlog->sent_bytes);
+        backlog->sent_bytes += entry.size;
+        if (entry.lapse.which == LAPSE_OWNER)
+            put_lapse(entry.text, LAPSE_OWNER, held_owner(roster, entry.call.actor));
+    }
+    while (backlog->sent_bytes > MAX_BACKLOG_BYTES)
+        let_go_of_first(backlog);
+    return at;
+}
+
+bool backlog_settle(struct backlog *backlog, uint64_t number)
+{
+    if (number > backlog->sent)
+        return false;
+    while (backlog->gone < number)
+        let_go_of_first(backlog);
+    return true;
+}
+
+/* Restoring ----------------------------------------------------------------------------------- */
+
+/* A call to the owner must not reach one who has the actor since. */
+static bool can_repeat(const struct roster *roster, const struct entry *entry)
+{
+    return roster_find(roster, entry->call.actor) &&
+           (entry->lapse.which != LAPSE_OWNER ||
+            entry->lapse.client_id == held_owner(roster, entry->call.actor));
+}
+
+bool backlog_state(struct backlog *backlog, const struct roster *roster, uint64_t series,
+                   uint32_t most, struct buffer *out)
+{
+    if (!backlog->sent)
+        return true;
+    while (backlog->sent - backlog->gone > most)
+        let_go_of_first(backlog);
+    uint8_t *at = buffer_reserve(out, 1 + 8 + NUMBERING_BYTES + backlog->sent_bytes);
+    if (!at)
+        return false;
+    at = put_u64(put_u8(at, OPERATION_REPEAT), backlog->maybe_had);
+    at = put_number(at, series, backlog->gone);
+    for (size_t offset = 0; offset < backlog->sent_bytes;) {
+        struct entry entry = entry_at(backlog, offset);
+        offset += entry.size;
+        at = can_repeat(roster, &entry)
+                 ? put_bytes(at, entry.text + LAPSE_BYTES, entry.size - LAPSE_BYTES)
+                 : put_bytes(at, entry.text, LAPSE_BYTES);
+    }
+    buffer_advance(out, at);
+    return true;
+}
+
+void backlog_free(struct backlog *backlog)
+{
+    deallocate(backlog->calls.buffer.allocator, backlog->last_calls);
+    buffer_free(&backlog->calls.buffer);
+}
