@@ -234,6 +234,7 @@ bool reel_next_opening(struct reader *operations, struct operation *operation)
     case OPERATION_WHOLE:
     case OPERATION_CLAIM:
     case OPERATION_SET_OWNER:
+    case OPERATION_ADMIT:
     case OPERATION_VIEW_ACTOR:
     case OPERATION_VIEW_POINT:
     case OPERATION_SET_CLIENT_TRAIT:
