@@ -66,6 +66,7 @@ ipsec_mb = x86_64 ? cc.find_library('IPSec_MB') : declare_dependency()
 libevent = dependency('libevent_core')
 yaml = dependency('yaml-0.1')
 jansson = dependency('jansson')
+libnats = dependency('libnats', version: '>= 3.4', include_type: 'system')
 libsystemd = dependency('libsystemd')
 
 subdir('dataplane')

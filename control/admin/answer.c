@@ -22,10 +22,22 @@ bool answer_find_actor(const struct world *world, uint64_t guid, struct actor_in
            FAIL(error, THRONG_NOT_FOUND, "there is no actor %" PRIu64, guid);
 }
 
-bool answer_find_client(const struct world *world, uint64_t client_id, struct throng_error *error)
+bool answer_find_client(const struct appliance *appliance, uint64_t client_id,
+                        struct throng_error *error)
 {
-    return world_is_connected(world, client_id) ||
-           FAIL(error, THRONG_NOT_FOUND, "client %" PRIu64 " is not connected", client_id);
+    return world_is_connected(appliance->world, client_id) ||
+           FAIL(error, THRONG_NOT_FOUND, "client %" PRIu64 " is not connected%s", client_id,
+                appliance->seat.role == ROLE_EDGE ? " to this edge" : "");
+}
+
+bool answer_find_own_client(const struct appliance *appliance, uint64_t client_id,
+                            struct throng_error *error)
+{
+    const char *edge = world_client_appliance(appliance->world, client_id);
+    if (edge)
+        return FAIL(error, THRONG_NOT_FOUND, "client %" PRIu64 " is on appliance %s: ask there",
+                    client_id, edge);
+    return answer_find_client(appliance, client_id, error);
 }
 
 const struct throng_class *answer_find_class(const void *world, const char *path,
@@ -111,6 +123,13 @@ static bool read_request(json_t *json, struct request *request, struct throng_er
     return request_check(request, error);
 }
 
+static bool check_seat(const struct appliance *appliance, const struct request *request,
+                       struct throng_error *error)
+{
+    return !commands[request->id]->edits ||
+           seat_check_not_edge(&appliance->seat, "takes no edits", error);
+}
+
 void errand_end(struct errand *errand)
 {
     free(errand->state);
@@ -127,7 +146,7 @@ json_t *admin_answer(struct appliance *appliance, const char *line, size_t size,
     errand->began_us = errand->began_us ?: appliance->now().us;
     if (!json) {
         error_set(&error, THRONG_INVALID, "the request is not JSON: %s", syntax.text);
-    } else if (read_request(json, &request, &error)) {
+    } else if (read_request(json, &request, &error) && check_seat(appliance, &request, &error)) {
         request.errand = errand;
         result = answers[request.id](appliance, &request, &error);
     }

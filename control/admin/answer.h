@@ -36,6 +36,11 @@ COMMANDS(X, COMMAND_SKIPPED, X)
 /* The world's look-ups with a message. What stands for a level is neither actor nor class here. */
 const struct throng_class *answer_find_class(const void *world, const char *path,
                                              struct throng_error *error);
-bool answer_find_client(const struct world *world, uint64_t client_id, struct throng_error *error);
 bool answer_find_actor(const struct world *world, uint64_t guid, struct actor_info *actor,
                        struct throng_error *error);
+
+/* The origin finds a client on any appliance. The second is for what only a shard knows. */
+bool answer_find_client(const struct appliance *appliance, uint64_t client_id,
+                        struct throng_error *error);
+bool answer_find_own_client(const struct appliance *appliance, uint64_t client_id,
+                            struct throng_error *error);

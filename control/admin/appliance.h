@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/admin/figures/rates.h"
+#include "control/admin/seat.h"
 #include "control/world/world.h"
 #include "dataplane/meters.h"
 #include "dataplane/port/nic.h"
@@ -39,6 +40,7 @@ struct appliance {
     const struct board *board; /* for other threads, as readers of liburcu; NULL in tests */
     struct nic *nic;           /* the device, or the kernel's sockets; NULL in tests */
     struct upkeep *upkeep;     /* the daemon's settings, log and events; NULL in tests */
+    struct seat seat;
     bool is_draining;
     struct histogram admin_turns; /* how long each request held the control thread */
     struct samples samples;

@@ -53,6 +53,7 @@ struct command {
     const struct field *own_arguments;
     const struct trait *traits; /* each is a flag too */
     unsigned trait_count;
+    bool edits;             /* it changes the world, so an edge refuses it */
     bool takes_properties;  /* NAME=VALUE words */
     const char *attachment; /* the key of an object that throngctl makes from files, or NULL */
     /* Optional: see request_check(). */

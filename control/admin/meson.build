@@ -44,12 +44,13 @@ admin_server_lib = static_library('admin_server',
   'edit_items.c',
   'edit_values.c',
   'links.c',
+  'seat.c',
   'server.c',
-  dependencies: [admin_commands, world, libevent],
+  dependencies: [admin_commands, cluster, world, libevent],
 )
 admin_server = declare_dependency(
   link_with: admin_server_lib,
-  dependencies: [admin_commands, world, libevent],
+  dependencies: [admin_commands, cluster, world, libevent],
 )
 
 subdir('page')

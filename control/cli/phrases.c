@@ -66,8 +66,14 @@ static void print_token(json_t *token)
     time_t expiry = json_integer_value(json_object_get(token, "expire_unix_s"));
     char when[NUMBER_WORD_BYTES];
     strftime(when, sizeof when, "%F %T %Z", localtime_r(&expiry, &(struct tm){0}));
-    print_filled("client {client_id} may connect to {address} once, until ", token);
-    puts(when);
+    print_filled("client {client_id} may connect to ", token);
+    size_t index;
+    json_t *address;
+    json_array_foreach (json_object_get(token, "addresses"), index, address) {
+        fputs(index ? " or " : "", stdout);
+        print_plain(address);
+    }
+    printf(" once, until %s\n", when);
 }
 
 static void print_keys(json_t *result)

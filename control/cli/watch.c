@@ -61,6 +61,8 @@ static const char *hint_for(enum throng_disconnect_reason reason)
         return " (the daemon is full, or the token has just been used)";
     case THRONG_DISCONNECT_DRAINED:
         return " (the daemon is going out of service)";
+    case THRONG_DISCONNECT_CUT_OFF:
+        return " (its appliance lost touch with the cluster: join again with a new token)";
     case THRONG_DISCONNECT_REPLACED:
         return " (the same client id connected again)";
     default:

@@ -6,15 +6,10 @@
 #pragma once
 
 #include "control/cluster/bus.h"
+#include "control/cluster/role.h"
 #include "control/world/world.h"
 
 struct cluster;
-
-enum cluster_role {
-    ROLE_ALONE,
-    ROLE_ORIGIN,
-    ROLE_EDGE,
-};
 
 enum cluster_news {
     NEWS_PLAIN,

@@ -19,3 +19,5 @@ cluster_lib = static_library('cluster',
   dependencies: [protocol, world],
 )
 cluster = declare_dependency(link_with: cluster_lib, dependencies: [protocol, world])
+
+subdir('nats')

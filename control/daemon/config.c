@@ -123,8 +123,8 @@ static bool read_feed_keys(struct config *config, struct throng_error *error)
 static uint32_t spell_as_keys(const struct settings *settings, const char *message, char *out)
 {
     uint32_t line = 0;
-    while (*message) {
-        if (strncmp(message, "--", 2) != 0) {
+    for (const char *start = message; *message;) {
+        if (strncmp(message, "--", 2) != 0 || (message != start && message[-1] != ' ')) {
             *out++ = *message++;
             continue;
         }
@@ -205,7 +205,10 @@ static bool load(struct config *config, struct throng_error *error)
     settings->hugepages = settings->hugepages && settings_use_dpdk(settings) && !settings->dev;
     if (settings->dev && settings_origin(settings, "http")->source == SETTING_FROM_DEFAULT)
         settings->http = (struct address){0};
-    if (!check_addresses(settings, error) || !check_cpus(settings, error))
+    if (settings->role == ROLE_ORIGIN && !settings->name)
+        settings->name = role_name(ROLE_ORIGIN);
+    if (!check_addresses(settings, error) || !check_cpus(settings, error) ||
+        !settings_check_cluster(settings, error))
         return blame_flags(config, error);
     return settle_units(config, error) && make_realm(config, error) &&
            read_feed_keys(config, error);

@@ -10,6 +10,7 @@
 #include "control/admin/page/page.h"
 #include "control/admin/protocol.h"
 #include "control/admin/server.h"
+#include "control/daemon/clustering.h"
 #include "control/daemon/crew.h"
 #include "control/daemon/feed_log.h"
 #include "control/daemon/log.h"
@@ -35,6 +36,7 @@ struct daemon {
     struct appliance appliance;
     struct upkeep upkeep;
     struct event *poll;
+    struct clustering clustering;
     struct listener *feeds;
     struct feed_log feed_log;
     struct page *page;
@@ -65,6 +67,7 @@ static void on_poll(evutil_socket_t fd, short what, void *context)
     struct daemon *daemon = context;
     struct instant now = instant_now();
     world_poll(daemon->appliance.world, now);
+    clustering_tend(&daemon->clustering, now);
     crew_tend(&daemon->crew, now.us);
     service_tend(&daemon->service, &daemon->upkeep, now.us);
     if (upkeep_tend(&daemon->upkeep, now.us))
@@ -84,6 +87,12 @@ static void on_feed(void *context, const struct feed_report *report)
     counters[CONTROL_FEEDS_ATTACHED] += report->event == FEED_EVENT_ATTACHED;
     counters[CONTROL_FEEDS_FAILED] += report->event == FEED_EVENT_FAILED;
     feed_log_say(&daemon->feed_log, report, instant_now().us);
+}
+
+static bool may_feed(void *context, struct throng_error *error)
+{
+    const struct daemon *daemon = context;
+    return seat_check_not_edge(&daemon->appliance.seat, "takes no feeds", error);
 }
 
 /* Starting ------------------------------------------------------------------------------------ */
@@ -164,6 +173,7 @@ static bool serve_feeds(struct daemon *daemon, struct throng_error *error)
         .world = daemon->appliance.world,
         .now_us = feed_clock_us,
         .report = on_feed,
+        .may_feed = may_feed,
         .context = daemon,
         .tcp = tcp->family == ADDRESS_NONE ? NULL : tcp,
         .keys = daemon->appliance.feed_keys,
@@ -224,6 +234,8 @@ static bool start(struct daemon *daemon, struct throng_error *error)
     return start_loop(daemon, error) && catch_signals(daemon, error) &&
            run_dir_claim(&daemon->run_dir, admin_run_dir(), error) && open_ports(daemon, error) &&
            log_writer_start(error) && start_world(daemon, error) &&
+           clustering_start(&daemon->clustering, &daemon->appliance, daemon->base,
+                            &daemon->config->settings, error) &&
            crew_start(&daemon->crew, &daemon->appliance, daemon->config->settings.spin, error) &&
            serve_feeds(daemon, error) && serve_http(daemon, error) && serve_admin(daemon, error);
 }
@@ -237,8 +249,10 @@ static bool serve(struct daemon *daemon, struct throng_error *error)
             address_format(&appliance->listen, address),
             appliance->device ? appliance->device : "kernel sockets", daemon->run_dir.path);
     service_ready(&daemon->service, appliance);
-    return event_base_dispatch(daemon->base) == 0 ||
-           FAIL(error, THRONG_IO, "the event loop failed: %s", strerror(errno));
+    if (event_base_dispatch(daemon->base) != 0)
+        return FAIL(error, THRONG_IO, "the event loop failed: %s", strerror(errno));
+    *error = daemon->clustering.fatal;
+    return !error->status;
 }
 
 static bool stop(struct daemon *daemon, struct throng_error *error)
@@ -252,6 +266,7 @@ static bool stop(struct daemon *daemon, struct throng_error *error)
         event_free(daemon->poll);
     if (world) {
         crew_stop(&daemon->crew, world);
+        clustering_stop(&daemon->clustering);
         publisher_stop();
     }
     bool whole = crew_close(&daemon->crew, error);

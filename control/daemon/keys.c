@@ -89,9 +89,20 @@ bool keys_read_for_feeds(const char *path, const struct realm *tokens, struct re
     return true;
 }
 
+static void hide_passwords(char *message)
+{
+    for (char *url = message; (url = strstr(url, "://"));) {
+        url += strlen("://");
+        const char *end = memrchr(url, '@', strcspn(url, " "));
+        if (end)
+            memset(url, '*', (size_t)(end - url));
+    }
+}
+
 /* A quote may be cut short, so half a key counts. A directory's name does not. */
 void keys_hide(char *message)
 {
+    hide_passwords(message);
     for (size_t size; *message; message += size ?: 1) {
         size = strspn(message, "0123456789abcdefABCDEF");
         if (size >= KEY_DIGITS / 2 && message[size] != '/')

@@ -21,7 +21,7 @@ bool keys_read_private(const char *path, struct realm *realm, struct throng_erro
 bool keys_read_for_feeds(const char *path, const struct realm *tokens, struct realm *keys,
                          struct throng_error *error);
 
-/* For a message that quotes a file: blots out what may be a key that was put in the wrong place. */
+/* For a message that quotes a file: blots out what may be a misplaced key, or a URL's password. */
 void keys_hide(char *message);
 
 /* A hash that tells keys apart. Returns `text`. */

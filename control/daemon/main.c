@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "control/admin/flags.h"
+#include "control/daemon/clustering.h"
 #include "control/daemon/daemon.h"
 
 static void print_help(void)
@@ -36,7 +37,7 @@ static bool run(struct config *config, struct throng_error *error)
         print_help();
     else if (settings->version)
         puts("throngd " THRONG_VERSION);
-    else if (!config_load(config, error))
+    else if (!config_load(config, error) || !clustering_check(settings, error))
         return false;
     else if (settings->check)
         printf("ok: the settings, the key and %u classes\n", config->schema.class_count);

@@ -1,5 +1,6 @@
 # What reads the flags and the files. It needs no DPDK.
 config_lib = static_library('config',
+  nats_access_sources,
   'config.c',
   'document.c',
   'file.c',
@@ -36,6 +37,8 @@ admin_server = declare_dependency(
 )
 
 throngd = executable('throngd',
+  nats_sources,
+  'clustering.c',
   'crew.c',
   'daemon.c',
   'device_log.c',
@@ -43,6 +46,8 @@ throngd = executable('throngd',
   'main.c',
   'run_dir.c',
   'service.c',
-  dependencies: [config, admin_server, page, feed, world, dataplane, ports, libevent, libsystemd],
+  dependencies: [
+    config, admin_server, page, feed, cluster, world, dataplane, ports, libevent, libnats, libsystemd,
+  ],
   install: true,
 )

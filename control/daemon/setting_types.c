@@ -7,6 +7,7 @@
 
 #include "control/admin/json.h"
 #include "protocol/base/text.h"
+#include "protocol/feed.h"
 
 static bool parse_cpus(const struct field *field, const char *text, void *to,
                        struct throng_error *error)
@@ -92,10 +93,28 @@ static bool parse_hosts(const struct field *field, const char *text, void *to,
     }
 }
 
+static bool parse_name(const struct field *field, const char *text, void *to,
+                       struct throng_error *error)
+{
+    if (!feed_name_is_valid(text, strlen(text)) || strchr(text, '.'))
+        return FAIL(error, THRONG_INVALID, "'%.80s' is not 1 to %d letters, digits, '_' or '-'",
+                    text, MAX_NAME_BYTES);
+    return field_text.parse(field, text, to, error);
+}
+
+static bool parse_nats(const struct field *field, const char *text, void *to,
+                       struct throng_error *error)
+{
+    struct nats_server servers[MOST_NATS_SERVERS];
+    return nats_read_urls(text, servers, error) && field_text.parse(field, text, to, error);
+}
+
 const struct field_type setting_cpus = {parse_cpus, NULL};
 const struct field_type setting_gateways = {parse_gateways, NULL};
 const struct field_type setting_http = {parse_http, format_http};
 const struct field_type setting_hosts = {parse_hosts, NULL};
+const struct field_type setting_name = {parse_name, NULL};
+const struct field_type setting_nats = {parse_nats, NULL};
 
 /* Values -------------------------------------------------------------------------------------- */
 
@@ -141,7 +160,8 @@ json_t *setting_value(const struct field *field, const struct settings *settings
         return exact_real(*(const double *)at);
     if (type == &field_choice)
         return json_string(field->choice(*(const unsigned *)at));
-    if (type == &field_text || type == &setting_hosts)
+    if (type == &field_text || type == &setting_hosts || type == &setting_name ||
+        type == &setting_nats)
         return text_value(*(const char *const *)at);
     if (type == &setting_cpus)
         return cpus_value(at);

@@ -2,11 +2,13 @@
 
 #include <sched.h>
 
+#include "control/admin/flags.h"
 #include "control/daemon/setting_types.h"
 
 /* clang-format off */
 #define AT(member) .offset = offsetof(struct settings, member)
 #define RELOADS .use = SETTING_RELOADS
+#define NATS_FILE .use = FIELD_PATH | SETTING_OF_CLUSTERS
 
 /*
  * What the world is built by: the tick, which feeds and shards are told once; the grids and their
@@ -42,6 +44,29 @@ const struct field setting_fields[] = {
      "where simulations on other hosts connect, by TCP"},
     {"feed_key_file", &field_text, AT(feed_key_path), "FILE",
      "the keys that they must prove, which are not those of tokens", FIELD_PATH | SETTING_RELOADS},
+
+    {"role", &field_choice, AT(role), "ROLE", "its part in a cluster [alone]", .choice = role_name},
+    {"name", &setting_name, AT(name), "NAME",
+     "its own name there: an edge needs one, and the origin's is origin", SETTING_OF_CLUSTERS},
+    {"cluster_name", &setting_name, AT(cluster_name), "NAME",
+     "to tell clusters on the same NATS apart [throng]", SETTING_OF_CLUSTERS},
+    {"nats", &setting_nats, AT(nats.urls), "URL,...", "its servers, as nats://HOST:PORT or tls://HOST:PORT",
+     FIELD_LIST | SETTING_OF_CLUSTERS},
+    {"nats_credentials_file", &field_text, AT(nats.credentials_path), "FILE",
+     "a user's JWT and seed", NATS_FILE},
+    {"nats_user", &field_text, AT(nats.user), "NAME", "or a user's name", SETTING_OF_CLUSTERS},
+    {"nats_password_file", &field_text, AT(nats.password_path), "FILE", "with its password",
+     NATS_FILE},
+    {"nats_token_file", &field_text, AT(nats.token_path), "FILE", "or a token", NATS_FILE},
+    {"nats_tls_ca_file", &field_text, AT(nats.ca_path), "FILE",
+     "certificates to trust, beside the system's", NATS_FILE},
+    {"nats_tls_cert_file", &field_text, AT(nats.cert_path), "FILE", "a certificate to show",
+     NATS_FILE},
+    {"nats_tls_key_file", &field_text, AT(nats.key_path), "FILE", "and its key", NATS_FILE},
+    {"edge_timeout_s", &field_real, AT(edge_timeout_s), "X",
+     "an edge that is silent for so long has lost its clients", SETTING_OF_CLUSTERS, 1, 3600},
+    {"restore_wait_s", &field_real, AT(restore_wait_s), "X",
+     "how long edges wait for simulations to return to a new origin", SETTING_OF_CLUSTERS, 0, 3600},
 
     {"log_level", &field_choice, AT(log_level), "LEVEL", "the least urgent that is logged [info]",
      RELOADS, .choice = log_level_name},
@@ -102,6 +127,9 @@ struct settings settings_defaults(void)
 {
     return (struct settings){
         .listen = {.ip = {127, 0, 0, 1}, .port = 40000, .family = ADDRESS_IPV4},
+        .cluster_name = "throng",
+        .edge_timeout_s = 20,
+        .restore_wait_s = 10,
         .log_level = LOG_LEVEL_INFO,
         .http = {.ip = {127, 0, 0, 1}, .port = 9940, .family = ADDRESS_IPV4},
         .http_page = true,
@@ -151,4 +179,30 @@ bool settings_check_network(const struct settings *settings, struct throng_error
     return !flag ||
            FAIL(error, THRONG_INVALID,
                 "%s needs --device: kernel sockets use the kernel's network settings", flag);
+}
+
+static bool check_alone(const struct settings *settings, struct throng_error *error)
+{
+    char flag[FLAG_NAME_BYTES];
+    for (const struct field *field = setting_fields; field->name; field++)
+        if (field->use & SETTING_OF_CLUSTERS &&
+            settings->origins[setting_row(field)].source != SETTING_FROM_DEFAULT)
+            return FAIL(error, THRONG_INVALID, "%s needs --role: origin or edge",
+                        flag_name(field, flag));
+    return true;
+}
+
+bool settings_check_cluster(const struct settings *settings, struct throng_error *error)
+{
+    if (settings->role == ROLE_ALONE)
+        return check_alone(settings, error);
+    if (!settings->nats.urls)
+        return FAIL(error, THRONG_INVALID, "--role needs --nats: a server, as nats://HOST:PORT");
+    if (!settings->name)
+        return FAIL(error, THRONG_INVALID,
+                    "--role edge needs --name: one that no other appliance of the cluster has");
+    if (settings->role == ROLE_EDGE && settings->feed_listen.family != ADDRESS_NONE)
+        return FAIL(error, THRONG_INVALID,
+                    "--feed-listen does not go with an edge: simulations connect to the origin");
+    return nats_check_access(&settings->nats, error);
 }

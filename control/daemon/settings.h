@@ -3,12 +3,15 @@
 
 #include "control/admin/commands/upkeep.h"
 #include "control/admin/field.h"
+#include "control/cluster/nats/access.h"
+#include "control/cluster/role.h"
 #include "dataplane/net/station.h"
 #include "dataplane/shard.h"
 
 enum {
-    MOST_SETTINGS = 96,
+    MOST_SETTINGS = 112,
     SETTING_RELOADS = 1 << 15, /* a mark in a field's `use`: a running daemon can take a change */
+    SETTING_OF_CLUSTERS = 1 << 14, /* another: it needs a role */
 };
 
 enum setting_source {
@@ -40,6 +43,11 @@ struct settings {
     uint64_t protocol_id;
     struct address feed_listen; /* ADDRESS_NONE: no TCP */
     const char *feed_key_path;
+
+    enum cluster_role role;
+    const char *cluster_name, *name;
+    struct nats_access nats;
+    double edge_timeout_s, restore_wait_s;
 
     enum log_level log_level;
     struct address http; /* ADDRESS_NONE: no server */
@@ -86,3 +94,6 @@ struct station_config settings_station(const struct settings *settings);
 
 /* Checks the addresses of a device, or that nothing is set that needs one. */
 bool settings_check_network(const struct settings *settings, struct throng_error *error);
+
+/* Checks what a role needs, with its files, or that nothing is set that needs a role. */
+bool settings_check_cluster(const struct settings *settings, struct throng_error *error);

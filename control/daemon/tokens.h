@@ -4,7 +4,9 @@
 #include "control/admin/command.h"
 #include "protocol/netcode/token.h"
 
-/* The command's result, with the token in hex. The second address may be ADDRESS_NONE. */
+/* The command's result, with the token in hex. */
 json_t *tokens_create(const struct request *request, const struct realm *realm,
-                      const struct address addresses[2], uint64_t now_unix_s,
+                      const struct address_list *addresses, uint64_t now_unix_s,
                       struct random *random);
+
+json_t *tokens_show_addresses(const struct address *addresses, uint32_t count);

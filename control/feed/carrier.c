@@ -111,7 +111,8 @@ static void on_readable(evutil_socket_t socket, short what, void *context)
     (void)socket, (void)what;
     struct carrier *carrier = context;
     bool attached = session_is_attached(carrier->session);
-    if (attached && world_is_backed_up(carrier->carriers->config.world)) {
+    const struct world *world = carrier->carriers->config.world;
+    if (attached ? world_is_backed_up(world) : world_is_gathering(world)) {
         event_del(carrier->readable);
         start_timer(carrier->resume, BACKED_UP_RETRY_MS);
         return;
@@ -200,6 +201,15 @@ static struct carrier *carrier_open(struct carriers *carriers, int socket, bool 
     return NULL;
 }
 
+static bool check_welcome(const struct carriers *carriers, struct throng_error *error)
+{
+    const struct listener_config *config = &carriers->config;
+    if (config->may_feed && !config->may_feed(config->context, error))
+        return false;
+    return carriers->open_count <= config->max_feeds ||
+           FAIL(error, THRONG_LIMIT, "the appliance takes at most %u feeds", config->max_feeds);
+}
+
 bool carriers_add(struct carriers *carriers, int socket, const struct address *peer,
                   struct noise_ciphers *ciphers)
 {
@@ -214,9 +224,8 @@ bool carriers_add(struct carriers *carriers, int socket, const struct address *p
         carrier->pid = pid_of_peer(socket);
     }
     conduit_tune(&carrier->conduit);
-    if (carriers->open_count > config->max_feeds) {
-        struct throng_error error;
-        error_set(&error, THRONG_LIMIT, "the appliance takes at most %u feeds", config->max_feeds);
+    struct throng_error error;
+    if (!check_welcome(carriers, &error)) {
         session_fail(carrier->session, &error);
         carrier_settle(carrier);
         return true;

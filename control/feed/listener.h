@@ -1,11 +1,12 @@
 /*
  * Feeds over Unix and TCP: accepts simulations, and carries the bytes of their sessions. It runs
- * on the control thread's event loop, and reads no feed while the world is backed up.
+ * on the control thread's event loop, and reads no feed while the world is backed up. It takes
+ * no HELLO while a new origin gathers its clients.
  *
  * A feed fails, is sent the reason and is closed, when
  *  - it breaks a rule of protocol/feed.h;
  *  - over TCP, it does not prove the key (see gate.h), or a record is not authentic;
- *  - `max_feeds` others are open;
+ *  - `max_feeds` others are open, or `may_feed` refuses it;
  *  - its HELLO is late, or its first message is longer than a HELLO could be;
  *  - more than `max_unread_bytes` wait for its simulation to read them.
  * However a feed ends, its whole commits stay in the world and no client is disconnected.
@@ -40,6 +41,7 @@ struct listener_config {
 
     uint64_t (*now_us)(void *context); /* the clock that world_poll() is given */
     void (*report)(void *context, const struct feed_report *report); /* must not call back in */
+    bool (*may_feed)(void *context, struct throng_error *error);     /* optional */
     void *context;
 
     /* Zero takes the default, given in brackets. */

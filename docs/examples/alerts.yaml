@@ -163,3 +163,38 @@ groups:
         annotations:
           summary: "Most ticks of {{ $labels.instance }} have more to send than the budget allows"
           action: throngctl class list and class show say where the bytes go.
+
+  - name: throng-cluster
+    rules:
+      - alert: ThrongEdgeOutOfStep
+        expr: throng_check_failing{check="out_of_step"} == 1
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "The players of {{ $labels.instance }} see a frozen world"
+          action: Run throngctl cluster there and at the origin.
+
+      - alert: ThrongNatsFailing
+        expr: >
+          throng_check_failing{check="nats_failing"} == 1
+          or increase(throng_nats_connects_total[10m]) > 5
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot use NATS, or keeps losing it"
+          action: throngctl events --kind cluster has the reason. So may the server's log.
+
+      - alert: ThrongEdgeLagging
+        expr: throng_edge_lag_seconds > 0.25
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Edge {{ $labels.edge }} is behind {{ $labels.instance }}"
+          action: Look at that edge's control thread, and at the load on NATS.
+
+      - alert: ThrongClientsCutOff
+        expr: increase(throng_cluster_clients_cut_off_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has made players rejoin"
+          action: Run throngctl events --kind cluster to see which outage did it.

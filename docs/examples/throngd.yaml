@@ -25,3 +25,9 @@ rate_bytes_per_s: 60000 # `throngctl config reload` can change this, but not tic
 # gateway: 192.0.2.1
 # cpus: [2, 3]
 # spin: true
+
+# One of several appliances: see docs/scaling.md.
+# role: edge
+# name: frankfurt-1
+# nats: [tls://nats-1.example.com:4222, tls://nats-2.example.com:4222]
+# nats_credentials_file: throng.creds

@@ -88,7 +88,7 @@ test_a_token_carries_the_public_address_and_is_private() {
     now=$(date +%s)
     throngctl token create --client-id 7 --out seven.token --expire 5000 --json >token.json
     same "$(stat -c '%a %s' seven.token)" "600 2048"
-    same "$(jq -c '[.address, has("token")]' token.json)" "[\"127.0.0.2:$port\",false]"
+    same "$(jq -c '[.addresses[], has("token")]' token.json)" "[\"127.0.0.2:$port\",false]"
     jq -e ".expire_unix_s - $now | . > 4990 and . < 5100" token.json
 }
 

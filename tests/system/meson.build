@@ -26,6 +26,7 @@ test('game', find_program('game.sh'),
 )
 
 subdir('bench')
+subdir('bus')
 subdir('install')
 subdir('examples') # it installs too
 subdir('linking')

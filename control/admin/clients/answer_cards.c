@@ -130,15 +130,19 @@ json_t *answer_client_why(struct appliance *appliance, const struct request *req
         return NULL;
     bool connected = world_is_connected(world, request->client_id);
     struct explanation why = {.name = "not_connected", .meaning = "the client is not connected"};
-    json_t *channel = NULL;
-    if (connected) {
+    if (appliance->seat.role == ROLE_EDGE)
+        why.meaning = "the client is not connected to this edge";
+    const char *edge = world_client_appliance(world, request->client_id);
+    json_t *channel = edge ? json_pack("{ss}", "appliance", edge) : NULL;
+    if (connected && !edge) {
         struct inquiry inquiry = {INQUIRY_CHANNEL, .actor = world_actor_index(world, request->guid),
                                   .guid = request->guid};
         channel = cards_ask_about_client(appliance, request, inquiry, describe_channel, error);
         if (!json_is_object(channel))
             return channel;
-        why = world_explain(world, request->client_id, request->guid);
     }
+    if (connected)
+        why = world_explain(world, request->client_id, request->guid);
 
     json_t *result =
         json_pack("{so so ss sb sb ss ss}", "client_id", exact_uint(request->client_id), "guid",

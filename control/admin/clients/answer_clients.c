@@ -10,7 +10,7 @@ enum {
 json_t *answer_client_admit(struct appliance *appliance, const struct request *request,
                             struct throng_error *error)
 {
-    if (!answer_find_client(appliance->world, request->client_id, error))
+    if (!answer_find_client(appliance, request->client_id, error))
         return NULL;
     struct edit edit = {.appliance = appliance};
     edit_begin(&edit, OPERATION_ADMIT, request->client_id);
@@ -22,7 +22,7 @@ json_t *answer_client_admit(struct appliance *appliance, const struct request *r
 json_t *answer_client_refuse(struct appliance *appliance, const struct request *request,
                              struct throng_error *error)
 {
-    if (!answer_find_client(appliance->world, request->client_id, error))
+    if (!answer_find_client(appliance, request->client_id, error))
         return NULL;
     const char *reason = request->reason ?: "";
     struct edit edit = {.appliance = appliance};
@@ -36,7 +36,7 @@ json_t *answer_client_refuse(struct appliance *appliance, const struct request *
 json_t *answer_client_kick(struct appliance *appliance, const struct request *request,
                            struct throng_error *error)
 {
-    if (!answer_find_client(appliance->world, request->client_id, error))
+    if (!answer_find_client(appliance, request->client_id, error))
         return NULL;
     world_kick(appliance->world, request->client_id);
     return json_pack("{so}", "client_id", exact_uint(request->client_id));

@@ -46,7 +46,7 @@ json_t *cards_ask_about_client(struct appliance *appliance, const struct request
                                struct inquiry inquiry, reply_function *finish,
                                struct throng_error *error)
 {
-    if (!answer_find_client(appliance->world, request->client_id, error))
+    if (!answer_find_own_client(appliance, request->client_id, error))
         return NULL;
     inquiry.connection_id = world_connection(appliance->world, request->client_id);
     return cards_ask_shard(appliance, request, connection_id_shard(inquiry.connection_id), inquiry,

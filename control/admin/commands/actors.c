@@ -20,7 +20,7 @@ const struct command command_actor_spawn = {
     ARGUMENTS({"class", &field_text, AT(class_path), "CLASS", IN_ORDER}, FILES, OWNER,
               {"outer", &argument_target, AT(outer), "GUID",
                "make it a subobject of this actor"}),
-    TRAITS(actor_traits), VALUES, .check = check_actor_spawn};
+    TRAITS(actor_traits), VALUES, .check = check_actor_spawn, EDITS};
 
 const struct command command_actor_set = {
     "actor set", "change an actor's properties, owner or traits, in one frame",
@@ -32,34 +32,34 @@ const struct command command_actor_set = {
                "send it now, whatever its class's update rate"},
               {"sleep", &field_bool, AT(sleep), NULL,
                "the same, and let it rest until it changes"}),
-    TRAITS(actor_traits), VALUES, .check = check_actor_set};
+    TRAITS(actor_traits), VALUES, .check = check_actor_set, EDITS};
 
 const struct command command_actor_call = {
     "actor call", "call an RPC on an actor's owner, or on all who hold it",
-    ARGUMENTS(GUID, {"rpc", &field_text, AT(rpc_name), "RPC", IN_ORDER}, FILES), VALUES};
+    ARGUMENTS(GUID, {"rpc", &field_text, AT(rpc_name), "RPC", IN_ORDER}, FILES), VALUES, EDITS};
 
 const struct command command_actor_hide = {
-    "actor hide", "hide an actor from one client, even its owner", ARGUMENTS(GUID, CLIENT)};
+    "actor hide", "hide an actor from one client, even its owner", ARGUMENTS(GUID, CLIENT), EDITS};
 
 const struct command command_actor_unhide = {
-    "actor unhide", "stop hiding an actor from a client", ARGUMENTS(GUID, CLIENT)};
+    "actor unhide", "stop hiding an actor from a client", ARGUMENTS(GUID, CLIENT), EDITS};
 
 const struct command command_actor_destroy = {
-    "actor destroy", "remove an actor from the world", ARGUMENTS(GUID)};
+    "actor destroy", "remove an actor from the world", ARGUMENTS(GUID), EDITS};
 
 const struct command command_actor_tear_off = {
     "actor tear-off", "end an actor's replication, and let clients keep their copy",
-    ARGUMENTS(GUID)};
+    ARGUMENTS(GUID), EDITS};
 
 const struct command command_level_add = {
     "level add", "spawn the actors of a level file, and print their NetGUIDs",
     ARGUMENTS({"file", &field_text, AT(level_path), "FILE",
                .use = FIELD_REQUIRED | FIELD_NO_FLAG | FIELD_NO_KEY},
               SPACE("the space to put it in")),
-    .attachment = "level"};
+    .attachment = "level", EDITS};
 
 const struct command command_level_remove = {
     "level remove", "destroy what is left of a level's actors",
     ARGUMENTS({"name", &field_text, AT(level_name), "NAME", IN_ORDER},
-              SPACE("the space that it is in"))};
+              SPACE("the space that it is in")), EDITS};
 /* clang-format on */

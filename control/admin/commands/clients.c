@@ -27,7 +27,7 @@ static bool check_impair(const struct request *request, struct throng_error *err
 
 /* clang-format off */
 const struct command command_client_list = {
-    "client list", "list the connected clients",
+    "client list", "list the clients that are connected to this appliance",
     .details = "A client that joins or leaves meanwhile may be listed or not. Its rate is the "
                "least of its limit and what its path seems to carry. What is sent counts only "
                "the packets of state that it acked in the last tenth of a second or tick.",
@@ -82,7 +82,7 @@ const struct command command_client_impair = {
 const struct command command_client_set = {
     "client set", "change a client's traits, connected or not",
     .example = "7 --rate-bytes-per-s 20000", ARGUMENTS(CLIENT), TRAITS(client_traits),
-    .check = check_client_set};
+    .check = check_client_set, EDITS};
 
 const struct command command_client_view = {
     "client view", "set where a client looks from, connected or not",
@@ -94,7 +94,7 @@ const struct command command_client_view = {
                "from an actor, or none for no view"},
               {"viewer", &field_u32, AT(viewer), "N", "which viewer of a split screen",
                .max = THRONG_MAX_VIEWERS - 1}),
-    .check = check_view};
+    .check = check_view, EDITS};
 
 const struct command command_client_why = {
     "client why", "say why an actor is relevant to a client, or is not",
@@ -102,17 +102,18 @@ const struct command command_client_why = {
                "acked. The priority is its weight times the seconds since it was last sent, or 0 "
                "while it is current. The ack is given as the frame that the client has it from, "
                "and for the last 1,024 frames as that frame's age. A crowd's channel may not know "
-               "when it was sent, and its priority goes by the ack.",
+               "when it was sent, and its priority goes by the ack. Of a client on an edge, the "
+               "origin gives that appliance in place of the channel.",
     .example = "7 2", ARGUMENTS(CLIENT, GUID)};
 
 const struct command command_client_admit = {
     "client admit", "let a connected client into a space",
-    ARGUMENTS(CLIENT, SPACE("which one"))};
+    ARGUMENTS(CLIENT, SPACE("which one")), EDITS};
 
 const struct command command_client_refuse = {
     "client refuse", "end a client's connection, and tell it why",
     ARGUMENTS(CLIENT,
-              {"reason", &argument_reason, AT(reason), "TEXT", "words for the player"})};
+              {"reason", &argument_reason, AT(reason), "TEXT", "words for the player"}), EDITS};
 
 const struct command command_client_kick = {
     "client kick", "end a client's connection", ARGUMENTS(CLIENT)};

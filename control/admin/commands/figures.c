@@ -33,6 +33,12 @@ const struct command command_metrics = {
     METRICS_COMMAND, "print the metrics in Prometheus's text format", ARGUMENTS(CURSOR),
     .details = "This is what /metrics serves.", .list = METRICS_LIST};
 
+const struct command command_cluster = {
+    "cluster", "show each appliance of the cluster, with its state, clients and lag", NO_ARGUMENTS,
+    .details = "An edge shows the others as the origin last told of them. The connection to NATS "
+               "and the counters are this appliance's own.",
+    .columns = "name role state address clients lag_frames lag_ms silent_ms"};
+
 const struct command command_simulation_list = {
     "simulation list", "list the simulations that are attached or away", ARGUMENTS(CURSOR),
     .details = "One that is away keeps its actors, and its clients' reliable calls wait for it.",
@@ -43,7 +49,7 @@ const struct command command_simulation_forget = {
     ARGUMENTS({"name", &field_text, AT(figure.simulation), "NAME", IN_ORDER}),
     .details = "Its actors end, the views and client traits that it set go back to their defaults, "
                "and its kept calls are dropped.",
-    .example = "main"};
+    .example = "main", EDITS};
 
 const struct command command_shard_list = {
     "shard list", "show each shard's load, rates, times and fullest pool",

@@ -7,6 +7,7 @@
     DAEMON(STATUS, status)                       \
     BOTH(HEALTH, health)                         \
     BOTH(METRICS, metrics)                       \
+    DAEMON(CLUSTER, cluster)                     \
     DAEMON(SIMULATION_LIST, simulation_list)     \
     DAEMON(SIMULATION_FORGET, simulation_forget) \
     DAEMON(SHARD_LIST, shard_list)               \

@@ -17,6 +17,7 @@
 #define FILES {"file", &argument_named_path, 0, "NAME=FILE", "take that value from a file", \
                .use = (FIELD_NO_KEY | FIELD_REPEATS)}
 #define VALUES .takes_properties = true, .attachment = "files"
+#define EDITS .edits = true
 #define ARGUMENTS(...) .own_arguments = (const struct field[]){__VA_ARGS__, {0}}
 #define TRAITS(table) .traits = (table), .trait_count = COUNT_OF(table)
 #define NO_ARGUMENTS .own_arguments = (const struct field[]){{0}}

@@ -42,6 +42,20 @@ static bool parse_deadline(const struct field *field, const char *text, void *to
     return field_real.parse(field, text, to, error);
 }
 
+static bool parse_addresses(const struct field *field, const char *text, void *to,
+                            struct throng_error *error)
+{
+    struct address_list *list = to;
+    if (list->count == TOKEN_MAX_ADDRESSES)
+        return FAIL(error, THRONG_LIMIT, "a token has at most %d addresses", TOKEN_MAX_ADDRESSES);
+    struct address *address = &list->items[list->count++];
+    return field_address.parse(field, text, address, error) &&
+           ((!address_is_wildcard(address) && address->port) ||
+            FAIL(error, THRONG_INVALID,
+                 "no client can send to %s: give an appliance's public address and port", text));
+}
+
+static const struct field_type addresses = {parse_addresses, NULL};
 static const struct field_type kinds = {parse_kinds, NULL};
 static const struct field_type deadline = {parse_deadline, NULL}; /* the help shows no default */
 
@@ -55,11 +69,10 @@ static bool check_drain(const struct request *request, struct throng_error *erro
 static bool check_token_create(const struct request *request, struct throng_error *error)
 {
     const struct upkeep_arguments *own = &request->upkeep;
-    bool has_address = request_has(request, "address");
-    if (!own->key_path && (has_address || request_has(request, "protocol_id")))
+    if (!own->key_path && request_has(request, "protocol_id"))
         return FAIL(error, THRONG_INVALID,
-                    "--address and --protocol-id go with --key-file; a daemon knows its own");
-    if (own->key_path && (!has_address || address_is_wildcard(&own->address) || !own->address.port))
+                    "--protocol-id goes with --key-file; a daemon knows its own");
+    if (own->key_path && !own->addresses.count)
         return FAIL(error, THRONG_INVALID,
                     "--key-file needs --address: the address and port that clients send to");
     return true;
@@ -160,6 +173,8 @@ const struct command command_key_retire = {
 
 const struct command command_token_create = {
     "token create", "issue a token that is good for one connection",
+    .details = "Without --address it lists this appliance, and then the others of its cluster that "
+               "serve, those with the fewest clients first. A client tries them in order.",
     .example = "--client-id 7 --out seven.token",
     ARGUMENTS({"client_id", &argument_client, AT(client_id), "CLIENT",
                "the client id that it admits", FIELD_REQUIRED},
@@ -170,8 +185,8 @@ const struct command command_token_create = {
               {"timeout", &field_u32, AT(timeout_s), "SECONDS",
                "the silence that ends its connection", .min = 1, 86400},
               KEY_FILE("seal it with this file's first key, with no daemon"),
-              {"address", &field_address, AT(upkeep.address), "ADDR",
-               "with --key-file: the daemon's public address", STAYS},
+              {"address", &addresses, AT(upkeep.addresses), "ADDR",
+               "an appliance's public address; give one for each to try", FIELD_REPEATS},
               {"protocol_id", &field_u64, AT(upkeep.protocol_id), "N",
                "with --key-file: the daemon's protocol id", STAYS}),
     .check = check_token_create};

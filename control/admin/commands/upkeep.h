@@ -3,6 +3,7 @@
 
 #include "protocol/base/address.h"
 #include "protocol/base/common.h"
+#include "protocol/netcode/token.h"
 
 #define UPKEEP_COMMANDS(DAEMON, LOCAL, BOTH) \
     BOTH(CONFIG_CHECK, config_check)         \
@@ -32,6 +33,7 @@ enum log_level {
     X(LEAVE, leave)     \
     X(DENIAL, denial)   \
     X(FEED, feed)       \
+    X(CLUSTER, cluster) \
     X(RELOAD, reload)   \
     X(DRAIN, drain)     \
     X(KEY, key)         \
@@ -51,6 +53,11 @@ enum event_kind {
 const char *log_level_name(unsigned level);
 const char *event_kind_name(unsigned kind);
 
+struct address_list {
+    uint32_t count;
+    struct address items[TOKEN_MAX_ADDRESSES];
+};
+
 struct upkeep_arguments {
     const char *path, *key_path;
     bool feed;       /* the keys of TCP feeds, and not of tokens */
@@ -64,7 +71,7 @@ struct upkeep_arguments {
     double deadline_s;
     bool wait, cancel, status;
 
-    struct address address;
+    struct address_list addresses;
     uint64_t protocol_id;
 };
 

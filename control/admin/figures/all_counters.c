@@ -16,11 +16,26 @@
     X(resumes, "feeds that went on with their stream after a cut")                     \
     X(restores, "whole commits whose claims of NetGUIDs counted")
 
+/* X(member of struct cluster_status, meaning) */
+#define CLUSTER_COUNTERS(X)                                                         \
+    X(frames, "frames that the origin published, or an edge received")              \
+    X(frame_bytes, "their bytes, with the cluster's own headers")                   \
+    X(gaps, "times that an edge noticed a lost frame")                              \
+    X(portraits, "whole worlds that the origin sent, or an edge applied")           \
+    X(resent_bytes, "bytes sent again between the origin and an edge")              \
+    X(malformed, "messages from NATS that made no sense")                           \
+    X(inputs_dropped, "inputs and unreliable calls that an edge could not send on") \
+    X(clients_cut_off, "connections ended because they may have missed a reliable call")
+
 #define OF_SHARDS(NAME, name, meaning) {name, meaning, COUNTED_BY_SHARDS, COUNTER_##NAME},
 #define OF_WORLD(name, meaning) \
     {#name, meaning, COUNTED_BY_WORLD, offsetof(struct world_status, name)},
 #define OF_CONTROL(NAME, name, meaning) {name, meaning, COUNTED_BY_CONTROL, CONTROL_##NAME},
 #define OF_NIC(NAME, name, meaning) {"nic_" name, meaning, COUNTED_BY_NIC, NIC_##NAME},
+#define OF_CLUSTER(name, meaning) \
+    {CLUSTER_PREFIX #name, meaning, COUNTED_BY_CLUSTER, offsetof(struct cluster_status, name)},
+#define OF_NATS(name, meaning) \
+    {#name, meaning, COUNTED_BY_NATS, offsetof(struct nats_status, name)},
 
 /* clang-format off */
 const struct any_counter all_counters[] = {
@@ -28,6 +43,8 @@ const struct any_counter all_counters[] = {
     WORLD_COUNTERS(OF_WORLD)
     CONTROL_COUNTERS(OF_CONTROL)
     NIC_COUNTERS(OF_NIC)
+    CLUSTER_COUNTERS(OF_CLUSTER)
+    NATS_COUNTERS(OF_NATS)
 };
 /* clang-format on */
 const uint32_t all_counters_count = COUNT_OF(all_counters);
@@ -43,6 +60,8 @@ bool any_counter_is_drop(const struct any_counter *counter)
 
 bool any_counter_is_known(const struct any_counter *counter, const struct appliance *appliance)
 {
+    if (counter->source == COUNTED_BY_CLUSTER || counter->source == COUNTED_BY_NATS)
+        return appliance->seat.cluster;
     return counter->source != COUNTED_BY_NIC ||
            (appliance->nic && appliance->nic->figures.known & bit_at(counter->which));
 }
@@ -55,16 +74,29 @@ static uint64_t sum_shards(const struct appliance *appliance, enum counter count
     return sum;
 }
 
+static uint64_t read_member(const void *status, size_t offset)
+{
+    uint64_t count;
+    memcpy(&count, (const char *)status + offset, sizeof count);
+    return count;
+}
+
 static uint64_t read_world(const struct world *world, size_t offset)
 {
     struct world_status status = world_status(world);
-    uint64_t count;
-    memcpy(&count, (const char *)&status + offset, sizeof count);
-    return count;
+    return read_member(&status, offset);
+}
+
+static uint64_t read_cluster(const struct cluster *cluster, size_t offset)
+{
+    struct cluster_status status = cluster_status(cluster);
+    return read_member(&status, offset);
 }
 
 uint64_t any_counter_read(const struct any_counter *counter, const struct appliance *appliance)
 {
+    if (!any_counter_is_known(counter, appliance))
+        return 0;
     switch (counter->source) {
     case COUNTED_BY_SHARDS:
         return sum_shards(appliance, counter->which);
@@ -72,9 +104,11 @@ uint64_t any_counter_read(const struct any_counter *counter, const struct applia
         return read_world(appliance->world, counter->which);
     case COUNTED_BY_CONTROL:
         return appliance->counters[counter->which];
+    case COUNTED_BY_CLUSTER:
+        return read_cluster(appliance->seat.cluster, counter->which);
+    case COUNTED_BY_NATS:
+        return read_member(&appliance->seat.nats, counter->which);
     default:
-        return any_counter_is_known(counter, appliance)
-                   ? appliance->nic->figures.counters[counter->which]
-                   : 0;
+        return appliance->nic->figures.counters[counter->which];
     }
 }

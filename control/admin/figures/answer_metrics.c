@@ -21,6 +21,14 @@ static bool is_by_shard(enum family_rows rows)
     return rows == BY_SHARD || rows == BY_SHARD_AND_POOL || rows == BY_SHARD_AND_DROP;
 }
 
+static uint32_t count_edges(const struct seat *seat)
+{
+    uint32_t count = 0;
+    while (seat->role == ROLE_ORIGIN && seat_peer_at(seat, 1 + count, &(struct peer_info){0}))
+        count++;
+    return count;
+}
+
 /* Its rows for each shard, or in all. */
 static uint32_t count_items(enum family_rows rows, const struct place_in_family *at)
 {
@@ -29,6 +37,8 @@ static uint32_t count_items(enum family_rows rows, const struct place_in_family 
         return health_check_count;
     case BY_CLASS:
         return at->world.classes;
+    case BY_EDGE:
+        return count_edges(&at->appliance->seat);
     case BY_SHARD_AND_POOL:
         return POOL_COUNT;
     case BY_SHARD_AND_DROP:
@@ -39,7 +49,7 @@ static uint32_t count_items(enum family_rows rows, const struct place_in_family 
 }
 
 /* False for an item that has no series. */
-static bool label_item(enum family_rows rows, const struct place_in_family *at, struct label *label)
+static bool label_item(enum family_rows rows, struct place_in_family *at, struct label *label)
 {
     const struct throng_class *cls;
     switch (rows) {
@@ -53,6 +63,9 @@ static bool label_item(enum family_rows rows, const struct place_in_family *at, 
         cls = world_class_at(at->appliance->world, at->item);
         *label = (struct label){"class", cls->spec.path};
         return !class_is_hidden(cls);
+    case BY_EDGE:
+        *label = (struct label){"edge", at->edge.name};
+        return seat_peer_at(&at->appliance->seat, 1 + at->item, &at->edge);
     case BY_SHARD_AND_POOL:
         *label = (struct label){"pool", pool_name(at->item)};
         return true;
@@ -67,7 +80,7 @@ static bool label_item(enum family_rows rows, const struct place_in_family *at, 
 }
 
 static void write_row(FILE *out, uint32_t number, const struct family *family,
-                      const struct place_in_family *at)
+                      struct place_in_family *at)
 {
     char shard[NUMBER_WORD_BYTES];
     struct series series = {.name = family->name, .type = family->type};

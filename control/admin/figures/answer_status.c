@@ -39,6 +39,15 @@ static void put_world(json_t *status, const struct appliance *appliance, uint64_
     put_count(status, "max_connections", config->capacity.connections);
 }
 
+static void put_seat(json_t *status, const struct seat *seat)
+{
+    if (seat->cluster)
+        put(status, "cluster",
+            json_pack("{ss ss ss sb}", "role", role_name(seat->role), "name", seat->name, "state",
+                      peer_state_name(cluster_status(seat->cluster).state), "nats_connected",
+                      seat->nats.max_payload != 0));
+}
+
 static void put_shards(json_t *status, const struct appliance *appliance)
 {
     json_t *list = json_array();
@@ -60,7 +69,7 @@ static void put_counters(json_t *status, const struct appliance *appliance)
          counter < all_counters + all_counters_count; counter++) {
         uint64_t count = any_counter_read(counter, appliance);
         drops += any_counter_is_drop(counter) ? count : 0;
-        if (counter->source != COUNTED_BY_NIC)
+        if (counter->source != COUNTED_BY_NIC && any_counter_is_known(counter, appliance))
             put_count(counter->source == COUNTED_BY_SHARDS ? shards : control, counter->name,
                       count);
     }
@@ -81,6 +90,7 @@ json_t *answer_status(struct appliance *appliance, const struct request *request
     put_count(status, "uptime_s", (now_us - appliance->started_us) / US_PER_S);
     put_identity(status, appliance);
     put_world(status, appliance, now_us);
+    put_seat(status, &appliance->seat);
     put_shards(status, appliance);
     put_counters(status, appliance);
     return status;

@@ -64,7 +64,15 @@
       has_pools ? (double)nic->figures.buffers_in_use[at->shard] : NAN,                            \
       "packet buffers that are in use, those in the device's rings included")                      \
     X(nic_buffers_capacity, GAUGE, SHARD, has_pools ? (double)nic->plan->pool_mbufs : NAN,         \
-      "packet buffers that a shard has")
+      "packet buffers that a shard has")                                                           \
+    X(nats_connected, GAUGE, NOTHING, seat->cluster ? seat->nats.max_payload != 0 : NAN,           \
+      "1 while there is a connection to NATS")                                                     \
+    X(edge_connections, GAUGE, EDGE, at->edge.clients, "an edge's clients")                        \
+    X(edge_lag_frames, GAUGE, EDGE, at->edge.lag_frames, "frames that an edge is behind")          \
+    X(edge_lag_seconds, GAUGE, EDGE, (double)at->edge.lag_us / US_PER_S,                           \
+      "the time that an edge is behind")                                                           \
+    X(edge_silent_seconds, GAUGE, EDGE, (double)at->edge.silent_us / US_PER_S,                     \
+      "the time since the origin heard an edge")
 
 /* X(name, rows, histogram, help) */
 #define HISTOGRAMS(X)                                                                              \
@@ -140,6 +148,7 @@ double family_value(uint32_t number, const struct place_in_family *at)
     const struct shard *shard = appliance->shards[at->shard];
     const struct meters *meters = shard_meters(shard);
     const struct nic *nic = appliance->nic;
+    const struct seat *seat = &appliance->seat;
     bool has_pools = nic && nic->plan;
     switch (number) {
 #define X(name, type, rows, value, help) \

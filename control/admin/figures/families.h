@@ -10,6 +10,7 @@ enum family_rows {
     BY_VERSION,
     BY_CHECK,
     BY_CLASS,
+    BY_EDGE, /* only at the origin, so that a cluster has each series once */
     BY_SHARD,
     BY_SHARD_AND_POOL,
     BY_SHARD_AND_DROP,
@@ -19,8 +20,9 @@ struct place_in_family {
     const struct appliance *appliance;
     struct world_status world;
     uint64_t now_us;
-    uint32_t shard; /* 0 unless it is by shard */
-    uint32_t item;  /* the check, the class, the pool or the counter */
+    uint32_t shard;        /* 0 unless it is by shard */
+    struct peer_info edge; /* if it is by edge */
+    uint32_t item;         /* the check, the class, the edge, the pool or the counter */
 };
 
 struct family {

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "control/admin/figures/figure.h"
+#include "protocol/base/text.h"
 
 enum {
     /* An idle shard polls every millisecond, and passes at least every other tick of 1 Hz. */
@@ -69,18 +70,32 @@ static bool is_backed_up(const struct appliance *appliance, char *reason)
            because(reason, "a shard is so far behind that no feed is being read");
 }
 
+/* A drain has a check of its own. */
+static bool is_out_of_step(const struct appliance *appliance, char *reason)
+{
+    static const char *const reasons[] = {
+        [PEER_SEEKING] = "this edge hears no origin, so its world is paused and joins are denied",
+        [PEER_CATCHING_UP] = "this edge waits for the whole world from the origin",
+        [PEER_OUT] = "this appliance is out of the cluster: see its log",
+    };
+    const struct cluster *cluster = appliance->seat.cluster;
+    const char *text = cluster ? reasons[cluster_status(cluster).state] : NULL;
+    return text && because(reason, "%s", text);
+}
+
 /* Warnings ------------------------------------------------------------------------------------ */
 
 static bool has_no_simulation(const struct appliance *appliance, char *reason)
 {
-    return !world_status(appliance->world).sources && because(reason, "no simulation is attached");
+    return appliance->seat.role != ROLE_EDGE && !world_status(appliance->world).sources &&
+           because(reason, "no simulation is attached");
 }
 
 static bool simulation_is_stalled(const struct appliance *appliance, char *reason)
 {
     struct world_status world = world_status(appliance->world);
     uint64_t since_us = age_us(appliance, world.committed_us, appliance->now().us);
-    return world.sources && since_us > STALLED_US &&
+    return appliance->seat.role != ROLE_EDGE && world.sources && since_us > STALLED_US &&
            because(reason, "a simulation is attached, but nothing was committed for %.1f s",
                    (double)since_us / US_PER_S);
 }
@@ -111,6 +126,27 @@ static bool actors_are_full(const struct appliance *appliance, char *reason)
            because(reason, "max_actors (%u) is reached, so spawns fail", most);
 }
 
+static bool nats_fails(const struct appliance *appliance, char *reason)
+{
+    const struct nats_status *nats = &appliance->seat.nats;
+    if (!appliance->seat.cluster || (nats->max_payload && !nats->trouble.status))
+        return false;
+    because(reason, "%s", nats->trouble.status ? nats->trouble.message : "NATS is being dialled");
+    text_make_printable(reason);
+    return true;
+}
+
+static bool edge_is_silent(const struct appliance *appliance, char *reason)
+{
+    const struct seat *seat = &appliance->seat;
+    struct peer_info edge;
+    for (uint32_t i = 1; seat->role == ROLE_ORIGIN && seat_peer_at(seat, i, &edge); i++)
+        if (edge.state == PEER_SILENT)
+            return because(reason, "edge %s has been silent for %.1f s", edge.name,
+                           (double)edge.silent_us / US_PER_S);
+    return false;
+}
+
 /* The verdict --------------------------------------------------------------------------------- */
 
 const struct health_check health_checks[] = {
@@ -119,11 +155,14 @@ const struct health_check health_checks[] = {
     {"link_down", true, link_is_down},
     {"draining", true, is_draining},
     {"backed_up", true, is_backed_up},
+    {"out_of_step", true, is_out_of_step},
     {"no_simulation", false, has_no_simulation},
     {"simulation_stalled", false, simulation_is_stalled},
     {"gateway_silent", false, gateway_is_unheard},
     {"connections_full", false, connections_are_full},
     {"actors_full", false, actors_are_full},
+    {"nats_failing", false, nats_fails},
+    {"edge_silent", false, edge_is_silent},
 };
 const uint32_t health_check_count = COUNT_OF(health_checks);
 

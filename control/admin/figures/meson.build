@@ -3,6 +3,7 @@ answer_sources += files(
   'answer_actor.c',
   'answer_actors.c',
   'answer_classes.c',
+  'answer_cluster.c',
   'answer_counters.c',
   'answer_metrics.c',
   'answer_shards.c',

@@ -20,7 +20,7 @@ static json_t *start(struct appliance *appliance, const struct request *request,
 {
     struct capture *capture = appliance->nic->capture;
     bool of_client = request_has(request, "client");
-    if (of_client && !answer_find_client(appliance->world, request->client_id, error))
+    if (of_client && !answer_find_own_client(appliance, request->client_id, error))
         return NULL;
     if (capture->is_open) {
         error_set(error, THRONG_CONFLICT,

@@ -7,12 +7,22 @@
 #include "control/daemon/tokens.h"
 #include "control/daemon/upkeep.h"
 
+static struct address_list usual_addresses(const struct appliance *appliance)
+{
+    struct address_list list = {appliance->also_listen.family == ADDRESS_NONE ? 1 : 2,
+                                {appliance->public_address, appliance->also_listen}};
+    list.count += seat_other_addresses(&appliance->seat, list.items + list.count,
+                                       TOKEN_MAX_ADDRESSES - list.count);
+    return list;
+}
+
 json_t *answer_token_create(struct appliance *appliance, const struct request *request,
                             struct throng_error *error)
 {
     (void)error;
-    const struct address addresses[] = {appliance->public_address, appliance->also_listen};
-    return tokens_create(request, appliance->realm, addresses, appliance->now().unix_s,
+    const struct address_list *given = &request->upkeep.addresses;
+    struct address_list addresses = given->count ? *given : usual_addresses(appliance);
+    return tokens_create(request, appliance->realm, &addresses, appliance->now().unix_s,
                          &appliance->random);
 }
 

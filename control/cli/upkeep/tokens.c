@@ -18,8 +18,7 @@ static json_t *create_here(const struct request *request, struct throng_error *e
     struct random random = random_from_system();
     if (!keys_read(own->key_path, &realm, error))
         return NULL;
-    json_t *result = tokens_create(request, &realm, (struct address[2]){own->address},
-                                   (uint64_t)time(NULL), &random);
+    json_t *result = tokens_create(request, &realm, &own->addresses, (uint64_t)time(NULL), &random);
     sodium_memzero(&realm, sizeof realm);
     return result;
 }
@@ -60,12 +59,7 @@ bool run_token_create(const struct request *request, struct throng_error *error)
 
 static json_t *describe(const struct token *token)
 {
-    json_t *addresses = json_array();
-    for (uint32_t i = 0; i < token->terms.address_count; i++) {
-        char text[ADDRESS_TEXT_BYTES];
-        json_array_append_new(addresses,
-                              json_string(address_format(&token->terms.addresses[i], text)));
-    }
+    json_t *addresses = tokens_show_addresses(token->terms.addresses, token->terms.address_count);
     return json_pack("{so so so so sb so}", "protocol_id", exact_uint(token->protocol_id),
                      "addresses", addresses, "create_unix_s", exact_uint(token->create_unix_s),
                      "expire_unix_s", exact_uint(token->expire_unix_s), "expired",

@@ -2,37 +2,12 @@
 
 #include "control/daemon/file.h"
 #include "control/daemon/setting_types.h"
-#include "tests/unit/daemon/files.h"
+#include "tests/unit/daemon/loading.h"
 
 #define KEY_HEX "000102030405060708090a0b0c0d0e0f101112131415161718191A1B1C1D1E1F"
 #define OTHER_KEY_HEX "fffefdfcfbfaf9f8f7f6f5f4f3f2f1f0efeeedecebeae9e8e7e6e5e4e3e2e1e0"
 
-static struct config config;
-static struct throng_error error;
-static const struct settings *const settings = &config.settings;
-
-static void free_config(void)
-{
-    config_free(&config);
-}
-
 TestSuite(config, .fini = free_config);
-
-static bool load(const char *const *words)
-{
-    config_free(&config);
-    error = (struct throng_error){0};
-    return config_parse_flags(&config, (char *const *)words, &error) &&
-           config_load(&config, &error);
-}
-
-#define LOAD(...) load((const char *const[]){__VA_ARGS__, NULL})
-#define ACCEPT(...) cr_assert(LOAD(__VA_ARGS__), "%s", error.message)
-#define REFUSE(message, ...)              \
-    do {                                  \
-        cr_expect_not(LOAD(__VA_ARGS__)); \
-        expect_message(&error, message);  \
-    } while (0)
 
 Test(config, a_flag_overrides_the_file_wherever_it_stands)
 {

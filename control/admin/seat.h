@@ -1,0 +1,24 @@
+/* The appliance's seat in a cluster, as operators see it. */
+#pragma once
+
+#include "control/cluster/cluster.h"
+#include "control/cluster/nats/status.h"
+
+/* All zero is a lone appliance. */
+struct seat {
+    enum cluster_role role;
+    const char *cluster_name, *name;
+    struct cluster *cluster;
+    struct nats_status nats; /* of a few milliseconds ago */
+};
+
+const char *peer_state_name(enum peer_state state);
+
+/* False after the last, and always for a lone appliance. */
+bool seat_peer_at(const struct seat *seat, uint32_t index, struct peer_info *peer);
+
+/* At an edge it fails, and says where to go. `deed` is as in "takes no feeds". */
+bool seat_check_not_edge(const struct seat *seat, const char *deed, struct throng_error *error);
+
+/* The addresses of the others that serve, those with the fewest clients first. Returns how many. */
+uint32_t seat_other_addresses(const struct seat *seat, struct address *addresses, uint32_t most);

@@ -1,0 +1,228 @@
+/* The ferry's thread, and what libnats's threads call. */
+#include <sys/eventfd.h>
+
+#include "control/cluster/nats/dial.h"
+#include "control/cluster/nats/trays.h"
+
+enum {
+    PAUSE_MS = 250, /* after a connection's end, and after each round of the servers */
+};
+
+/* On libnats's threads ------------------------------------------------------------------------ */
+
+static void on_message(natsConnection *nats, natsSubscription *subscription, natsMsg *message,
+                       void *context)
+{
+    (void)nats, (void)subscription;
+    struct ferry *ferry = context;
+    size_t size = (size_t)natsMsg_GetDataLength(message);
+    pthread_mutex_lock(&ferry->lock);
+    bool is_first = !ferry->in.size;
+    uint8_t *at = ferry->in.size < FERRY_IN_BYTES ? buffer_reserve(&ferry->in, 4 + size) : NULL;
+    if (at)
+        buffer_advance(&ferry->in,
+                       put_bytes(put_u32(at, (uint32_t)size), natsMsg_GetData(message), size));
+    ferry->status.nats_messages_in++;
+    ferry->status.nats_bytes_in += size;
+    ferry->status.nats_dropped_in += !at;
+    pthread_mutex_unlock(&ferry->lock);
+    if (is_first)
+        eventfd_write(ferry->bell, 1);
+    natsMsg_Destroy(message);
+}
+
+static void on_closed(natsConnection *nats, void *context)
+{
+    (void)nats;
+    struct ferry *ferry = context;
+    pthread_mutex_lock(&ferry->lock);
+    ferry->has_closed = true;
+    pthread_mutex_unlock(&ferry->lock);
+    pthread_cond_signal(&ferry->wake);
+}
+
+/* A subject that is not permitted leaves the connection open. Only the first is told. */
+static void on_trouble(natsConnection *nats, natsSubscription *subscription, natsStatus status,
+                       void *context)
+{
+    (void)subscription;
+    struct ferry *ferry = context;
+    const char *text = NULL;
+    if (natsConnection_GetLastError(nats, &text) != status)
+        text = NULL;
+    pthread_mutex_lock(&ferry->lock);
+    if (ferry->status.max_payload && !ferry->status.trouble.status) {
+        dial_explain(status, text, &ferry->status.trouble);
+        error_prefix(&ferry->status.trouble, "NATS at %s objects", ferry->status.url);
+    }
+    pthread_mutex_unlock(&ferry->lock);
+}
+
+/* One connection ------------------------------------------------------------------------------ */
+
+static natsStatus subscribe(struct ferry *ferry, natsConnection *nats,
+                            natsSubscription *subscriptions[FERRY_SUBJECTS])
+{
+    natsStatus status = NATS_OK;
+    for (uint32_t i = 0; i < ferry->subject_count && status == NATS_OK; i++)
+        status = natsConnection_Subscribe(&subscriptions[i], nats, ferry->subjects[i], on_message,
+                                          ferry);
+    return status;
+}
+
+/* After a write that failed the stream may lack part of a message, so no other follows it. */
+static natsStatus write_batch(natsConnection *nats, const struct buffer *batch,
+                              struct nats_status *counts)
+{
+    natsStatus status = nats ? NATS_OK : NATS_CONNECTION_CLOSED;
+    for (struct reader in = reader_of(batch->data, batch->size); reader_left(&in);) {
+        const char *subject = (const char *)read_span(&in, strlen((const char *)in.at) + 1);
+        uint32_t size = read_u32(&in);
+        const uint8_t *data = read_span(&in, size);
+        if (status == NATS_OK)
+            status = natsConnection_Publish(nats, subject, data, (int)size);
+        counts->nats_messages_out += status == NATS_OK;
+        counts->nats_bytes_out += status == NATS_OK ? size : 0;
+        counts->nats_dropped_out += status != NATS_OK;
+    }
+    return status;
+}
+
+/* Call it with the lock, which it lets go of meanwhile. */
+static natsStatus write_waiting(struct ferry *ferry, natsConnection *nats, struct buffer *batch)
+{
+    struct nats_status counts = {0};
+    batch->size = 0;
+    swap_buffers(&ferry->out, batch);
+    ferry->has_closed = false;
+    pthread_mutex_unlock(&ferry->lock);
+    natsStatus status = batch->size ? write_batch(nats, batch, &counts) : NATS_OK;
+    if (status == NATS_OK && natsConnection_IsClosed(nats))
+        status = NATS_CONNECTION_CLOSED;
+    pthread_mutex_lock(&ferry->lock);
+#define X(name, meaning) ferry->status.name += counts.name;
+    NATS_COUNTERS(X)
+#undef X
+    return status;
+}
+
+/* Returns why the connection is lost, or NATS_OK if the ferry stops. */
+static natsStatus carry(struct ferry *ferry, natsConnection *nats, natsStatus status)
+{
+    struct buffer batch = {0};
+    pthread_mutex_lock(&ferry->lock);
+    while (status == NATS_OK && (!ferry->stops || ferry->out.size)) {
+        if (ferry->out.size || ferry->has_closed)
+            status = write_waiting(ferry, nats, &batch);
+        else
+            pthread_cond_wait(&ferry->wake, &ferry->lock);
+    }
+    ferry->status.max_payload = 0;
+    write_waiting(ferry, NULL, &batch);
+    pthread_mutex_unlock(&ferry->lock);
+    buffer_free(&batch);
+    return status;
+}
+
+static void open_bus(struct ferry *ferry, natsConnection *nats, const char *url)
+{
+    size_t max_payload = (size_t)natsConnection_GetMaxPayload(nats);
+    pthread_mutex_lock(&ferry->lock);
+    struct nats_status *status = &ferry->status;
+    status->max_payload = max_payload;
+    status->trouble = (struct throng_error){0};
+    status->nats_connects++;
+    memcpy(status->url, url, NATS_URL_BYTES);
+    pthread_mutex_unlock(&ferry->lock);
+}
+
+static void set_trouble(struct ferry *ferry, const struct throng_error *trouble)
+{
+    pthread_mutex_lock(&ferry->lock);
+    ferry->status.trouble = *trouble;
+    pthread_mutex_unlock(&ferry->lock);
+}
+
+static void serve(struct ferry *ferry, natsConnection *nats, const char *url)
+{
+    natsSubscription *subscriptions[FERRY_SUBJECTS] = {0};
+    open_bus(ferry, nats, url);
+    natsStatus status = carry(ferry, nats, subscribe(ferry, nats, subscriptions));
+    if (status == NATS_OK) {
+        /* libnats closes with a reset, which discards what the server has not read. */
+        natsConnection_FlushTimeout(nats, FAREWELL_MS);
+    } else {
+        const char *text = NULL;
+        struct throng_error trouble;
+        natsStatus cause = natsConnection_GetLastError(nats, &text);
+        dial_explain(status == NATS_CONNECTION_CLOSED && cause ? cause : status, text, &trouble);
+        error_prefix(&trouble, "lost NATS at %s", url);
+        set_trouble(ferry, &trouble);
+    }
+    natsConnection_Close(nats);
+    for (uint32_t i = 0; i < FERRY_SUBJECTS; i++)
+        natsSubscription_Destroy(subscriptions[i]);
+    natsConnection_Destroy(nats);
+}
+
+/* Rounds -------------------------------------------------------------------------------------- */
+
+static bool begin_dial(struct ferry *ferry, const struct nats_server *server)
+{
+    pthread_mutex_lock(&ferry->lock);
+    bool may = ferry->is_dialling = !ferry->stops;
+    ferry->dials++;
+    ferry->port = server->port;
+    pthread_mutex_unlock(&ferry->lock);
+    return may;
+}
+
+static void end_dial(struct ferry *ferry)
+{
+    pthread_mutex_lock(&ferry->lock);
+    ferry->is_dialling = false;
+    pthread_mutex_unlock(&ferry->lock);
+}
+
+/* One text has every server's failure, so that it stays the same from round to round. */
+static void make_round(struct ferry *ferry)
+{
+    struct dial_hooks hooks = {on_closed, on_trouble, ferry};
+    struct throng_error all = {.message = "cannot connect to NATS"}, error;
+    for (const struct nats_server *server = ferry->servers;
+         server < ferry->servers + ferry->server_count && begin_dial(ferry, server); server++) {
+        natsConnection *nats = dial(&ferry->access, server, ferry->name, &hooks, &error);
+        end_dial(ferry);
+        if (nats) {
+            serve(ferry, nats, server->url);
+            return;
+        }
+        struct throng_error earlier = all;
+        error_set(&all, THRONG_IO, "%s%s at %s: %s", earlier.message, earlier.status ? "; nor" : "",
+                  server->url, error.message);
+    }
+    set_trouble(ferry, &all);
+}
+
+/* False if the ferry stops. */
+static bool rest(struct ferry *ferry)
+{
+    struct timespec deadline = time_after(PAUSE_MS);
+    pthread_mutex_lock(&ferry->lock);
+    while (!ferry->stops &&
+           pthread_cond_clockwait(&ferry->wake, &ferry->lock, CLOCK_MONOTONIC, &deadline) == 0)
+        continue;
+    bool goes_on = !ferry->stops;
+    pthread_mutex_unlock(&ferry->lock);
+    return goes_on;
+}
+
+void *ferry_make_rounds(void *context)
+{
+    pthread_setname_np(pthread_self(), "throng-nats"); /* libnats's threads inherit it */
+    do
+        make_round(context);
+    while (rest(context));
+    nats_CloseAndWait(0);
+    return NULL;
+}
