@@ -179,7 +179,9 @@ enum counter receive_netcode(struct connections *table, const struct datagram *d
     if (!connection)
         return COUNTER_DROP_STRANGER;
     /* A response is repeated until one of our keep-alives arrives, and those go out anyway. */
-    if (connection->state != CONNECTION_ACCEPTED || packet->type == NETCODE_RESPONSE)
+    /* At an edge, a client may wait long enough for its grant to give up. */
+    bool gives_up = connection->state == CONNECTION_ASKING && packet->type == NETCODE_DISCONNECT;
+    if (!gives_up && (connection->state != CONNECTION_ACCEPTED || packet->type == NETCODE_RESPONSE))
         return COUNTER_DROP_OUT_OF_TURN;
 
     struct prelude *prelude = &table->preludes[connection_slot(connection)];
