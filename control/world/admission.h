@@ -66,17 +66,6 @@ struct admission *world_admission(struct world *world);
 
 void admission_poll(struct admission *admission, uint64_t now_unix_s);
 
-static inline const struct member *admission_find(const struct admission *admission,
-                                                  uint64_t client_id)
-{
-    return roll_find(&admission->roll, client_id);
-}
-
-static inline bool admission_dismiss(struct admission *admission, const struct dismissal *dismissal)
-{
-    return roll_dismiss(&admission->roll, dismissal);
-}
-
 /* See world_drain_some(). */
 uint32_t admission_drain_some(struct admission *admission, uint32_t most);
 

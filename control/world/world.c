@@ -111,7 +111,7 @@ static void follow_up(struct world *world, struct source *source)
             views->clients[index].setters[made->which] = made->setter;
     }
     for (size_t at = 0; at < sequencer->dismissals.size; at += sizeof(struct dismissal))
-        admission_dismiss(&world->admission, (struct dismissal *)(sequencer->dismissals.data + at));
+        roll_dismiss(&world->admission.roll, (struct dismissal *)(sequencer->dismissals.data + at));
     if (sequencer->consumed)
         kept_calls_consume(&world->upstream.kept, source, sequencer->consumed);
 }

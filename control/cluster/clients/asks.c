@@ -107,7 +107,8 @@ static void take_first(struct asks *asks)
 const struct member *asks_settle(struct asks *asks, struct term *term)
 {
     const struct member *member = NULL;
-    while (!member && count_of(asks)) {
+    /* A grant that waits for room in a ring may come too late for its shard. */
+    while (!member && count_of(asks) && !asks->admission->overflow.size) {
         const struct ask *first = ask_at(asks, 0);
         if (!can_be_settled(asks, first) && cluster_now(asks->cluster).us < first->deadline_us)
             break;
