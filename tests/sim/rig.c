@@ -88,7 +88,8 @@ void rig_start_appliance(struct rig *rig)
                                                      options.model,
                                                      {publish, retire, rig},
                                                      random_split(&rig->random),
-                                                     .first_frame = options.first_frame});
+                                                     .first_frame = options.first_frame,
+                                                     options.most_kept_bytes});
     for (uint32_t i = 0; i < options.capacity.shards; i++) {
         rig->ports[i].port = (struct port){0};
         links_init_port(rig, i);

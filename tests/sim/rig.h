@@ -91,6 +91,7 @@ struct rig_options {
     struct capacity capacity;
     struct model model;
     uint64_t first_frame, first_us;
+    size_t most_kept_bytes;
     bool needs_steering;                      /* of every port */
     uint64_t link_bits_per_s;                 /* what the ports report; they enforce nothing */
     struct throng_server_callbacks callbacks; /* their `user` is the rig */
