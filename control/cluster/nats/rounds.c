@@ -184,24 +184,30 @@ static void end_dial(struct ferry *ferry)
     pthread_mutex_unlock(&ferry->lock);
 }
 
-/* One text has every server's failure, so that it stays the same from round to round. */
-static void make_round(struct ferry *ferry)
+/*
+ * One text has every server's failure, so that it stays the same from round to round. Returns where
+ * the next begins: a server that was lost comes last, since it may be frozen.
+ */
+static uint32_t make_round(struct ferry *ferry, uint32_t first)
 {
     struct dial_hooks hooks = {on_closed, on_trouble, ferry};
     struct throng_error all = {.message = "cannot connect to NATS"}, error;
-    for (const struct nats_server *server = ferry->servers;
-         server < ferry->servers + ferry->server_count && begin_dial(ferry, server); server++) {
+    for (uint32_t i = first; i < first + ferry->server_count; i++) {
+        const struct nats_server *server = &ferry->servers[i % ferry->server_count];
+        if (!begin_dial(ferry, server))
+            break;
         natsConnection *nats = dial(&ferry->access, server, ferry->name, &hooks, &error);
         end_dial(ferry);
         if (nats) {
             serve(ferry, nats, server->url);
-            return;
+            return (i + 1) % ferry->server_count;
         }
         struct throng_error earlier = all;
         error_set(&all, THRONG_IO, "%s%s at %s: %s", earlier.message, earlier.status ? "; nor" : "",
                   server->url, error.message);
     }
     set_trouble(ferry, &all);
+    return first;
 }
 
 /* False if the ferry stops. */
@@ -220,8 +226,9 @@ static bool rest(struct ferry *ferry)
 void *ferry_make_rounds(void *context)
 {
     pthread_setname_np(pthread_self(), "throng-nats"); /* libnats's threads inherit it */
+    uint32_t first = 0;
     do
-        make_round(context);
+        first = make_round(context, first);
     while (rest(context));
     nats_CloseAndWait(0);
     return NULL;

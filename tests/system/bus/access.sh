@@ -5,17 +5,20 @@ source "$(dirname "$0")/lib.sh"
 
 refused='the server refuses the credentials'
 
-test_a_password_is_read_at_each_attempt_and_never_shown() {
-    start_nats "authorization {user: me, password: 'hunter2 \"\\x'}"
+test_a_password_is_read_at_each_attempt_and_never_shown_and_a_forbidden_subject_is_named() {
+    start_nats 'authorization {users: [{user: me, permissions: {subscribe: other}' \
+        "password: 'hunter2 \"\\x'}]}"
     write_key_file password hunter1
     start_origin --nats-user me --nats-password-file password
     # libnats by itself would give up at the second.
-    eventually awk '/authentication error/ { n++ } END { exit n < 3 }' "$nats_log"
+    await_lines "$nats_log" "authentication error" 3
     same "$(grep -cF "$refused" daemon.log)" 1
     contains "$(throngctl health)" "cannot connect to NATS at $nats_url: $refused"
 
     write_key_file password 'hunter2 "\x'
-    eventually logged "connected to NATS at $nats_url"
+    await_log "connected to NATS at $nats_url"
+    await_log 'objects: Permissions Violation for Subscription to "throng.throng.origin"'
+    contains "$(throngctl health)" "NATS at $nats_url objects"
     for command in cluster status metrics "config show" "config reload" "events --no-follow"; do
         # shellcheck disable=SC2086
         throngctl $command >>said.log
@@ -23,20 +26,14 @@ test_a_password_is_read_at_each_attempt_and_never_shown() {
     fails 1 "" grep hunter said.log daemon.log
 }
 
-test_a_token_is_accepted_and_a_forbidden_subject_is_named() {
+test_a_token_must_be_the_servers_and_a_tls_url_takes_no_plain_server() {
     start_nats 'authorization {token: other}'
     write_key_file token hunter2
-    start_origin --nats-token-file token
-    eventually logged "$refused"
+    local tls_url=${nats_url/nats/tls}
+    start_origin --nats "$tls_url,$nats_url" --nats-token-file token
+    await_log "NATS at $tls_url: the server offers no TLS; nor at $nats_url: $refused"
     restart_nats 'authorization {token: hunter2}'
-    eventually logged "connected to NATS"
-    stop_daemon
-
-    restart_nats 'no_auth_user: me' \
-        'authorization {users: [{user: me, password: x, permissions: {subscribe: other}}]}'
-    start_origin
-    eventually logged 'Permissions Violation for Subscription to "throng.throng.origin"'
-    contains "$(throngctl health)" "NATS at $nats_url objects"
+    await_log "connected to NATS at $nats_url"
 }
 
 # nkey HEX: those bytes in NATS's form, which is base32 with their CRC-16.
@@ -84,9 +81,9 @@ test_a_credentials_file_needs_the_seed_of_its_user() {
     start_nats "trusted: $operator" 'resolver: MEMORY' "resolver_preload {$account: '$of_account'}"
     write_credentials "$of_user" account
     start_origin --nats-credentials-file me.creds
-    eventually logged "$refused"
+    await_log "$refused"
     write_credentials "$of_user" user
-    eventually logged "connected to NATS"
+    await_log "connected to NATS"
 }
 
 # certify NAME ADDRESS: it signs itself.
@@ -111,21 +108,16 @@ test_tls_needs_the_right_certificate_at_both_ends() {
         "${flags[@]}" --nats-tls-key-file server.key
 
     start_origin "${flags[@]}" --nats-tls-key-file me.key
-    eventually logged "the server offers no TLS"
+    await_log "the server offers no TLS"
     serve_tls me me
-    eventually logged "self-signed certificate"
+    await_log "self-signed certificate"
     serve_tls elsewhere me
-    eventually logged "IP address mismatch"
+    await_log "IP address mismatch"
     serve_tls server server
-    eventually grep -q "TLS handshake error" "$nats_log"
+    await_lines "$nats_log" "TLS handshake error"
     fails 1 "" grep "connected to NATS" daemon.log
     serve_tls server me
-    eventually logged "connected to NATS"
-    stop_daemon
-
-    restart_nats
-    start_origin --nats "${nats_url/nats/tls}"
-    eventually logged "${nats_url/nats/tls}: the server offers no TLS"
+    await_log "connected to NATS"
 }
 
 run_cases "$@"

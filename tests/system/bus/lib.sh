@@ -24,9 +24,16 @@ start_edge() {
     daemon=$origin
 }
 
-# logged TEXT [TIMES]
-logged() {
-    (($(grep -cF -- "$1" daemon.log) >= ${2:-1}))
+# await_lines FILE TEXT [COUNT]: these waits are long, and polling would cost more than the rest.
+await_lines() {
+    local found
+    found=$(timeout "$patience_s" grep -cF -m "${3:-1}" -- "$2" <(tail -F -n +1 -s 0.1 "$1")) || true
+    [[ $found == "${3:-1}" ]] || fail "gave up waiting for '$2' in $1"
+}
+
+# await_log TEXT [COUNT]
+await_log() {
+    await_lines daemon.log "$@"
 }
 
 # says PART ARGUMENT...: throngctl does. It costs less than jq, for waiting.

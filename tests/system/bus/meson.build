@@ -1,5 +1,5 @@
 # throngd on a real nats-server.
-foreach name : ['access', 'outages']
+foreach name : ['access', 'operating', 'outages']
   test('bus ' + name, find_program(name + '.sh'),
     protocol: 'tap',
     suite: 'cluster',

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# A cluster as its operator and its backend see it.
+# shellcheck source=tests/system/bus/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+await_serving() {
+    eventually at "$1" says '"role":"edge","state":"serving","nats"' cluster --json
+    eventually at "$1" says "{\"name\":\"$1\",\"role\":\"edge\",\"state\":\"serving\"" cluster --json
+}
+
+test_an_edge_gets_more_than_max_payload_and_is_shown_and_sends_editors_to_the_origin() {
+    cat >game.yaml <<END
+classes:
+  - {path: /Sign, always_relevant: true, properties: [{name: text, type: string, max_bytes: 9000}]}
+END
+    local first second sign
+    printf -v first '%09000d' 1
+    printf -v second '%09000d' 2
+    start_nats 'max_payload: 1024'
+    start_origin --schema game.yaml
+    sign=$(throngctl actor spawn /Sign text="$first")
+    start_edge e1 --schema game.yaml
+    await_serving e1
+    at e1 start_watcher seven 7
+    await_lines seven.events "$first"
+    throngctl actor set "$sign" text="$second"
+    await_lines seven.events "$second"
+
+    eventually says 'throng_edge_connections{edge="e1"} 1' metrics
+    same "$(cluster_of '[.nats.max_payload, .counters.nats_connects, .counters.frame_bytes > 9000,
+        (.appliances[] | [.name, .state, .clients, .address])]')" \
+        "[1024,1,true,[\"origin\",\"serving\",0,\"$(status_of .public)\"],\
+[\"e1\",\"serving\",1,\"$(at e1 status_of .public)\"]]"
+    throngctl cluster | grep -E '^ +e1 +edge +serving +127.0.0.1:[0-9]+ +1 '
+    same "$(at e1 throngctl health)" healthy
+    ! command -v promtool >/dev/null || throngctl metrics | promtool check metrics
+
+    at e1 fails 1 "takes no edits: go to the origin, origin," throngctl actor destroy "$sign"
+    contains "$(socat -u "UNIX-CONNECT:e1/feed.sock" - | tr -d '\0')" \
+        "e1 is an edge, and takes no feeds: go to the origin"
+    at e1 fails 4 "client 8 is not connected to this edge" throngctl client show 8
+    fails 4 "client 7 is on appliance e1" throngctl client show 7
+    contains "$(throngctl client why 7 "$sign" --json)" '"relevant":true'
+    throngctl client kick 7
+    await_event seven '.reason == "kicked"'
+
+    stop_daemon
+    eventually at e1 says "this edge hears no origin" status
+    at e1 fails 1 "not healthy" throngctl health
+    daemon=$edge at e1 stop_daemon
+}
+
+# joins_by CLIENT ADDRESS...
+joins_by() {
+    local addresses=("${@:2}")
+    throngctl token create --client-id "$1" --out "$1.token" --timeout 2 \
+        "${addresses[@]/#/--address=}"
+    throngctl watch --token "$1.token" --json >"$1.events" &
+    await_lines "$1.events" '"connected"'
+}
+
+test_a_client_goes_past_an_appliance_that_is_full_or_draining_or_dead() {
+    start_nats
+    start_origin
+    start_edge e1 --max-connections 1
+    await_serving e1
+    local origin e1
+    origin=$(status_of .public) e1=$(at e1 status_of .public)
+    contains "$(at e1 throngctl token create --client-id 1 --out 1.token)" \
+        "may connect to $e1 or $origin once"
+
+    joins_by 1 "$e1" "$origin"
+    joins_by 2 "$e1" "$origin"
+    await_log "client 2 was denied: full"
+    throngctl client kick 2
+    at e1 throngctl drain --deadline 0
+    joins_by 3 "$e1" "$origin"
+    await_log "client 3 was denied: drained"
+    kill -KILL "$edge"
+    joins_by 4 "$e1" "$origin"
+    eventually says "edge e1 has been silent" health
+    contains "$(throngctl token create --client-id 5 --out 5.token)" "may connect to $origin once"
+}
+
+run_cases "$@"
