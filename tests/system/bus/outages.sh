@@ -11,10 +11,10 @@ nats_threads() {
 
 test_it_starts_without_nats_and_leaves_a_frozen_server_for_another() {
     start_nats
-    local spare=$nats_url
-    stop_nats
+    local spare=$nats_url spare_pid=$nats
     start_nats
     stop_nats
+    nats=$spare_pid stop_nats
     start_origin --nats "$nats_url,$spare"
     await_log "cannot connect to NATS at $nats_url: no server takes the connection; nor at $spare"
     same "$(status_of '[.healthy, .cluster.nats_connected, .warnings[-1].check]')" \
