@@ -156,6 +156,8 @@ enum feed_operation {
     /* u64: the calls up to this number may have gone to a former life; before the NUMBER */
     OPERATION_REPEAT = 34,
     OPERATION_MARK = 35, /* actor, u64 connection id, u64 serial: see marks.h */
+
+    OPERATION_REVIVE = 38, /* as RAZE, which it takes back */
 };
 
 /* Whose connections end, in a world that has not had the call. */

@@ -71,6 +71,7 @@ static inline bool operation_read_rare(struct reader *in, struct operation *oper
         operation->value = read_u64(in);
         return true;
     case OPERATION_RAZE:
+    case OPERATION_REVIVE:
         operation->actor = read_u64(in);
         operation->value = read_u32(in);
         return true;

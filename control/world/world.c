@@ -50,10 +50,15 @@ struct mailbox *world_mailbox(struct world *world, uint32_t shard)
 
 /* Frames -------------------------------------------------------------------------------------- */
 
+static bool owes_frame(const struct world *world)
+{
+    return world->owes_frame || world->tap.strays.size;
+}
+
 static void step(struct world *world, uint64_t now_us)
 {
     const struct buffer *frame = &world->sequencer.frame;
-    bool is_needed = world->owes_frame || now_us >= world->builder.space.next_rest_us;
+    bool is_needed = owes_frame(world) || now_us >= world->builder.space.next_rest_us;
     world->builder.draft.deep_wanted = admission_deep_wanted(&world->admission);
     if (world->lookout)
         lookout_note(world);
@@ -152,7 +157,7 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
 bool world_wants_frame(const struct world *world, uint64_t now_us)
 {
     uint64_t due_us = min_u64(world->sequencer.next_due_us, world->builder.space.next_rest_us);
-    return now_us >= max_u64(world->owes_frame ? 0 : due_us, world->next_step_us);
+    return now_us >= max_u64(owes_frame(world) ? 0 : due_us, world->next_step_us);
 }
 
 void world_poll(struct world *world, struct instant now)

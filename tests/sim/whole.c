@@ -2,7 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "control/world/mirror.h"
+#include "control/world/tap/tap.h"
 #include "dataplane/actor.h"
+#include "protocol/schema/items.h"
 #include "protocol/schema/level.h"
 #include "protocol/schema/value.h"
 #include "tests/sim/rig.h"
@@ -259,6 +262,60 @@ Test(whole, it_gives_the_same_over_any_world_and_sends_nothing_that_is_equal)
         theatre_close(used);
         theatre_close(empty);
     }
+}
+
+static void reflect(void *context, const struct passage *passage)
+{
+    struct world *mirror = context;
+    struct told_frame frame;
+    struct reader in = reader_of(passage->preface.data, passage->preface.size);
+    cr_assert(!in.at || mirror_take_preface(mirror, &in, NULL) == MIRROR_APPLIED);
+    in = reader_of(passage->frame.data, passage->frame.size);
+    cr_assert(told_frame_read(&in, &frame));
+    cr_assert_eq(mirror_take_frame(mirror, &frame, 0, NULL), MIRROR_APPLIED);
+}
+
+static uint64_t razed_in(const struct world *world)
+{
+    struct actor_info info;
+    cr_assert(world_find_actor(world, guid_of(LEVEL), &info));
+    const struct stored_item *item = items_at(info.bulk, 0);
+    return item ? load_uint(item->bytes + sizeof(uint16_t), sizeof(uint64_t)) : 0;
+}
+
+Test(whole, the_tap_tells_of_a_placement_that_is_no_longer_destroyed)
+{
+    struct theatre *theatre = theatre_open(PARTS);
+    struct rig *other = rig_create(rig_defaults());
+    struct world *world = theatre->rig->world, *mirror = other->world;
+    struct follower follower = {reflect, .context = mirror};
+    mirror_open(mirror);
+    mirror_adopt(mirror, OLD_WORLD, 0);
+    cr_assert(world_follow(world, &follower, NULL));
+    /* The second leaves out an actor, which ends, and yet has no placement destroyed. */
+    static const struct {
+        unsigned placed, razed;
+    } acts[] = {{2, 4}, {1, 0}, {0, 3}, {0, 2}};
+    struct scribe *scribe = &theatre->scribe;
+    uint64_t level = handle_of(theatre, LEVEL);
+    for (size_t act = 0; act < COUNT_OF(acts); act++) {
+        PUT(scribe, WHOLE, "88", OLD_WORLD, guid_of(PARTS));
+        PUT(scribe, CLAIM, "8", guid_of(LEVEL));
+        PUT(scribe, LEVEL, "888", level, theatre->level->key, theatre->level->hash);
+        for (unsigned i = 0; i < acts[act].placed; i++) {
+            PUT(scribe, CLAIM, "8", guid_of(LEVEL + 1 + i));
+            PUT(scribe, PLACE, "8284", handle_of(theatre, LEVEL + 1 + i), CHEST, level, i);
+        }
+        FOR_EACH_BIT (placement, acts[act].razed)
+            PUT(scribe, RAZE, "84", level, placement);
+        cr_assert(scribe_commit(scribe));
+        cr_assert_eq(razed_in(world), acts[act].razed);
+        cr_assert_eq(razed_in(mirror), acts[act].razed, "act %zu", act);
+    }
+    world_unfollow(world, &follower);
+    mirror_close(mirror);
+    rig_destroy(other);
+    theatre_close(theatre);
 }
 
 Test(whole, it_can_replace_all_of_a_world_that_is_full)

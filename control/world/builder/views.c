@@ -38,6 +38,13 @@ static void review_later(struct views *views, uint32_t index)
     views->clients[index].under_review = true;
 }
 
+static void note_strays(const struct views *views, const struct client *client, unsigned viewers)
+{
+    if (views->strays && viewers)
+        must(buffer_append(views->strays, &(struct strays){client->id, viewers},
+                           sizeof(struct strays)));
+}
+
 void views_release_unused(struct views *views)
 {
     while (views->reviews.count) {
@@ -46,6 +53,7 @@ void views_release_unused(struct views *views)
         client->under_review = false;
         if (client->connection_id || client->viewers || client->has_traits || client->owned_count)
             continue;
+        note_strays(views, client, client->strays);
         map_remove(&views->clients_by_id, client->id);
         memset(client->setters, 0, sizeof client->setters);
         indices_push(&views->free_clients, index);
@@ -133,6 +141,9 @@ static void look(struct views *views, uint32_t index, unsigned viewer, enum view
     view->kinds[viewer] = (uint8_t)kind;
     view->eyes[viewer] = eye;
     client->viewers = (uint8_t)((client->viewers & ~(1U << viewer)) | (unsigned)keeps << viewer);
+    unsigned strays = (unsigned)(kind == VIEW_POINT && !keeps) << viewer;
+    client->strays = (uint8_t)((client->strays & ~(1U << viewer)) | strays);
+    note_strays(views, client, strays);
     review_later(views, index);
 }
 

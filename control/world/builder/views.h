@@ -30,12 +30,19 @@ struct client {
     bool has_traits;
     bool under_review;
     uint8_t viewers; /* a set: those that a source set, and no destroyed target has left behind */
+    uint8_t strays;  /* and those that one has */
 };
 
 /* An actor's part in views. */
 struct ties {
     uint32_t first_watcher;
     uint32_t owned_at; /* in its owner's list */
+};
+
+/* Viewers that a destroyed target has left behind, or that were and have now been forgotten. */
+struct strays {
+    uint64_t client_id;
+    unsigned viewers;
 };
 
 struct views {
@@ -47,6 +54,7 @@ struct views {
     struct map clients_by_id;
     struct ties *ties; /* by actor */
     uint32_t tie_capacity;
+    struct buffer *strays; /* unless NULL, it is told of them as they come */
 };
 
 void views_destroy(struct views *views);

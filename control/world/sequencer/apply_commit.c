@@ -252,6 +252,10 @@ static void apply_other(struct sequencer *sequencer, struct source *source,
         lifetime_raze(sequencer, sequencer_find_actor(sequencer, source, operation->actor),
                       (uint32_t)operation->value);
         break;
+    case OPERATION_REVIVE:
+        lifetime_revive(sequencer, sequencer_find_actor(sequencer, source, operation->actor),
+                        (uint32_t)operation->value);
+        break;
     case OPERATION_CONSUMED:
         sequencer->consumed = operation->value;
         break;

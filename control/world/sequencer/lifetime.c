@@ -149,22 +149,44 @@ uint64_t lifetime_begin(struct sequencer *sequencer, struct source *source,
 
 /* Ending -------------------------------------------------------------------------------------- */
 
-void lifetime_raze(struct sequencer *sequencer, uint32_t level, uint32_t placement)
+uint64_t lifetime_razed(const struct sequencer *sequencer, uint32_t level, uint32_t placement)
+{
+    const struct tracked *actor = &sequencer->actors[level];
+    const struct property *property =
+        &sequencer_layout(sequencer, actor)->properties[LEVEL_DESTROYED];
+    const struct items *items = &actor->annex->bulk[property->offset];
+    uint8_t key[sizeof(uint16_t)];
+    put_u16(key, (uint16_t)(placement / 64));
+    const struct stored_item *item = items_at(items, items_find(items, property, key));
+    return item ? load_uint(item->bytes + sizeof key, sizeof(uint64_t)) : 0;
+}
+
+static void mark_placement(struct sequencer *sequencer, uint32_t level, uint32_t placement,
+                           bool is_razed)
 {
     struct tracked *actor = sequencer_touch(sequencer, level);
     if (!actor || !tracked_is_level(actor))
         return;
     const struct throng_class *layout = sequencer_layout(sequencer, actor);
-    const struct property *property = &layout->properties[LEVEL_DESTROYED];
-    const struct items *items = &actor->annex->bulk[property->offset];
+    uint64_t bits = lifetime_razed(sequencer, level, placement) & ~bit_at(placement % 64);
+    bits |= (uint64_t)is_razed << placement % 64;
+    uint8_t item[sizeof(uint16_t) + sizeof bits];
+    put_u64(put_u16(item, (uint16_t)(placement / 64)), bits);
+    if (bits)
+        cells_set(actor, layout, LEVEL_DESTROYED,
+                  must_have(stored_item_create(NULL, item, sizeof item)));
+    else
+        cells_remove(actor, layout, LEVEL_DESTROYED, item);
+}
 
-    uint8_t item[sizeof(uint16_t) + sizeof(uint64_t)];
-    uint8_t *bits = put_u16(item, (uint16_t)(placement / 64));
-    const struct stored_item *old = items_at(items, items_find(items, property, item));
-    uint64_t before = old ? load_uint(old->bytes + sizeof(uint16_t), sizeof before) : 0;
-    put_u64(bits, before | bit_at(placement % 64));
-    cells_set(actor, layout, LEVEL_DESTROYED,
-              must_have(stored_item_create(NULL, item, sizeof item)));
+void lifetime_raze(struct sequencer *sequencer, uint32_t level, uint32_t placement)
+{
+    mark_placement(sequencer, level, placement, true);
+}
+
+void lifetime_revive(struct sequencer *sequencer, uint32_t level, uint32_t placement)
+{
+    mark_placement(sequencer, level, placement, false);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a level, its actors and their subobjects are three deep. */

@@ -253,6 +253,10 @@ void lifetime_reset_state(const struct sequencer *sequencer, struct tracked *act
 
 /* Marks a placement as destroyed. It is passed over unless `level` is a level's living actor. */
 void lifetime_raze(struct sequencer *sequencer, uint32_t level, uint32_t placement);
+void lifetime_revive(struct sequencer *sequencer, uint32_t level, uint32_t placement);
+
+/* A bit for each of the 64 placements in this one's word that a level's actor has as destroyed. */
+uint64_t lifetime_razed(const struct sequencer *sequencer, uint32_t level, uint32_t placement);
 
 /* With its children. It stays until its last frame is made. */
 void lifetime_end(struct sequencer *sequencer, uint32_t index, const struct source *destroyer,

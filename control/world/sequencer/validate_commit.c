@@ -275,6 +275,7 @@ static bool check_operation(struct validation *v, struct reader *in)
     case OPERATION_CLAIM:
         return check_claim(v, operation.value, in);
     case OPERATION_RAZE:
+    case OPERATION_REVIVE:
         return check_placement(v, &operation);
     case OPERATION_REFUSE:
         return check_refusal(v, &operation);

@@ -150,7 +150,8 @@ void likeness_state(struct pen *pen, uint32_t index)
 /* Clients ------------------------------------------------------------------------------------- */
 
 /* A target that had no location has left a viewer that sees nothing, as is one that is not set. */
-static void put_viewer(struct pen *pen, uint64_t client_id, const struct view *view, uint8_t viewer)
+void likeness_of_viewer(struct pen *pen, uint64_t client_id, const struct view *view,
+                        uint8_t viewer)
 {
     const struct place *at = &view->eyes[viewer].point;
     if (view->kinds[viewer] == VIEW_ACTOR)
@@ -173,7 +174,7 @@ static void put_client(struct pen *pen, const struct client *client, const struc
             continue;
         uint8_t trait = (uint8_t)(which - THRONG_MAX_VIEWERS);
         if (which < THRONG_MAX_VIEWERS)
-            put_viewer(pen, client->id, view, (uint8_t)which);
+            likeness_of_viewer(pen, client->id, view, (uint8_t)which);
         else if (traits[trait])
             pen_client_trait(pen, client->id, trait, traits[trait]);
     }

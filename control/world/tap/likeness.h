@@ -40,5 +40,8 @@ void likeness_spawn(struct pen *pen, uint32_t index);
  */
 void likeness_state(struct pen *pen, uint32_t index);
 
+void likeness_of_viewer(struct pen *pen, uint64_t client_id, const struct view *view,
+                        uint8_t viewer);
+
 /* The views and traits of every client id; for a source, those that it was the last to set. */
 void likeness_of_clients(struct pen *pen);

@@ -30,6 +30,13 @@ static bool may_change(const struct cell_set *edited, const struct bulk_cell *ce
            !cell->initial;
 }
 
+void retell_revivals(struct pen *pen, uint32_t level, uint32_t first, uint64_t placements)
+{
+    FOR_EACH_BIT (bit, placements & ~lifetime_razed(pen->sequencer, level, first))
+        pen_close(pen, put_u32(pen_open(pen, OPERATION_REVIVE, pen_name(pen, level), 0),
+                               first + (uint32_t)bit));
+}
+
 /* They come before any item is set, so that a full collection has room. */
 static void retell_removals(struct pen *pen, uint32_t index, const struct bulk *before,
                             struct reader edits, uint32_t count)
@@ -43,6 +50,12 @@ static void retell_removals(struct pen *pen, uint32_t index, const struct bulk *
     for (const struct bulk_cell *old = before->cells; old < before->cells + before->count; old++) {
         if (!may_change(&edited, old))
             continue;
+        if (tracked_is_level(&pen->sequencer->actors[index])) {
+            retell_revivals(pen, index,
+                            64 * (uint32_t)load_uint(old->item->bytes, sizeof(uint16_t)),
+                            load_uint(old->item->bytes + sizeof(uint16_t), sizeof(uint64_t)));
+            continue;
+        }
         const struct property *property = &properties[old->property];
         const struct items *now = &pen->sequencer->actors[index].annex->bulk[property->offset];
         if (items_find(now, property, old->item->bytes) != NO_CELL)
@@ -73,7 +86,7 @@ void retell_bulk(struct retelling *retelling, uint32_t index, struct reader *in)
     bool is_level = tracked_is_level(&pen->sequencer->actors[index]);
     uint32_t count = read_u32(in);
 
-    if (before && !is_level)
+    if (before)
         retell_removals(pen, index, before, *in, count);
     while (count--) {
         struct cell_edit edit = read_edit(in);

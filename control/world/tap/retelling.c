@@ -202,6 +202,11 @@ static void retell_endings(struct pen *pen)
             if (!outer || !outer->destroyed || outer->torn_off != actor->torn_off)
                 pen_mark(pen, actor->torn_off ? OPERATION_TEAR_OFF : OPERATION_DESTROY,
                          ended->items[i]);
+            /* To end razes a placement, unless a WHOLE commit has its level state otherwise. */
+            uint32_t placement = rank == RANK_PLACED ? actor->annex->placement - 1 : 0;
+            if (rank == RANK_PLACED && !outer->destroyed)
+                retell_revivals(pen, actor->annex->outer, placement / 64 * 64,
+                                bit_at(placement % 64));
         }
     }
 }

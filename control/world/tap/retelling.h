@@ -19,3 +19,6 @@ void retell_frame(struct retelling *retelling);
 
 /* retell_bulk.c. Takes what follows the actor in an ENTRY_BULK. */
 void retell_bulk(struct retelling *retelling, uint32_t index, struct reader *in);
+
+/* Revives those of these 64 placements, from `first`, that the level does not have as destroyed. */
+void retell_revivals(struct pen *pen, uint32_t level, uint32_t first, uint64_t placements);

@@ -40,6 +40,7 @@ struct world_tap {
     bool was_blank; /* no NetGUID had been issued */
     struct passage passage;
     struct buffer initial, rest; /* the later parts of the commit in hand */
+    struct buffer strays;        /* since the last commit: see builder/views.h */
 };
 
 /* For a frame that the sequencer has made but not finished, and the builder has not seen. */

@@ -14,7 +14,8 @@ struct copies {
     struct tallies *tallies;
     struct world_hooks hooks; /* the rig's */
     struct random random;
-    struct copy observers[2];
+    struct copy observers[2], mirror;
+    struct gist gist;
     uint64_t call_end;
 };
 
@@ -61,7 +62,10 @@ static void copy_close(struct copy *copy)
     if (!copy->world)
         return;
     world_unfollow(copy->rig->world, &copy->follower);
-    world_detach(copy->world, copy->source);
+    if (copy->source)
+        world_detach(copy->world, copy->source);
+    else
+        mirror_close(copy->world);
     world_destroy(copy->world);
     map_free(&copy->guids);
     buffer_free(&copy->originals);
@@ -123,6 +127,61 @@ static void take_passage(void *context, const struct passage *passage)
     copy->has_news = true;
 }
 
+/* A mirror ------------------------------------------------------------------------------------ */
+
+static void mirror_passage(struct copy *copy, const struct passage *passage,
+                           const struct buffer *frame)
+{
+    struct throng_error error;
+    struct told_frame told;
+    struct reader in = reader_of(passage->preface.data, passage->preface.size);
+    if (passage->preface.size && mirror_take_preface(copy->world, &in, &error) != MIRROR_APPLIED)
+        cr_assert_fail("%s", error.message);
+    in = reader_of(passage->frame.data, passage->frame.size);
+    require(told_frame_read(&in, &told), "a passage has no FRAME");
+    copy->frame = told.number;
+    copy->time_us = told.time_us;
+    if (!frame->size)
+        return;
+    in = reader_of(frame->data, frame->size);
+    require(told_frame_read(&in, &told), "a gist is no FRAME");
+    mirror_adopt(copy->world, world_id_of(copy->rig->world), copy->rig->now.us);
+    if (mirror_take_frame(copy->world, &told, copy->rig->now.us, &error) != MIRROR_APPLIED)
+        cr_assert_fail("%s", error.message);
+    copy->own_frame = world_snapshot(copy->world)->frame - 1;
+    for (uint32_t index = 0; index < world_snapshot(copy->world)->actor_end; index++) {
+        const struct actor *actor = snapshot_actor(world_snapshot(copy->world), index);
+        must(!actor || map_put(&copy->places, actor->guid, index));
+    }
+}
+
+static void mirror_frame(void *context, const struct passage *passage)
+{
+    struct copy *copy = context;
+    mirror_passage(copy, passage, copy->lags ? &copy->follower.gist->frame : &passage->frame);
+}
+
+static void mirror_catch_up(struct copies *copies, bool is_as_if_anew)
+{
+    struct copy *copy = &copies->mirror;
+    if (!copy->world) {
+        copy_open(copy, copies, false);
+        world_detach(copy->world, copy->source);
+        copy->source = NULL;
+        mirror_open(copy->world);
+        copy->follower = (struct follower){mirror_frame, copy, &copies->gist, NULL};
+        world_follow_frames(copies->rig->world, &copy->follower);
+    }
+    if (is_as_if_anew)
+        mirror_change_original(copy->world);
+    struct passage portrait = {0};
+    require(portrait_of_world(copies->rig->world, &portrait, NULL), "there is no portrait");
+    mirror_passage(copy, &portrait, &portrait.frame);
+    passage_free(&portrait);
+    copy_compare(copy, LIKE_THE_SNAPSHOT, 0);
+    copy->lags = false;
+}
+
 /* The play ------------------------------------------------------------------------------------ */
 
 static void on_published(void *context, const struct snapshot *snapshot)
@@ -136,6 +195,9 @@ static void on_published(void *context, const struct snapshot *snapshot)
         copies->tallies->copied_frames += copy->follows;
         copy->has_news = false;
     }
+    if (copies->mirror.world)
+        copy_compare(&copies->mirror, copies->mirror.lags ? LIKE_THE_GIST : LIKE_THE_FRAME,
+                     snapshot->call_end - copies->call_end);
     copies->call_end = snapshot->call_end;
 }
 
@@ -208,6 +270,12 @@ void copies_round(struct copies *copies)
     for (size_t i = 0; copies && i < COUNT_OF(copies->observers); i++)
         if (one_in(copies, copies->observers[i].follows ? 50 : 20))
             come_or_go(copies, &copies->observers[i], i == 1);
+    if (copies && one_in(copies, 15)) {
+        if (copies->mirror.world && !copies->mirror.lags)
+            copies->mirror.lags = true;
+        else
+            mirror_catch_up(copies, one_in(copies, 2));
+    }
     if (copies && copies->rig->world->watcher.next && one_in(copies, 25))
         take_up(copies, copies->rig->world->watcher.next);
 }
@@ -218,6 +286,8 @@ void copies_close(struct copies *copies)
         return;
     for (size_t i = 0; i < COUNT_OF(copies->observers); i++)
         copy_close(&copies->observers[i]);
+    copy_close(&copies->mirror);
+    gist_free(&copies->gist);
     copies->rig->world->config.hooks = copies->hooks;
     free(copies);
 }

@@ -1,6 +1,7 @@
 /* A second world that is given what portraits and the tap say, and is held against the first. */
 #pragma once
 
+#include "control/world/tap/gist.h"
 #include "control/world/tap/tap.h"
 #include "tests/sim/simulator/copies.h"
 
@@ -19,6 +20,7 @@ struct copy {
 
     struct follower follower;
     bool follows, has_news;
+    bool lags;               /* a mirror that takes only the gists */
     uint64_t frame, time_us; /* of the last FRAME */
 };
 
@@ -33,6 +35,7 @@ static inline void require(bool holds, const char *what)
 enum likeness {
     LIKE_THE_FRAME,    /* all that a shard reads, and what happened in the last frame */
     LIKE_THE_SNAPSHOT, /* the same without those events */
+    LIKE_THE_GIST,     /* who may have each actor, its initial values, and the reliable calls */
     LIKE_THE_WRITES,   /* the values as last written, in place of those in the snapshot */
 };
 

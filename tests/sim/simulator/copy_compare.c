@@ -121,11 +121,16 @@ static void say_initial(struct side *side, const struct actor *actor)
         say_state(side, layout, placement->state);
 }
 
-static void say_shown(struct side *side, const struct actor *actor)
+static void say_core(struct side *side, const struct actor *actor)
 {
     uint8_t state[MAX_CORE_BYTES];
     decode_state(actor, state);
     say_state(side, actor->cls->layout, state);
+}
+
+static void say_shown(struct side *side, const struct actor *actor)
+{
+    say_core(side, actor);
     SAY(side, weigh_shown(side, actor, false));
 }
 
@@ -159,6 +164,8 @@ static void say_actor(struct side *side, uint32_t index, enum likeness likeness)
     const struct entry *entry = snapshot_entry(side->snapshot, index);
     say_rules(side, index);
     say_initial(side, entry->actor);
+    if (likeness == LIKE_THE_GIST)
+        return;
     if (likeness == LIKE_THE_WRITES) {
         say_written(side, entry->actor);
         return;
@@ -170,12 +177,11 @@ static void say_actor(struct side *side, uint32_t index, enum likeness likeness)
         say_events(side, entry);
 }
 
-static void say_call(struct side *side, uint64_t back)
+static void say_call(struct side *side, const struct call *call, enum likeness likeness)
 {
-    const struct call *call = snapshot_call(side->snapshot, side->snapshot->call_end - back);
     SAY(side, call->frame == side->frame, original_of(side, call->actor->guid), call->actor->owner,
         call->rpc, call->tears_off);
-    say_shown(side, call->actor);
+    (likeness == LIKE_THE_GIST ? say_core : say_shown)(side, call->actor);
     say(side, call->args, call->args_size);
     if (!call->tears_off)
         call_rename(call->actor->cls->layout, call->rpc,
@@ -253,20 +259,24 @@ static void say_view(struct side *side, const struct view *view, unsigned viewer
     }
 }
 
-/*
- * A viewer whose target is destroyed stays where that was, for as long as its client id is kept.
- * That depends on connections, which a copy has not. So it is compared only in a portrait.
- */
+/* The tap tells of a viewer that is left behind, or then forgotten, with the next frame. */
 static void compare_client(const struct copy *copy, struct side sides[2], enum likeness likeness,
                            uint64_t id)
 {
     const struct views *views = &sides[0].world->builder.views;
+    const struct buffer *strays = &sides[0].world->tap.strays;
     const struct view *own = view_of(&sides[1], id);
     uint32_t index = views_find(views, id);
-    unsigned viewers = index == MAP_NONE ? 0 : views->clients[index].viewers;
+    unsigned viewers = (1U << THRONG_MAX_VIEWERS) - 1;
+    for (size_t at = 0; likeness == LIKE_THE_FRAME && at < strays->size;
+         at += sizeof(struct strays)) {
+        const struct strays *each = (const struct strays *)(strays->data + at);
+        viewers &= each->client_id == id ? ~each->viewers : viewers;
+    }
+    if (likeness == LIKE_THE_WRITES)
+        viewers = index == MAP_NONE ? 0 : views->clients[index].viewers;
     for (unsigned viewer = 0; viewer < THRONG_MAX_VIEWERS; viewer++)
-        if (likeness == LIKE_THE_SNAPSHOT || own->kinds[viewer] == VIEW_ACTOR)
-            viewers |= 1U << viewer;
+        viewers |= (unsigned)(own->kinds[viewer] == VIEW_ACTOR) << viewer;
     say_view(&sides[0], view_of(&sides[0], id), viewers);
     say_view(&sides[1], own, viewers);
     require_same(copy, sides, "the view of client", id);
@@ -282,23 +292,29 @@ static void compare_clients(const struct copy *copy, struct side sides[2], enum 
 }
 
 /* Tear-offs come last, and in no order that is promised. */
-static void compare_calls(const struct copy *copy, struct side sides[2], uint64_t count)
+static void compare_calls(const struct copy *copy, struct side sides[2], enum likeness likeness,
+                          uint64_t count)
 {
     static const uint8_t secret[MAP_SECRET_BYTES];
+    uint64_t counts[2] = {count, sides[1].snapshot->call_end - copy->call_end};
     for (struct side *side = sides; side < sides + 2; side++) {
-        uint64_t sum = 0;
-        require(side->snapshot->call_end >= count, "a copy lacks a call");
-        for (uint64_t back = count; back; back--) {
-            bool tears_off =
-                snapshot_call(side->snapshot, side->snapshot->call_end - back)->tears_off;
-            say_call(side, back);
-            sum += keyed_hash(secret, side->said.data, side->said.size) * (tears_off ? 1 : back);
+        uint64_t sum = 0, place = 0;
+        for (uint64_t back = counts[side - sides]; back; back--) {
+            const struct call *call =
+                snapshot_call(side->snapshot, side->snapshot->call_end - back);
+            if (likeness == LIKE_THE_GIST && side == sides && !call->reliable)
+                continue;
+            say_call(side, call, likeness);
+            place++;
+            sum += keyed_hash(secret, side->said.data, side->said.size) *
+                   (call->tears_off ? 1 : place);
             side->said.size = 0;
         }
-        SAY(side, sum);
+        SAY(side, place, sum);
     }
     require_same(copy, sides, "the calls of frame", copy->frame);
-    copy->tallies->copied_calls += count;
+    *(likeness == LIKE_THE_GIST ? &copy->tallies->gist_calls : &copy->tallies->copied_calls) +=
+        counts[1];
 }
 
 void copy_compare(struct copy *copy, enum likeness likeness, uint64_t calls)
@@ -311,11 +327,11 @@ void copy_compare(struct copy *copy, enum likeness likeness, uint64_t calls)
     };
     require(copy->frame == sides[0].snapshot->frame && copy->time_us == sides[0].snapshot->time_us,
             "a FRAME has the wrong number or time");
-    require(sides[1].snapshot->call_end == (copy->call_end += calls),
-            "a copy has had another number of calls");
     compare_actors(copy, sides, likeness);
-    compare_clients(copy, sides, likeness);
-    compare_calls(copy, sides, calls);
+    if (likeness != LIKE_THE_GIST)
+        compare_clients(copy, sides, likeness);
+    compare_calls(copy, sides, likeness, calls);
+    copy->call_end = sides[1].snapshot->call_end;
     buffer_free(&sides[0].said);
     buffer_free(&sides[1].said);
 }

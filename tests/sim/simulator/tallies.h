@@ -56,6 +56,7 @@
     X(copied_frames)        \
     X(copied_calls)         \
     X(caught_up)            \
+    X(gist_calls)           \
     X(waiting_sitters)      \
     X(unsent_items)         \
     X(converged_replicas)
