@@ -72,7 +72,7 @@ bool cluster_peer_at(const struct cluster *cluster, uint32_t index, struct peer_
 struct cluster_status {
     enum peer_state state;
     uint64_t frames, frame_bytes; /* published or received, with all headers of ours */
-    uint64_t gaps, portraits;     /* noticed; sent or applied */
+    uint64_t gaps, portraits;     /* noticed; painted or applied */
     uint64_t resent_bytes, malformed, clients_cut_off;
     uint64_t inputs_dropped; /* and unreliable calls, by an edge that could not pass them on */
 };

@@ -96,12 +96,12 @@ static enum mirror_outcome declare(struct world *world, struct reader in,
                : MIRROR_REFUSED;
 }
 
-enum mirror_outcome mirror_take_preface(struct world *world, struct reader *passage,
-                                        struct throng_error *error)
+enum mirror_outcome mirror_read_passage(struct world *world, struct reader passage,
+                                        struct told_frame *frame, struct throng_error *error)
 {
     enum feed_type type;
-    for (struct reader rest = *passage, in; feed_cut(&rest, SIZE_MAX, &type, &in) == FEED_CUT_WHOLE;
-         *passage = rest) {
+    for (struct reader rest = passage, in; feed_cut(&rest, SIZE_MAX, &type, &in) == FEED_CUT_WHOLE;
+         passage = rest) {
         enum mirror_outcome outcome = MIRROR_APPLIED;
         if (type == FEED_DECLARE)
             outcome = declare(world, in, error);
@@ -112,7 +112,10 @@ enum mirror_outcome mirror_take_preface(struct world *world, struct reader *pass
         if (outcome != MIRROR_APPLIED)
             return outcome;
     }
-    return MIRROR_APPLIED;
+    if (told_frame_read(&passage, frame) && !reader_left(&passage))
+        return MIRROR_APPLIED;
+    error_set(error, THRONG_INVALID, "a frame is malformed");
+    return MIRROR_REFUSED;
 }
 
 /* An original that has had no commit has no time. */

@@ -43,9 +43,9 @@ bool mirror_is_foreign(const struct world *world, uint64_t world_id);
 /* Takes the id, and makes a frame to be rid of all that is foreign. */
 void mirror_adopt(struct world *world, uint64_t world_id, uint64_t now_us);
 
-/* Takes the DECLAREs and ASSETs off a passage. Those that it has had are passed over. */
-enum mirror_outcome mirror_take_preface(struct world *world, struct reader *passage,
-                                        struct throng_error *error);
+/* Adds the classes and assets that it lacks, and gives the FRAME that follows them. */
+enum mirror_outcome mirror_read_passage(struct world *world, struct reader passage,
+                                        struct told_frame *frame, struct throng_error *error);
 
 /* A number that it has passed already is replaced by the next. */
 enum mirror_outcome mirror_take_frame(struct world *world, const struct told_frame *frame,

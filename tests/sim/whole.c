@@ -268,10 +268,10 @@ static void reflect(void *context, const struct passage *passage)
 {
     struct world *mirror = context;
     struct told_frame frame;
-    struct reader in = reader_of(passage->preface.data, passage->preface.size);
-    cr_assert(!in.at || mirror_take_preface(mirror, &in, NULL) == MIRROR_APPLIED);
-    in = reader_of(passage->frame.data, passage->frame.size);
-    cr_assert(told_frame_read(&in, &frame));
+    static uint8_t bytes[4096];
+    cr_assert_leq(passage_size(passage), sizeof bytes);
+    struct reader in = {bytes, .end = put_passage(bytes, passage)};
+    cr_assert_eq(mirror_read_passage(mirror, in, &frame, NULL), MIRROR_APPLIED);
     cr_assert_eq(mirror_take_frame(mirror, &frame, 0, NULL), MIRROR_APPLIED);
 }
 

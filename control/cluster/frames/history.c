@@ -32,7 +32,7 @@ void frame_history_add(struct frame_history *history, uint64_t frame, const stru
     history->count++;
     if (gist->has_calls)
         history->last_call = frame;
-    while (byte_queue_size(&history->gists) > MAX_HISTORY_BYTES)
+    while (byte_queue_size(&history->gists) > history->most_bytes)
         drop_oldest(history, frame);
 }
 

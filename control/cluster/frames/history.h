@@ -4,12 +4,9 @@
 #include "control/world/tap/gist.h"
 #include "protocol/base/queue.h"
 
-enum {
-    MAX_HISTORY_BYTES = 64 << 20 /* beyond it the oldest go */
-};
-
-/* All zero is that of a world that has had no frame. */
+/* With only `most_bytes` set, it is that of a world that has had no frame. */
 struct frame_history {
+    size_t most_bytes; /* beyond them the oldest go */
     struct byte_queue gists;
     uint64_t count;
     uint64_t start;     /* it has the gist of every frame after this one */

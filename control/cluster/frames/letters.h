@@ -7,6 +7,7 @@
 #pragma once
 
 #include "control/cluster/office.h"
+#include "control/world/numbering.h"
 
 enum frame_letter {
     /*
@@ -30,6 +31,18 @@ enum {
 static inline bool names_are_valid(struct reader names)
 {
     return reader_left(&names) <= MAX_NAMES_BYTES && (!reader_left(&names) || !names.end[-1]);
+}
+
+/* Counts the connections that the world has ended for a gap in the numbers of calls. */
+static inline void count_cut_off(struct cluster *cluster, uint64_t *counted)
+{
+    uint64_t count = world_calls_cut_off(cluster_config(cluster)->world);
+    cluster_counts(cluster)->clients_cut_off += count - *counted;
+    if (count > *counted)
+        cluster_report(cluster, NEWS_TROUBLE,
+                       "%u clients must join again: they may lack a reliable call",
+                       (unsigned)(count - *counted));
+    *counted = count;
 }
 
 extern const struct office origin_frames_office, edge_frames_office;

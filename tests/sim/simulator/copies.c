@@ -134,11 +134,11 @@ static void mirror_passage(struct copy *copy, const struct passage *passage,
 {
     struct throng_error error;
     struct told_frame told;
-    struct reader in = reader_of(passage->preface.data, passage->preface.size);
-    if (passage->preface.size && mirror_take_preface(copy->world, &in, &error) != MIRROR_APPLIED)
+    uint8_t *bytes = must_have(malloc(passage_size(passage)));
+    struct reader in = {bytes, .end = put_passage(bytes, passage)};
+    if (mirror_read_passage(copy->world, in, &told, &error) != MIRROR_APPLIED)
         cr_assert_fail("%s", error.message);
-    in = reader_of(passage->frame.data, passage->frame.size);
-    require(told_frame_read(&in, &told), "a passage has no FRAME");
+    free(bytes);
     copy->frame = told.number;
     copy->time_us = told.time_us;
     if (!frame->size)
