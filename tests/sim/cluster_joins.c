@@ -125,6 +125,25 @@ Test(cluster_joins, a_client_that_gives_up_while_its_edge_asks_replaces_nobody)
     cr_assert_not(reason_of(settled));
 }
 
+Test(cluster_joins, a_join_waits_for_a_frame_that_its_edge_has_missed)
+{
+    guests_start();
+    struct player *former = guest_join(guests.west, 7);
+    throng_actor pawn = guest_pawn(former);
+    game_frames(rig, 3);
+    guests.fleet->bus.delay_ms = 200;
+    struct pass pass = pass_for(7);
+    struct player *next = guest_dial(guests.east, &pass);
+    rig_run_ms(rig, 150);
+    guests.east->port->lose_next = 1;
+    call_down(pawn, OWNER_RELIABLE, 1);
+    rig_commit(rig);
+    AWAIT(game_replica(next, pawn));
+    game_frames(rig, SECOND);
+    cr_assert_eq(cluster_status(guests.east->cluster).gaps, 1);
+    cr_assert(*guest_calls(former) == 1 && *guest_calls(next) == 0);
+}
+
 Test(cluster_joins, no_two_members_have_one_connection_id)
 {
     guests_start();
@@ -143,7 +162,8 @@ Test(cluster_joins, admissions_refusals_and_kicks_reach_an_edge_that_has_missed_
     guests_start_with(options);
     throng_actor pawn = game_spawn(rig, plain, 1, 0), lobby = game_spawn(rig, plain, 1, 0);
     give_trait(pawn, THRONG_TRAIT_SPACE, 4);
-    for (uint64_t id = 7; id <= 8; id++) {
+    for (uint64_t id = 7; id <= 9; id++) {
+        bool misses = id > 7, is_called = id < 9; /* with no call, it gets only a portrait */
         struct pass pass = pass_for(id);
         struct player *player = guest_dial(guests.east, &pass);
         AWAIT(world_is_connected(rig->world, id) && !rig_await(player));
@@ -151,17 +171,19 @@ Test(cluster_joins, admissions_refusals_and_kicks_reach_an_edge_that_has_missed_
         cr_assert_eq(throng_client_replica_count(player->client), 0);
         transcript_forget(SIMULATION);
 
-        guests.east->port->lose_next = id == 8;
+        guests.east->port->lose_next = misses;
         expect_ok(throng_server_admit(rig->server, id, 4));
         give_to(pawn, player);
-        call_down(pawn, OWNER_RELIABLE, 1);
+        if (is_called)
+            call_down(pawn, OWNER_RELIABLE, 1);
         rig_commit(rig);
-        AWAIT(*guest_calls(player) == 1 && throng_client_is_synced(player->client));
+        AWAIT(*guest_calls(player) == is_called && throng_client_is_synced(player->client));
         cr_assert(game_replica(player, pawn) && !game_replica(player, lobby));
-        game_frames(rig, 3);
-        HAS_HEARD(SIMULATION, id == 7 ? "ready 7 4" : "ready 8 4");
+        char ready[] = "ready ? 4";
+        ready[6] = (char)('0' + id);
+        TOLD(ready);
     }
-    cr_assert_eq(cluster_status(guests.east->cluster).gaps, 1);
+    cr_assert_eq(cluster_status(guests.east->cluster).gaps, 2);
 
     const struct player *players = guests.east->rig->players;
     guests.east->port->lose_next = 3;
