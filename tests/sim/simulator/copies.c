@@ -11,7 +11,7 @@ enum {
 
 struct copies {
     struct rig *rig;
-    struct tallies *tallies;
+    struct play_tallies *tallies;
     struct world_hooks hooks; /* the rig's */
     struct random random;
     struct copy observers[2], mirror;
@@ -251,7 +251,7 @@ static bool one_in(struct copies *copies, uint32_t count)
     return random_u64(&copies->random) % count == 0;
 }
 
-struct copies *copies_open(struct rig *rig, struct tallies *tallies)
+struct copies *copies_open(struct rig *rig, struct play_tallies *tallies)
 {
     uint64_t seed = rig->options.seed;
     if (seed % COPIED_ONE_IN)

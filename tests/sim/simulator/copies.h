@@ -8,6 +8,6 @@
 #include "tests/sim/simulator/tallies.h"
 
 /* NULL for most seeds, which the others accept. Close it before the rig's world is destroyed. */
-struct copies *copies_open(struct rig *rig, struct tallies *tallies);
+struct copies *copies_open(struct rig *rig, struct play_tallies *tallies);
 void copies_round(struct copies *copies);
 void copies_close(struct copies *copies);

@@ -7,7 +7,7 @@
 
 struct copy {
     struct rig *rig;
-    struct tallies *tallies;
+    struct play_tallies *tallies;
     struct world *world;
     struct source *source;
     uint32_t declared;

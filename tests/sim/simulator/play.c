@@ -135,7 +135,7 @@ static void check_guids(const struct play *play)
                  "the last commit was never applied");
 }
 
-void play_seed(uint64_t seed, struct tallies *tallies)
+void play_seed(uint64_t seed, struct play_tallies *tallies)
 {
     struct play *play = calloc(1, sizeof *play);
     assert(play);

@@ -112,7 +112,7 @@ struct play_call {
 struct play {
     uint64_t dice, operator_dice, outage_dice, features;
     struct rig *rig;
-    struct tallies *tallies;
+    struct play_tallies *tallies;
     struct copies *copies;
     double metre, extent; /* in the game's units: actors start within the extent of the origin */
 
@@ -149,7 +149,7 @@ struct play {
 };
 
 /* Plays a seed to its end and adds to the tallies, or fails the test. */
-void play_seed(uint64_t seed, struct tallies *tallies);
+void play_seed(uint64_t seed, struct play_tallies *tallies);
 
 uint64_t play_bits(struct play *play);
 

@@ -44,7 +44,7 @@ static void catch_crashes(void)
 #endif
 }
 
-static void play(uint64_t seed, struct tallies *tallies)
+static void play(uint64_t seed, struct play_tallies *tallies)
 {
     char program[PATH_MAX] = "";
     cr_assert_gt(readlink("/proc/self/exe", program, sizeof program - 1), 0);
@@ -75,7 +75,7 @@ Test(simulator, random_games_over_faulty_links_keep_every_promise)
         cr_assert(!*end && first <= last, "THRONG_SEEDS must be like 7 or 1-10000");
     }
 
-    struct tallies tallies = {0};
+    struct play_tallies tallies = {0};
     for (uint64_t seed = first; seed < last; seed++)
         play(seed, &tallies);
     play(last, &tallies);
@@ -91,7 +91,7 @@ Test(simulator, a_seed_replays_to_the_packet)
 {
     if (getenv("THRONG_SEEDS"))
         cr_skip_test("THRONG_SEEDS chooses the seeds");
-    struct tallies once = {0}, again = {0}, other = {0};
+    struct play_tallies once = {0}, again = {0}, other = {0};
     play(1, &once);
     play(2, &other);
     play(1, &again);

@@ -61,7 +61,7 @@
     X(unsent_items)         \
     X(converged_replicas)
 
-struct tallies {
+struct play_tallies {
 #define X(name) uint64_t name;
     TALLIES(X)
 #undef X
