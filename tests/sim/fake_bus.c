@@ -61,6 +61,13 @@ static void offer(struct bus_port *port, const uint8_t *data, size_t size)
     }
 }
 
+void fake_bus_carry(struct fake_bus *bus, const char *subject, const uint8_t *data, size_t size)
+{
+    for (struct bus_port *port = bus->ports; port < bus->ports + BUS_PORTS; port++)
+        if (is_subscribed(port, subject))
+            offer(port, data, size);
+}
+
 static void publish(void *context, const char *subject, const uint8_t *data, size_t size)
 {
     struct bus_port *from = context;
@@ -70,10 +77,8 @@ static void publish(void *context, const char *subject, const uint8_t *data, siz
     from->messages_out++;
     if (bus->tap)
         bus->tap(from, subject, data, size);
-    for (struct bus_port *port = bus->ports; !from->is_mute && port < bus->ports + BUS_PORTS;
-         port++)
-        if (is_subscribed(port, subject))
-            offer(port, data, size);
+    if (!from->is_mute)
+        fake_bus_carry(bus, subject, data, size);
 }
 
 struct bus bus_of(struct bus_port *port)

@@ -37,6 +37,9 @@ struct fake_bus {
 void fake_bus_init(struct fake_bus *bus, uint64_t seed);
 void fake_bus_destroy(struct fake_bus *bus);
 
+/* As if somebody had published it. */
+void fake_bus_carry(struct fake_bus *bus, const char *subject, const uint8_t *data, size_t size);
+
 struct bus bus_of(struct bus_port *port);
 
 /* Subscribes `cluster`, or nobody, and forgets what was pending. */
