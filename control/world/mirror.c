@@ -66,11 +66,11 @@ bool mirror_is_foreign(const struct world *world, uint64_t world_id)
 void mirror_adopt(struct world *world, uint64_t world_id, uint64_t now_us)
 {
     static const uint8_t nothing[1 + 8 + 8] = {OPERATION_WHOLE};
-    if (world_id == world->sequencer.world_id)
+    struct told_frame clearing = {.operations = reader_of(nothing, sizeof nothing)};
+    if (world_id == world->sequencer.world_id ||
+        (world->mirror.has_had_actors &&
+         mirror_take_frame(world, &clearing, now_us, NULL) != MIRROR_APPLIED))
         return;
-    if (world->mirror.has_had_actors)
-        mirror_take_frame(world, &(struct told_frame){0, 0, reader_of(nothing, sizeof nothing)},
-                          now_us, NULL);
     world->mirror.has_had_actors = false;
     world->sequencer.world_id = world_id;
     struct buffer *late = &world->sequencer.late_entries;

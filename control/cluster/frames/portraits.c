@@ -37,9 +37,8 @@ static void send_portrait(struct origin *origin, struct edge *edge, const struct
     size_t size = reader_left(&gists);
     uint8_t *at =
         term_begin_letter(edge->term, LETTER_PORTRAIT, 8 + 4 + size + passage_size(portrait));
-    at =
-        put_bytes(put_u32(put_u64(at, world_id_of(origin->world)), (uint32_t)size), gists.at, size);
-    term_post(edge->term, put_passage(at, portrait));
+    at = put_u32(put_u64(at, world_id_of(origin->world)), (uint32_t)size);
+    term_post(edge->term, put_passage(put_bytes(at, gists.at, size), portrait));
     edge->wants_portrait = false;
     edge->has_portrait = true;
 }
@@ -56,10 +55,11 @@ static void hold_off(struct edge *edge, uint64_t rest_us, uint64_t now_us)
 static uint64_t number_portrait(struct origin *origin, uint64_t now_us)
 {
     uint64_t frame = cluster_progress(origin->cluster)->frame;
-    FOR_EACH_EDGE (edge, origin)
+    FOR_EACH_EDGE (edge, origin) {
+        uint64_t renumbered = edge->lacks_after ? 0 : origin->history.count;
         if (may_have_portrait(origin, edge, now_us))
-            frame =
-                max_u64(frame, edge->last_frame + (edge->lacks_after ? 0 : origin->history.count));
+            frame = max_u64(frame, edge->last_frame + renumbered);
+    }
     return frame + PORTRAIT_FRAMES;
 }
 
