@@ -140,6 +140,23 @@ Test(cluster_frames, actors_come_to_rest_at_an_edge_though_the_origins_have_alre
     cr_assert_eq(rig->snapshot->frame, frame, "an idle cluster makes no frames");
 }
 
+Test(cluster_frames, a_viewer_outlasts_its_target_at_an_edge_for_as_long_as_at_the_origin)
+{
+    const struct views *views = &edge->rig->world->builder.views;
+    struct player *player = rig_join(rig, 7);
+    throng_actor target = game_spawn(rig, plain, 5, 0);
+    cr_assert_eq(throng_server_view_actor(rig->server, 7, target), THRONG_OK);
+    rig_frame(rig);
+    cr_assert_eq(throng_server_destroy_actor(rig->server, target), THRONG_OK);
+    rig_frame(rig);
+    rig_run_ms(rig, 200);
+    cr_assert_neq(views_find(views, 7), MAP_NONE);
+    cr_assert_eq(snapshot_view(edge->rig->snapshot, views_find(views, 7))->eyes[0].point.x, 5);
+    cr_assert(world_kick(rig->world, player->id));
+    rig_run_ms(rig, 200);
+    cr_assert_eq(views_count(views), 0);
+}
+
 Test(cluster_frames, an_edge_holds_frames_while_its_world_is_backed_up)
 {
     size_t *retired_bytes = &edge->rig->world->heap.retired_bytes;

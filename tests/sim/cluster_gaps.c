@@ -207,16 +207,28 @@ Test(cluster_gaps, an_edge_pauses_until_its_simulations_have_restored)
     cr_assert_eq(throng_replica_frame(game_replica(ann, box)), frame);
 }
 
+/* As an operator would, whose word no simulation restores. */
+static void hide_until_restart(throng_actor actor, const struct player *player)
+{
+    uint8_t hide[1 + 8 + 8 + 1];
+    uint8_t *at = put_u64(put_u8(hide, OPERATION_HIDE), throng_server_guid(rig->server, actor));
+    put_u8(put_u64(at, player->id), true);
+    struct source *source = world_attach(rig->world, &(struct source_events){0});
+    cr_assert(world_commit(rig->world, source, hide, sizeof hide, rig->now.us, &(struct receipt){0},
+                           NULL));
+    world_detach(rig->world, source);
+}
+
 Test(cluster_gaps, what_a_new_origin_did_before_an_edge_found_it_is_made_up)
 {
     throng_actor box = spawn_named(chest, "box"), spy = spawn_named(plain, "spy");
     throng_actor doomed = spawn_named(plain, "doomed");
     spawn_within(box, plain, "lid");
     set_item(box, BAG, 1, throng_uint(1));
-    hide_from(spy, ann, true);
+    rig_frame(rig);
+    hide_until_restart(spy, ann);
     restart_origin(true);
     edge->port->is_deaf = true;
-    hide_from(spy, ann, false);
     hide_from(spy, bob, true);
     destroy(doomed);
     AWAIT(throng_server_state(rig->server) == THRONG_SERVER_ATTACHED);
