@@ -288,6 +288,11 @@ static void put_whole_world(struct scribe *scribe, uint64_t handle)
     PUT(scribe, SET_TRAIT, "818", handle + 3, THRONG_TRAIT_PARENT, handle);
     PUT(scribe, HIDE, "881", handle, EXTRA_ID, true);
     PUT(scribe, VIEW_ACTOR, "818", LEAD_ID, 0, handle);
+    PUT(scribe, MARK, "888", handle, 1, 1);
+    PUT(scribe, REPEAT, "8", 1);
+    PUT(scribe, NUMBER, "88", scribe->instance, 0);
+    PUT(scribe, LAPSE, "18", LAPSE_ANYBODY, THRONG_NO_CLIENT);
+    PUT(scribe, LAPSE, "18", LAPSE_OWNER, EXTRA_ID + 1);
     PUT(scribe, CONSUMED, "8", 1);
     PUT(scribe, TIME, "8", 1);
     cr_assert(scribe_commit(scribe));
