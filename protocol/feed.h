@@ -153,7 +153,7 @@ enum feed_operation {
     /* u64 series, u64 a number: the reliable calls and lapses that follow count on from it */
     OPERATION_NUMBER = 32,
     OPERATION_LAPSE = 33, /* u8 enum lapse, u64 client id: for a call that cannot be made again */
-    /* u64: the calls up to this number may have gone to a former life; before the NUMBER */
+    /* u64 series, u64 the last call that a former life may have had; before the NUMBER */
     OPERATION_REPEAT = 34,
     OPERATION_MARK = 35, /* actor, u64 connection id, u64 serial: see marks.h */
 

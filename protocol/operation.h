@@ -76,6 +76,7 @@ static inline bool operation_read_rare(struct reader *in, struct operation *oper
         operation->value = read_u32(in);
         return true;
     case OPERATION_NUMBER:
+    case OPERATION_REPEAT:
         operation->series = read_u64(in);
         operation->value = read_u64(in);
         return true;
@@ -88,7 +89,6 @@ static inline bool operation_read_rare(struct reader *in, struct operation *oper
         operation->connection_id = read_u64(in);
         operation->value = read_u64(in);
         return true;
-    case OPERATION_REPEAT:
     case OPERATION_CLAIM:
     case OPERATION_CONSUMED:
     case OPERATION_TIME:

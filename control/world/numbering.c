@@ -11,8 +11,7 @@ void world_number_calls(struct world *world, enum numbering_role role)
 /* It awaits one frame at a time, so a call is settled within twice the edges' lag. */
 static void settle(struct sequencer *sequencer, const struct source *source, uint64_t frame)
 {
-    struct tally *tally =
-        source->name[0] ? tallies_find(&sequencer->tallies, source->instance) : NULL;
+    struct tally *tally = source->series ? tallies_find(&sequencer->tallies, source->series) : NULL;
     if (!tally || tally->settled == tally->had)
         return;
     if (tally->awaited <= tally->settled) {
@@ -48,12 +47,8 @@ void numbering_review(struct world *world, struct source *source)
 void world_put_numbers(const struct world *world, struct buffer *out)
 {
     const struct tallies *tallies = &world->sequencer.tallies;
-    for (uint32_t i = tallies->count; i--;) {
-        const struct tally *tally = &tallies->all[i];
-        if (tally->had)
-            buffer_advance(out, put_number(must_have(buffer_reserve(out, NUMBERING_BYTES)),
-                                           tally->series, tally->had));
-    }
+    for (uint32_t i = tallies->count; i--;)
+        tallies_put(tallies, tallies->all[i].series, out);
 }
 
 uint64_t world_calls_cut_off(const struct world *world)

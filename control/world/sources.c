@@ -164,6 +164,8 @@ static void take_over(struct source *source, uint64_t instance, const struct sou
 void source_start(struct source *source, const struct applicant *applicant,
                   const struct source_events *events)
 {
+    if (applicant->intent != INTENT_TAKE_UP && applicant->instance != source->instance)
+        source->series = 0;
     take_over(source, applicant->instance, events);
     source->owes_whole = applicant->intent != INTENT_TAKE_UP;
     source->classes.count = 0;

@@ -5,6 +5,15 @@
 
 /* Making -------------------------------------------------------------------------------------- */
 
+bool backlog_inherit(struct backlog *backlog, uint64_t series, uint64_t last)
+{
+    if (backlog->made || last >> CLAIM_BITS)
+        return false;
+    backlog->series = series;
+    backlog->gone = backlog->sent = backlog->held = backlog->made = backlog->maybe_had = last;
+    return true;
+}
+
 bool backlog_reserve(struct backlog *backlog, const struct roster *roster, size_t size)
 {
     uint64_t *last_calls =
@@ -73,12 +82,11 @@ static void let_go_of_first(struct backlog *backlog)
     backlog->gone++;
 }
 
-uint8_t *backlog_send(struct backlog *backlog, const struct roster *roster, uint64_t series,
-                      uint8_t *at)
+uint8_t *backlog_send(struct backlog *backlog, const struct roster *roster, uint8_t *at)
 {
     if (backlog->sent == backlog->held)
         return at;
-    at = put_number(at, series, backlog->sent);
+    at = put_number(at, backlog->series, backlog->sent);
     for (; backlog->sent < backlog->held; backlog->sent++) {
         struct entry entry = entry_at(backlog, backlog->sent_bytes);
         backlog->sent_bytes += entry.size;
@@ -109,18 +117,18 @@ static bool can_repeat(const struct roster *roster, const struct entry *entry)
             entry->lapse.client_id == held_owner(roster, entry->call.actor));
 }
 
-bool backlog_state(struct backlog *backlog, const struct roster *roster, uint64_t series,
-                   uint32_t most, struct buffer *out)
+bool backlog_state(struct backlog *backlog, const struct roster *roster, uint32_t most,
+                   struct buffer *out)
 {
     if (!backlog->sent)
         return true;
     while (backlog->sent - backlog->gone > most)
         let_go_of_first(backlog);
-    uint8_t *at = buffer_reserve(out, 1 + 8 + NUMBERING_BYTES + backlog->sent_bytes);
+    uint8_t *at = buffer_reserve(out, 2UL * NUMBERING_BYTES + backlog->sent_bytes);
     if (!at)
         return false;
-    at = put_u64(put_u8(at, OPERATION_REPEAT), backlog->maybe_had);
-    at = put_number(at, series, backlog->gone);
+    at = put_u64(put_u64(put_u8(at, OPERATION_REPEAT), backlog->series), backlog->maybe_had);
+    at = put_number(at, backlog->series, backlog->gone);
     for (size_t offset = 0; offset < backlog->sent_bytes;) {
         struct entry entry = entry_at(backlog, offset);
         offset += entry.size;

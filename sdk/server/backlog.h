@@ -14,15 +14,20 @@ enum {
     MAX_LINGERING_ACTORS = 16384, /* that have ended, and are kept for those calls' sake */
 };
 
-/* All zero is empty. */
+/* All zero but its series is empty. */
 struct backlog {
-    struct byte_queue calls;         /* each is its LAPSE, which names the owner, and its CALL */
+    struct byte_queue calls; /* each is its LAPSE, which names the owner, and its CALL */
+    uint64_t series;
     uint64_t gone, sent, held, made; /* numbers: the last that was let go, and so on */
     size_t sent_bytes;
     uint64_t maybe_had;   /* the last that a former life of the appliance may have had */
     uint64_t *last_calls; /* by slot: the last that named an actor of it */
     uint32_t slot_capacity;
 };
+
+/* Goes on from a former process's last call, so that an edge that lacks one can tell.
+ * False if this one has made a call. */
+bool backlog_inherit(struct backlog *backlog, uint64_t series, uint64_t last);
 
 /* Room for a call whose operation has this size. False when out of memory. */
 bool backlog_reserve(struct backlog *backlog, const struct roster *roster, size_t size);
@@ -39,14 +44,13 @@ static inline bool backlog_needs(const struct backlog *backlog, const struct ros
 }
 
 /* Writes the NUMBER, if one is due, for the held calls. They then count as sent. */
-uint8_t *backlog_send(struct backlog *backlog, const struct roster *roster, uint64_t series,
-                      uint8_t *at);
+uint8_t *backlog_send(struct backlog *backlog, const struct roster *roster, uint8_t *at);
 
 /* False if no such call was sent. */
 bool backlog_settle(struct backlog *backlog, uint64_t number);
 
 /* Appends the last `most` of those that were sent, or their lapses. False when out of memory. */
-bool backlog_state(struct backlog *backlog, const struct roster *roster, uint64_t series,
-                   uint32_t most, struct buffer *out);
+bool backlog_state(struct backlog *backlog, const struct roster *roster, uint32_t most,
+                   struct buffer *out);
 
 void backlog_free(struct backlog *backlog);

@@ -45,7 +45,7 @@ static size_t queue_held(struct throng_server *server, const struct statement *s
     at = encode_spawns(server, at);
     if (statement)
         at = put_bytes(at, statement->rest.data, statement->rest.size);
-    at = backlog_send(&server->backlog, &server->roster, server->stream.instance, at);
+    at = backlog_send(&server->backlog, &server->roster, at);
     at = encode_changes(server, at);
     if (statement)
         at = put_bytes(at, statement->dismissals.data, statement->dismissals.size);

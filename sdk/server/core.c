@@ -40,6 +40,7 @@ static bool start(struct throng_server *server, struct throng_error *error)
                      is_fresh ? INTENT_FRESH : INTENT_TAKE_UP, error))
         return false;
     server->presence.owes_whole = is_fresh;
+    server->backlog.series = server->stream.instance;
     /* The game may still hold handles of the last process's dead actors, which no portrait has. */
     if (!is_fresh)
         server->roster.first_generation = server->stream.instance & low_bits(GENERATION_BITS - 1);

@@ -216,6 +216,9 @@ static bool read_other(struct throng_server *server, struct reader *in)
         return actor || is_malformed(server);
     case OPERATION_SET_TRAIT:
         return read_trait(server, actor, &operation);
+    case OPERATION_NUMBER:
+        return backlog_inherit(&server->backlog, operation.series, operation.value) ||
+               is_malformed(server);
     case OPERATION_MARK:
         return actor ? server_mark(server, actor,
                                    (struct mark){operation.connection_id, operation.value})

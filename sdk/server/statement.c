@@ -140,8 +140,8 @@ bool statement_make(struct statement *statement, struct throng_server *server)
     }
     return state_admissions(&statement->rest, server) &&
            orders_state(&server->orders, &statement->rest) &&
-           backlog_state(&server->backlog, roster, server->stream.instance,
-                         MAX_CALLS_IN_COMMIT - server->calls.held_count, &statement->rest) &&
+           backlog_state(&server->backlog, roster, MAX_CALLS_IN_COMMIT - server->calls.held_count,
+                         &statement->rest) &&
            state_dismissals(&statement->dismissals, server);
 }
 

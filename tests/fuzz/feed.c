@@ -289,7 +289,7 @@ static void put_whole_world(struct scribe *scribe, uint64_t handle)
     PUT(scribe, HIDE, "881", handle, EXTRA_ID, true);
     PUT(scribe, VIEW_ACTOR, "818", LEAD_ID, 0, handle);
     PUT(scribe, MARK, "888", handle, 1, 1);
-    PUT(scribe, REPEAT, "8", 1);
+    PUT(scribe, REPEAT, "88", scribe->instance, 1);
     PUT(scribe, NUMBER, "88", scribe->instance, 0);
     PUT(scribe, LAPSE, "18", LAPSE_ANYBODY, THRONG_NO_CLIENT);
     PUT(scribe, LAPSE, "18", LAPSE_OWNER, EXTRA_ID + 1);

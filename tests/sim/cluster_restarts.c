@@ -186,6 +186,19 @@ Test(cluster_restarts, a_process_that_takes_up_knows_which_calls_have_run)
     AWAIT(seats[0].up == 3);
 }
 
+Test(cluster_restarts, and_tells_an_edge_that_it_lacks_a_call_of_the_former_process)
+{
+    set_faults(ANN_IS_DEAF);
+    call_down(seats[0].pawn, ALL_RELIABLE, 0);
+    game_frames(rig, 2);
+    rig_replace_simulation(rig, 0, THRONG_START_TAKE_UP);
+    rig_mend_feed(rig);
+    kill_origin();
+    node_start(origin);
+    call_down(seats[0].pawn, ALL_RELIABLE, 1);
+    AWAIT(throng_client_reason(ann->client) == THRONG_DISCONNECT_CUT_OFF && seats[1].down == 2);
+}
+
 Test(cluster_restarts, a_call_that_cannot_be_made_again_ends_only_those_who_lack_it)
 {
     set_faults(ANN_IS_DEAF);

@@ -3,12 +3,25 @@
 #include "control/world/sequencer/sequencer.h"
 #include "protocol/operation.h"
 
+static uint32_t place_of(const struct tallies *tallies, uint64_t series)
+{
+    uint32_t place = 0;
+    while (place < tallies->count && tallies->all[place].series != series)
+        place++;
+    return place;
+}
+
 struct tally *tallies_find(struct tallies *tallies, uint64_t series)
 {
-    for (uint32_t i = 0; i < tallies->count; i++)
-        if (tallies->all[i].series == series)
-            return &tallies->all[i];
-    return NULL;
+    uint32_t place = place_of(tallies, series);
+    return place < tallies->count ? &tallies->all[place] : NULL;
+}
+
+void tallies_put(const struct tallies *tallies, uint64_t series, struct buffer *out)
+{
+    uint32_t place = place_of(tallies, series);
+    if (place < tallies->count && tallies->all[place].had)
+        buffer_advance(out, put_number(entry_begin(out), series, tallies->all[place].had));
 }
 
 /* Makes it the first. */
@@ -36,7 +49,7 @@ void tallies_begin(struct tallies *tallies, struct buffer *entries)
 void tallies_finish(struct tallies *tallies, const struct source *source)
 {
     if (source->name[0])
-        turn_to(tallies, source->instance);
+        turn_to(tallies, source->series ?: source->instance);
 }
 
 /* The frame ----------------------------------------------------------------------------------- */
@@ -94,20 +107,27 @@ static bool take_next(struct tallies *tallies)
     return true;
 }
 
-void tallies_apply(struct tallies *tallies, const struct source *source,
+/* A recording has the numbers of others, which mean nothing when it is played. */
+static bool is_own(const struct source *source, uint64_t series)
+{
+    return source->name[0] && series && (series == source->instance || series == source->series);
+}
+
+void tallies_apply(struct tallies *tallies, struct source *source,
                    const struct operation *operation)
 {
     if (operation->type == OPERATION_REPEAT) {
+        source->series = operation->series;
         tallies->repeated = operation->value;
     } else if (operation->type == OPERATION_LAPSE) {
         if (tallies->is_numbered && take_next(tallies))
             lapse(tallies, operation->which, operation->client_id);
     } else {
-        /* A recording has the numbers of others, which mean nothing when it is played. */
-        tallies->is_numbered = tallies->role == NUMBERING_EDGE ||
-                               (source->name[0] && operation->series == source->instance);
-        if (tallies->is_numbered)
-            take_number(tallies, operation->series, operation->value);
+        tallies->is_numbered = tallies->role == NUMBERING_EDGE || is_own(source, operation->series);
+        if (!tallies->is_numbered)
+            return;
+        source->series = operation->series;
+        take_number(tallies, operation->series, operation->value);
     }
 }
 

@@ -1,9 +1,10 @@
 /*
  * Tallies: how far this world has had each series of reliable calls to clients.
  *
- * A simulation's series is its instance. It makes its unsettled calls again when it restores, and
- * an origin tells an edge again what that may have missed. A world drops what it has had, and notes
- * whose connections must end for what it will never have.
+ * A simulation's series is its instance, or that of the process that it took up from. It makes its
+ * unsettled calls again when it restores, and an origin tells an edge again what that may have
+ * missed. A world drops what it has had, and notes whose connections must end for what it will
+ * never have.
  */
 #pragma once
 
@@ -42,12 +43,15 @@ struct tallies {
 /* Or NULL. */
 struct tally *tallies_find(struct tallies *tallies, uint64_t series);
 
+/* Appends a NUMBER for the last that it has had of a series, if it has had any. */
+void tallies_put(const struct tallies *tallies, uint64_t series, struct buffer *out);
+
 /* Around each commit. */
 void tallies_begin(struct tallies *tallies, struct buffer *entries);
 void tallies_finish(struct tallies *tallies, const struct source *source);
 
 /* Applies a NUMBER, a LAPSE or a REPEAT. */
-void tallies_apply(struct tallies *tallies, const struct source *source,
+void tallies_apply(struct tallies *tallies, struct source *source,
                    const struct operation *operation);
 
 /* Counts a reliable call. If it returns true, the call's entry must follow at once. */

@@ -51,6 +51,8 @@ static bool paint(const struct world *world, const struct source *source, struct
             likeness_state(&pen, index);
     if (!source)
         pen_due(&pen);
+    else if (source->series)
+        tallies_put(&sequencer->tallies, source->series, pen.out);
     pen_finish(&pen, passage);
     return fits(passage) ||
            FAIL(error, THRONG_INVALID,
