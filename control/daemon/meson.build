@@ -47,7 +47,8 @@ throngd = executable('throngd',
   'run_dir.c',
   'service.c',
   dependencies: [
-    config, admin_server, page, feed, cluster, world, dataplane, ports, libevent, libnats, libsystemd,
+    config, admin_server, page, feed, cluster, world, dataplane, ports, libevent, libnats,
+    libsystemd,
   ],
   install: true,
 )

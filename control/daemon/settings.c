@@ -8,7 +8,7 @@
 /* clang-format off */
 #define AT(member) .offset = offsetof(struct settings, member)
 #define RELOADS .use = SETTING_RELOADS
-#define NATS_FILE .use = FIELD_PATH | SETTING_OF_CLUSTERS
+#define NATS_FILE .use = (FIELD_PATH | SETTING_OF_CLUSTERS)
 
 /*
  * What the world is built by: the tick, which feeds and shards are told once; the grids and their
@@ -50,8 +50,8 @@ const struct field setting_fields[] = {
      "its own name there: an edge needs one, and the origin's is origin", SETTING_OF_CLUSTERS},
     {"cluster_name", &setting_name, AT(cluster_name), "NAME",
      "to tell clusters on the same NATS apart [throng]", SETTING_OF_CLUSTERS},
-    {"nats", &setting_nats, AT(nats.urls), "URL,...", "its servers, as nats://HOST:PORT or tls://HOST:PORT",
-     FIELD_LIST | SETTING_OF_CLUSTERS},
+    {"nats", &setting_nats, AT(nats.urls), "URL,...",
+     "its servers, as nats://HOST:PORT or tls://HOST:PORT", FIELD_LIST | SETTING_OF_CLUSTERS},
     {"nats_credentials_file", &field_text, AT(nats.credentials_path), "FILE",
      "a user's JWT and seed", NATS_FILE},
     {"nats_user", &field_text, AT(nats.user), "NAME", "or a user's name", SETTING_OF_CLUSTERS},

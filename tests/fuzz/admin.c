@@ -129,6 +129,7 @@ static const char *const requests[] = {
     ASK("client refuse","client_id":1,"reason":"no"),
     ASK("client kick","client_id":1),
     ASK("token create","client_id":7,"expire":60,"timeout":5),
+    ASK("token create","client_id":7,"address":["192.0.2.1:1","[2001:db8::1]:2"]),
 };
 /* clang-format on */
 

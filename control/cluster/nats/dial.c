@@ -29,6 +29,8 @@ void dial_explain(natsStatus status, const char *text, struct throng_error *erro
     text = words ? words + strlen("): ") : text && *text ? text : natsStatus_GetText(status);
     if (status == NATS_CONNECTION_AUTH_FAILED)
         error_set(error, THRONG_IO, "the server refuses the credentials (%s)", text);
+    else if (status == NATS_PROTOCOL_ERROR && strstr(text, "got ''"))
+        error_set(error, THRONG_IO, "the handshake got no answer; the server's log may say why");
     else if (status < COUNT_OF(meanings) && meanings[status])
         error_set(error, THRONG_IO, "%s", meanings[status]);
     else

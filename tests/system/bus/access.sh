@@ -23,6 +23,8 @@ test_a_password_is_read_at_each_attempt_and_never_shown_and_a_forbidden_subject_
         # shellcheck disable=SC2086
         throngctl $command >>said.log
     done
+    chmod o+r password
+    fails 1 "chmod o-rw" throngctl config reload
     fails 1 "" grep hunter said.log daemon.log
 }
 

@@ -26,9 +26,9 @@ start_edge() {
 
 # await_lines FILE TEXT [COUNT]: these waits are long, and polling would cost more than the rest.
 await_lines() {
-    local found
-    found=$(timeout "$patience_s" grep -cF -m "${3:-1}" -- "$2" <(tail -F -n +1 -s 0.1 "$1")) || true
-    [[ $found == "${3:-1}" ]] || fail "gave up waiting for '$2' in $1"
+    local found count=${3:-1}
+    found=$(timeout "$patience_s" grep -cF -m "$count" -- "$2" <(tail -Fn +1 -s 0.1 "$1")) || true
+    [[ $found == "$count" ]] || fail "gave up waiting for '$2' in $1"
 }
 
 # await_log TEXT [COUNT]

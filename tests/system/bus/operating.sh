@@ -3,9 +3,9 @@
 # shellcheck source=tests/system/bus/lib.sh
 source "$(dirname "$0")/lib.sh"
 
+# await_serving NAME: by the table that the origin has sent to that edge.
 await_serving() {
-    eventually at "$1" says '"role":"edge","state":"serving","nats"' cluster --json
-    eventually at "$1" says "{\"name\":\"$1\",\"role\":\"edge\",\"state\":\"serving\"" cluster --json
+    eventually at "$1" says '"role":"edge","state":"serving","address"' cluster --json
 }
 
 test_an_edge_gets_more_than_max_payload_and_is_shown_and_sends_editors_to_the_origin() {

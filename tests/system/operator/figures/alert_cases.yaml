@@ -77,3 +77,17 @@ tests:
       - eval_time: 8m
         expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
         exp_samples: [{labels: '{alertname="ThrongTokensRefused",instance="a"}', value: 1}]
+
+  - name: an edge that lags and a connection that flaps alert, and one new connection does not
+    interval: 30s
+    input_series:
+      - {series: 'throng_edge_lag_seconds{instance="a",edge="e1"}', values: 0.5x8}
+      - {series: 'throng_edge_lag_seconds{instance="b",edge="e1"}', values: 0.01x8}
+      - {series: 'throng_nats_connects_total{instance="a"}', values: 1+3x8}
+      - {series: 'throng_nats_connects_total{instance="b"}', values: 1 2x7}
+    promql_expr_test:
+      - eval_time: 4m
+        expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="ThrongEdgeLagging",instance="a"}', value: 1}
+          - {labels: '{alertname="ThrongNatsFailing",instance="a"}', value: 1}
