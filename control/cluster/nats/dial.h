@@ -9,7 +9,7 @@ enum {
     DIAL_PATIENCE_MS = 2000, /* with a connection's handshake, and later with each write */
 };
 
-/* Called on libnats's threads, also after the connection is destroyed. */
+/* Called on libnats's threads. `closed` comes last, once for each connection that was made. */
 struct dial_hooks {
     natsConnectionHandler closed;
     natsErrHandler troubled;

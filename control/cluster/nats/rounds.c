@@ -31,14 +31,20 @@ static void on_message(natsConnection *nats, natsSubscription *subscription, nat
     natsMsg_Destroy(message);
 }
 
+/* Once for the connection, and once for each subscription, which ends only with it. */
+static void on_ended(void *context)
+{
+    struct ferry *ferry = context;
+    pthread_mutex_lock(&ferry->lock);
+    ferry->ends++;
+    pthread_mutex_unlock(&ferry->lock);
+    pthread_cond_signal(&ferry->wake);
+}
+
 static void on_closed(natsConnection *nats, void *context)
 {
     (void)nats;
-    struct ferry *ferry = context;
-    pthread_mutex_lock(&ferry->lock);
-    ferry->has_closed = true;
-    pthread_mutex_unlock(&ferry->lock);
-    pthread_cond_signal(&ferry->wake);
+    on_ended(context);
 }
 
 /* A subject that is not permitted leaves the connection open. Only the first is told. */
@@ -60,14 +66,39 @@ static void on_trouble(natsConnection *nats, natsSubscription *subscription, nat
 
 /* One connection ------------------------------------------------------------------------------ */
 
-static natsStatus subscribe(struct ferry *ferry, natsConnection *nats,
-                            natsSubscription *subscriptions[FERRY_SUBJECTS])
+struct subscriptions {
+    natsSubscription *items[FERRY_SUBJECTS];
+    uint32_t count; /* of those whose end will be told */
+};
+
+static natsStatus subscribe(struct ferry *ferry, natsConnection *nats, struct subscriptions *all)
 {
-    natsStatus status = NATS_OK;
-    for (uint32_t i = 0; i < ferry->subject_count && status == NATS_OK; i++)
-        status = natsConnection_Subscribe(&subscriptions[i], nats, ferry->subjects[i], on_message,
-                                          ferry);
-    return status;
+    for (; all->count < ferry->subject_count; all->count++) {
+        natsSubscription **item = &all->items[all->count];
+        natsStatus status =
+            natsConnection_Subscribe(item, nats, ferry->subjects[all->count], on_message, ferry)
+                ?: natsSubscription_SetOnCompleteCB(*item, on_ended, ferry);
+        if (status != NATS_OK)
+            return status;
+    }
+    return NATS_OK;
+}
+
+/*
+ * It waits until libnats's threads have let go. The reader uses a subscription without a reference,
+ * and what is delivered while the library closes is leaked.
+ */
+static void hang_up(struct ferry *ferry, natsConnection *nats, struct subscriptions *all)
+{
+    natsConnection_Close(nats);
+    pthread_mutex_lock(&ferry->lock);
+    while (ferry->ends < 1 + all->count)
+        pthread_cond_wait(&ferry->wake, &ferry->lock);
+    ferry->ends = 0;
+    pthread_mutex_unlock(&ferry->lock);
+    for (uint32_t i = 0; i < FERRY_SUBJECTS; i++)
+        natsSubscription_Destroy(all->items[i]);
+    natsConnection_Destroy(nats);
 }
 
 /* After a write that failed the stream may lack part of a message, so no other follows it. */
@@ -94,11 +125,8 @@ static natsStatus write_waiting(struct ferry *ferry, natsConnection *nats, struc
     struct nats_status counts = {0};
     batch->size = 0;
     swap_buffers(&ferry->out, batch);
-    ferry->has_closed = false;
     pthread_mutex_unlock(&ferry->lock);
     natsStatus status = batch->size ? write_batch(nats, batch, &counts) : NATS_OK;
-    if (status == NATS_OK && natsConnection_IsClosed(nats))
-        status = NATS_CONNECTION_CLOSED;
     pthread_mutex_lock(&ferry->lock);
 #define X(name, meaning) ferry->status.name += counts.name;
     NATS_COUNTERS(X)
@@ -112,7 +140,9 @@ static natsStatus carry(struct ferry *ferry, natsConnection *nats, natsStatus st
     struct buffer batch = {0};
     pthread_mutex_lock(&ferry->lock);
     while (status == NATS_OK && (!ferry->stops || ferry->out.size)) {
-        if (ferry->out.size || ferry->has_closed)
+        if (ferry->ends)
+            status = NATS_CONNECTION_CLOSED;
+        else if (ferry->out.size)
             status = write_waiting(ferry, nats, &batch);
         else
             pthread_cond_wait(&ferry->wake, &ferry->lock);
@@ -145,9 +175,9 @@ static void set_trouble(struct ferry *ferry, const struct throng_error *trouble)
 
 static void serve(struct ferry *ferry, natsConnection *nats, const char *url)
 {
-    natsSubscription *subscriptions[FERRY_SUBJECTS] = {0};
+    struct subscriptions subscriptions = {0};
     open_bus(ferry, nats, url);
-    natsStatus status = carry(ferry, nats, subscribe(ferry, nats, subscriptions));
+    natsStatus status = carry(ferry, nats, subscribe(ferry, nats, &subscriptions));
     if (status == NATS_OK) {
         /* libnats closes with a reset, which discards what the server has not read. */
         natsConnection_FlushTimeout(nats, FAREWELL_MS);
@@ -159,10 +189,7 @@ static void serve(struct ferry *ferry, natsConnection *nats, const char *url)
         error_prefix(&trouble, "lost NATS at %s", url);
         set_trouble(ferry, &trouble);
     }
-    natsConnection_Close(nats);
-    for (uint32_t i = 0; i < FERRY_SUBJECTS; i++)
-        natsSubscription_Destroy(subscriptions[i]);
-    natsConnection_Destroy(nats);
+    hang_up(ferry, nats, &subscriptions);
 }
 
 /* Rounds -------------------------------------------------------------------------------------- */

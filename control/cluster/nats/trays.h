@@ -26,7 +26,8 @@ struct ferry {
     struct nats_status status;
     uint64_t dials;
     uint16_t port; /* of the last dial */
-    bool is_dialling, has_closed, stops;
+    uint32_t ends; /* of the connection and its subscriptions, that libnats has told of */
+    bool is_dialling, stops;
 
     /* The control thread's. */
     pthread_t thread;
