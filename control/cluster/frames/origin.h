@@ -29,9 +29,10 @@ struct origin {
     struct edge edges[MAX_EDGES];
 };
 
-#define FOR_EACH_EDGE(edge, origin)                                                                \
-    for (struct edge *edge = (origin)->edges; edge < (origin)->edges + (origin)->edge_end; edge++) \
-        if (edge->term)
+#define FOR_EACH_EDGE(each, origin)                                                             \
+    for (struct edge * (each) = (origin)->edges; (each) < (origin)->edges + (origin)->edge_end; \
+         (each)++)                                                                              \
+        if ((each)->term)
 
 /* portraits.c. Paints one for all edges that have asked and need wait no longer, if it is time. */
 void portraits_poll(struct origin *origin, uint64_t now_us);
