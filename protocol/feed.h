@@ -44,6 +44,7 @@ enum feed_type {
     FEED_COMMIT = 3,  /* operations, to the end */
     FEED_ASSET = 4,   /* a path, to the end; before the first commit with its NetGUID */
     FEED_HEARD = 5,   /* u64 bytes of whole messages, which the appliance need keep no longer */
+    FEED_ACCEPT = 6,  /* for each actor of an ARRIVAL: u64 its handle, u64 NetGUID, u32 tenure */
     FEED_WATCH = 8,   /* all the regions that it watches: see neighbours.h */
 
     /* From the appliance, which also tells a source with a name of every ASSET. */
@@ -67,6 +68,12 @@ enum feed_type {
     FEED_GREETED = 77, /* it has now been told of every client */
     FEED_RESUMED = 78, /* in place of WELCOME: u64 bytes of whole messages that were heard */
     FEED_WORLD = 79,   /* u64 the id that the world has adopted; before that commit's COMMITTED */
+    /* the giver's name; a FRAME follows, of the actors that it has handed over, by NetGUID */
+    FEED_ARRIVAL = 80,
+    FEED_RELEASED = 81, /* u64 handle of an actor that was handed over: its receiver has it */
+    /* u64 client id, u8 a viewer, or THRONG_MAX_VIEWERS and a trait: it is another's setting now */
+    FEED_OVERRULED = 82,
+    FEED_RESTORED = 83,   /* another simulation has restored its actors */
     FEED_NEIGHBOURS = 84, /* see neighbours.h */
     FEED_SETTLED = 87,    /* u64: every appliance has its numbered calls up to this one */
 };
@@ -149,6 +156,15 @@ enum feed_operation {
     OPERATION_TIME = 26,     /* u64 the source's own time for this commit, in microseconds */
     /* no fields: what the source has written of its actors waits for no update rate */
     OPERATION_DUE = 27,
+
+    /*
+     * handle, u64 the last kept call that has run, u8 size, the receiver's name. It takes effect
+     * after the rest of the commit, and the handle is then an *alias*.
+     */
+    OPERATION_HAND_OVER = 28,
+    /* These two are for a WHOLE commit. u64 NetGUID, u32 tenure, u8 1 if it was handed over */
+    OPERATION_TENURE = 29,
+    OPERATION_ALIAS = 30, /* u64 handle, u64 NetGUID; it is answered as a spawn is */
 
     /* u64 series, u64 a number: the reliable calls and lapses that follow count on from it */
     OPERATION_NUMBER = 32,

@@ -70,6 +70,21 @@ static inline bool operation_read_rare(struct reader *in, struct operation *oper
         operation->world_id = read_u64(in);
         operation->value = read_u64(in);
         return true;
+    case OPERATION_HAND_OVER:
+        operation->actor = read_u64(in);
+        operation->value = read_u64(in);
+        operation->size = read_u8(in);
+        operation->bytes = read_span(in, operation->size);
+        return true;
+    case OPERATION_TENURE:
+        operation->actor = read_u64(in);
+        operation->value = read_u32(in);
+        operation->which = read_u8(in);
+        return true;
+    case OPERATION_ALIAS:
+        operation->actor = read_u64(in);
+        operation->value = read_u64(in);
+        return true;
     case OPERATION_RAZE:
     case OPERATION_REVIVE:
         operation->actor = read_u64(in);

@@ -26,10 +26,16 @@ static void on_displaced(void *context, const struct throng_error *why)
     outbox_fail(&attachment->replies.outbox, why);
 }
 
+static void on_told(void *context, const uint8_t *messages, size_t size)
+{
+    outbox_put(&((struct attachment *)context)->replies.outbox, messages, size);
+}
+
 static struct source_events events_of(struct attachment *attachment)
 {
     struct source_events events = replies_events(&attachment->replies);
     events.displaced = on_displaced;
+    events.told = attachment->applicant.name[0] ? on_told : NULL;
     events.asset_added = attachment->applicant.name[0] ? replies_asset : NULL;
     return events;
 }
@@ -180,7 +186,7 @@ static bool attach_named(struct attachment *attachment, uint64_t position,
     else
         start(attachment, &portrait, position);
     passage_free(&portrait);
-    world_tell_kept_calls(attachment->world, attachment->source);
+    world_tell_waiting(attachment->world, attachment->source);
     return true;
 }
 

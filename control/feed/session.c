@@ -46,7 +46,7 @@ static bool take_commit(struct attachment *attachment, const struct reader *in, 
                       &receipt, error))
         return false;
     replies_receipt(&attachment->replies, &receipt);
-    world_tell_kept_calls(attachment->world, attachment->source);
+    world_tell_waiting(attachment->world, attachment->source);
     return true;
 }
 
@@ -70,6 +70,8 @@ static bool take_fields(struct attachment *attachment, enum feed_type type, stru
         return take_commit(attachment, in, now_us, error);
     case FEED_HEARD:
         return take_heard(&attachment->replies.outbox, in, error);
+    case FEED_ACCEPT:
+        return world_accept(attachment->world, attachment->source, in, error);
     case FEED_ASSET:
         return world_add_asset(attachment->world, (const char *)in->at, reader_left(in), error);
     case FEED_WATCH:

@@ -50,6 +50,12 @@ static bool holds_too_much(const struct kept_calls *kept, const struct holder *h
             kept->bytes >= 2 * kept->most_bytes);
 }
 
+/* One that keeps up must not pay for one that has stalled. */
+static bool is_behind(const struct kept_calls *kept, const struct source *source)
+{
+    return byte_queue_size(&source->kept) >= kept->most_bytes / MAX_NAMED_SOURCES;
+}
+
 static void pause_holder(struct kept_calls *kept, struct holder *holder, uint64_t connection_id)
 {
     holder->paused_connection = connection_id;
@@ -178,9 +184,37 @@ void kept_calls_add(struct kept_calls *kept, struct source *source, struct kept_
     kept->count++;
     kept->bytes += sizeof call + call.size;
     holder->bytes += sizeof call + call.size;
-    if (!holder->paused_connection && holds_too_much(kept, holder))
+    if (!holder->paused_connection && is_behind(kept, source) && holds_too_much(kept, holder))
         pause_holder(kept, holder, call.caller.connection_id);
     kept_calls_tell(kept, source);
+}
+
+/* A number that this world has not given is from before all that it has. */
+static struct source *heir_of(const struct kept_calls *kept, const struct kept_call *call)
+{
+    uint32_t index = map_get(&kept->sequencer->actors_by_guid, call->guid);
+    const struct tracked *actor = index == NO_ACTOR ? NULL : &kept->sequencer->actors[index];
+    uint64_t first = actor && actor->annex ? actor->annex->first_call_to_move : 0;
+    return first && (call->number >= first || first > kept->next_number) ? actor->source : NULL;
+}
+
+void kept_calls_move(struct kept_calls *kept, struct source *from)
+{
+    uint64_t moved = 0;
+    for (size_t at = 0, end = byte_queue_size(&from->kept), size; at < end; at += size) {
+        size = sizeof(struct kept_call) + call_at(from, at)->size;
+        struct source *heir = heir_of(kept, call_at(from, at));
+        if (!heir)
+            continue;
+        uint8_t *copy = must_have(buffer_reserve(&heir->kept.buffer, size));
+        buffer_advance(&heir->kept.buffer, put_bytes(copy, call_at(from, at), size));
+        ((struct kept_call *)copy)->number = kept->next_number + moved++;
+        call_at(from, at)->guid = 0;
+        from->kept_count--;
+        heir->kept_count++;
+    }
+    kept->next_number += moved;
+    take_front(kept, from, 0);
 }
 
 void kept_calls_consume(struct kept_calls *kept, struct source *source, uint64_t number)

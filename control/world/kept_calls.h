@@ -3,6 +3,7 @@
  *
  * At the cap, a client that holds at least an even share of it is paused at its next call: its
  * shard takes no more of its reliable stream. At twice the cap that goes for any who holds a call.
+ * A call to a source that has less than its own share of the cap pauses nobody.
  */
 #pragma once
 
@@ -48,8 +49,11 @@ void kept_calls_destroy(struct kept_calls *kept);
 void kept_calls_add(struct kept_calls *kept, struct source *source, struct kept_call call,
                     const uint8_t *args);
 
-/* See world_tell_kept_calls(). A call whose actor is gone is dropped. */
+/* See world_tell_waiting(). A call whose actor is gone is dropped. */
 void kept_calls_tell(struct kept_calls *kept, struct source *source);
+
+/* Those of actors that have just left it go to the ends of their heirs' queues, untold. */
+void kept_calls_move(struct kept_calls *kept, struct source *from);
 
 /* Drops those up to this number. One that this world has not given is passed over. */
 void kept_calls_consume(struct kept_calls *kept, struct source *source, uint64_t number);

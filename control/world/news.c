@@ -26,10 +26,32 @@ static void tell_left(void *context, const struct member *member,
             source->events.left(source->events.context, member, reason);
 }
 
+/* That of the actor which the client views from, if it owns that; else of the first that it owns.
+ */
+static const struct source *player_of(const struct world *world, uint64_t client_id)
+{
+    const struct snapshot *snapshot = world->builder.draft.published;
+    const struct tracked *actors = world->sequencer.actors;
+    struct view_ref ref = views_ref(&world->builder.views, client_id);
+    const struct view *view = snapshot_view(snapshot, ref.index);
+    if (view->version < ref.since || !view->owned)
+        return NULL;
+    uint32_t target = view->kinds[0] == VIEW_ACTOR ? view->eyes[0].target : NO_ACTOR;
+    if (target != NO_ACTOR && actors[target].source &&
+        snapshot_actor(snapshot, target)->owner == client_id)
+        return actors[target].source;
+    for (uint32_t i = 0; i < view->owned->count; i++)
+        if (actors[view->owned->actors[i]].source)
+            return actors[view->owned->actors[i]].source;
+    return NULL;
+}
+
 static void tell_input(void *context, uint64_t client_id, uint64_t number, uint64_t lost,
                        const uint8_t *data, size_t size)
 {
-    for (struct source *source = world_listeners(context)->next; source; source = source->next)
+    const struct source *first = world_listeners(context)->next;
+    const struct source *only = first && first->next ? player_of(context, client_id) : NULL;
+    for (const struct source *source = only ?: first; source; source = only ? NULL : source->next)
         if (source->events.input)
             source->events.input(source->events.context, client_id, number, lost, data, size);
 }

@@ -39,6 +39,12 @@ void news_of_adoption(struct world *world);
 
 /* sources.c */
 
+/* By name, or NULL. */
+struct source *sources_find(const struct world *world, const char *name);
+
+/* Adds one that is away, for any process to have. NULL if there are too many. */
+struct source *sources_expect(struct world *world, const char *name);
+
 /* Forgets those that have been away for a while, and have nothing left. */
 void sources_review(struct world *world);
 

@@ -1,11 +1,11 @@
 /* Sources: who may have a name, and how long the world remembers one that is away. */
 #include <stdlib.h>
 
+#include "control/world/handover.h"
 #include "control/world/parts.h"
 #include "protocol/base/error.h"
 
 enum {
-    MAX_NAMED_SOURCES = 64,
     REVIEW_US = 10 * US_PER_S, /* time enough to come back after a cut */
 };
 
@@ -39,21 +39,24 @@ static void forget(struct world *world, struct source *source)
     sequencer_forget_source(&world->sequencer, source);
     free(source->classes.items);
     free(source->bindings);
+    free(source->aliases);
+    map_free(&source->aliases_by_guid);
+    free(source->arrivals);
     free(source);
 }
 
-static uint32_t count_actors(const struct source *source, uint32_t most)
+static uint32_t count_actors(const struct world *world, const struct source *source, uint32_t most)
 {
-    uint32_t count = 0;
+    uint32_t count = handover_count(world, source);
     for (uint32_t i = 0; i < source->binding_capacity && count < most; i++)
-        count += source->bindings[i].handle != 0;
+        count += source->bindings[i].handle && source->bindings[i].cls != ALIAS_CLASS;
     return count;
 }
 
 static bool has_anything(const struct world *world, const struct source *source)
 {
     const struct views *views = &world->builder.views;
-    if (count_actors(source, 1))
+    if (count_actors(world, source, 1))
         return true;
     for (uint32_t index = 0; index < views->client_end; index++)
         for (unsigned which = 0; which < CLIENT_SETTINGS; which++)
@@ -93,12 +96,45 @@ void sources_destroy(struct world *world)
     }
 }
 
-static struct source *find(const struct world *world, const char *name)
+struct source *sources_find(const struct world *world, const char *name)
 {
     struct source *source = world->watcher.next;
     while (source && !(source->name[0] && strcmp(source->name, name) == 0))
         source = source->next;
     return source;
+}
+
+static struct source *add_named(struct world *world, const char *name)
+{
+    if (forget_the_empty(world, 0) == MAX_NAMED_SOURCES)
+        return NULL;
+    struct source *source = add(world);
+    memcpy(source->name, name, strlen(name));
+    return source;
+}
+
+struct source *sources_expect(struct world *world, const char *name)
+{
+    struct source *source = add_named(world, name);
+    if (source)
+        world_leave(world, source, &(struct source_events){0});
+    return source;
+}
+
+void source_tell(const struct source *source, enum feed_type type, const void *fields, size_t size)
+{
+    uint8_t message[FEED_HEADER_BYTES + MAX_NAME_BYTES];
+    assert(size <= MAX_NAME_BYTES);
+    if (source->owes_whole || !source->events.told)
+        return;
+    put_bytes(put_feed_header(message, type, size), fields, size);
+    source->events.told(source->events.context, message, FEED_HEADER_BYTES + size);
+}
+
+void source_tell_destroyed(const struct source *source, uint64_t actor)
+{
+    if (!source->owes_whole && source->events.destroyed)
+        source->events.destroyed(source->events.context, actor);
 }
 
 /* Attaching ----------------------------------------------------------------------------------- */
@@ -113,7 +149,7 @@ struct source *world_attach(struct world *world, const struct source_events *eve
 static bool may_have(const struct source *source, const struct applicant *applicant,
                      struct throng_error *error)
 {
-    if (source->instance == applicant->instance)
+    if (!source->instance || source->instance == applicant->instance)
         return true;
     if (applicant->intent == INTENT_RETURN)
         return FAIL(error, THRONG_CONFLICT, "another process has become simulation %s",
@@ -127,18 +163,16 @@ static bool may_have(const struct source *source, const struct applicant *applic
 struct source *world_find_named(struct world *world, const struct applicant *applicant,
                                 struct throng_error *error)
 {
-    struct source *source = find(world, applicant->name);
+    struct source *source = sources_find(world, applicant->name);
     if (source)
         return may_have(source, applicant, error) ? source : NULL;
-    if (forget_the_empty(world, 0) == MAX_NAMED_SOURCES &&
-        forget_the_empty(world, UINT64_MAX) == MAX_NAMED_SOURCES) {
+    if (forget_the_empty(world, 0) == MAX_NAMED_SOURCES)
+        forget_the_empty(world, UINT64_MAX);
+    source = add_named(world, applicant->name);
+    if (!source)
         error_set(error, THRONG_LIMIT,
                   "the appliance keeps at most %d simulations; see `throngctl simulation forget`",
                   MAX_NAMED_SOURCES);
-        return NULL;
-    }
-    source = add(world);
-    memcpy(source->name, applicant->name, sizeof source->name);
     return source;
 }
 
@@ -170,6 +204,8 @@ void source_start(struct source *source, const struct applicant *applicant,
     source->owes_whole = applicant->intent != INTENT_TAKE_UP;
     source->classes.count = 0;
     source->told_bytes = 0;
+    source->arrivals_told = 0;
+    aliases_drop_all(source);
 }
 
 void world_resume(struct world *world, struct source *source, const struct source_events *events)
@@ -194,8 +230,9 @@ void world_detach(struct world *world, struct source *source)
         forget(world, source);
 }
 
-void world_tell_kept_calls(struct world *world, struct source *source)
+void world_tell_waiting(struct world *world, struct source *source)
 {
+    handover_tell(world, source);
     kept_calls_tell(&world->upstream.kept, source);
 }
 
@@ -206,8 +243,9 @@ bool world_simulation_at(const struct world *world, uint32_t index, struct simul
     for (const struct source *source = world->watcher.next; source; source = source->next) {
         if (!source->name[0] || index--)
             continue;
-        *info = (struct simulation_info){source->name, source->is_away, source->left_us,
-                                         count_actors(source, UINT32_MAX), source->kept_count};
+        *info =
+            (struct simulation_info){source->name, source->is_away, source->left_us,
+                                     count_actors(world, source, UINT32_MAX), source->kept_count};
         return true;
     }
     return false;
@@ -217,13 +255,14 @@ bool world_forget(struct world *world, const char *name, uint64_t now_us,
                   struct throng_error *error)
 {
     static const uint8_t nothing[1 + 8 + 8] = {OPERATION_WHOLE};
-    struct source *source = find(world, name);
+    struct source *source = sources_find(world, name);
     struct receipt receipt;
     if (!source)
         return FAIL(error, THRONG_NOT_FOUND,
                     "no simulation has that name; see `throngctl simulation list`");
     if (!source->is_away)
         return FAIL(error, THRONG_CONFLICT, "simulation %s is attached; stop it first", name);
+    handover_give_back(world, source);
     if (!world_commit(world, source, nothing, sizeof nothing, now_us, &receipt, error))
         return false;
     forget(world, source);

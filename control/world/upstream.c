@@ -14,7 +14,7 @@ static uint64_t name_for_source(const void *context, uint64_t guid)
     uint32_t index = map_get(&hearer->sequencer->actors_by_guid, guid);
     if (index == NO_ACTOR || hearer->sequencer->actors[index].source != hearer->source)
         return is_handle(guid) ? 0 : guid;
-    return hearer->source->bindings[hearer->sequencer->actors[index].handle_index].handle;
+    return tracked_name(&hearer->sequencer->actors[index]);
 }
 
 uint64_t upstream_rename(const struct sequencer *sequencer, uint32_t index, uint8_t rpc,
@@ -23,7 +23,7 @@ uint64_t upstream_rename(const struct sequencer *sequencer, uint32_t index, uint
     const struct tracked *actor = &sequencer->actors[index];
     call_rename(sequencer_layout(sequencer, actor), rpc, args, name_for_source,
                 &(struct hearer){sequencer, actor->source});
-    return actor->source->bindings[actor->handle_index].handle;
+    return tracked_name(actor);
 }
 
 /* True if the call is kept. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "control/world/handover.h"
 #include "control/world/neighbours/neighbours.h"
 #include "control/world/parts.h"
 #include "protocol/base/error.h"
@@ -22,6 +23,7 @@ struct world *world_create(const struct world_config *config)
     builder_init(&world->builder, &world->config, &world->heap, random_u64(random) | 1);
     sequencer_init(&world->sequencer, &world->config, &world->heap, &world->builder.standings,
                    random_u64(random));
+    world->sequencer.sources = &world->watcher.next;
     world->upstream = (struct upstream){&world->sequencer, .draft = &world->builder.draft};
     admission_init(&world->admission, &world->config.capacity, &world->builder.views,
                    &world->upstream, news_of_clients(world), random);
@@ -107,14 +109,8 @@ static void date_commit(struct world *world, uint64_t now_us)
 static void follow_up(struct world *world, struct source *source)
 {
     const struct sequencer *sequencer = &world->sequencer;
-    const struct views *views = &world->builder.views;
-    const struct buffer *settings = &sequencer->settings_made;
-    for (size_t at = 0; at < settings->size; at += sizeof(struct setting_made)) {
-        const struct setting_made *made = (const struct setting_made *)(settings->data + at);
-        uint32_t index = views_find(views, made->client_id);
-        if (index != MAP_NONE)
-            views->clients[index].setters[made->which] = made->setter;
-    }
+    settings_note(sequencer, source);
+    handover_follow(world, source);
     for (size_t at = 0; at < sequencer->dismissals.size; at += sizeof(struct dismissal))
         roll_dismiss(&world->admission.roll, (struct dismissal *)(sequencer->dismissals.data + at));
     if (sequencer->consumed)
@@ -133,16 +129,19 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
         return false;
     }
     uint64_t world_id = sequencer->world_id;
-    world->restores += sequencer->whole.claims_count;
+    bool restores = sequencer->whole.claims_count;
+    world->restores += restores;
     if (sequencer->whole.is_stated && whole_clear_away(sequencer, source))
         step(world, now_us);
     apply_commit(sequencer, source, reader_of(operations, size));
+    handover_transfer(world, source);
     numbering_review(world, source);
     date_commit(world, now_us);
     step(world, now_us);
     follow_up(world, source);
     if (sequencer->world_id != world_id)
         news_of_adoption(world);
+    handover_tell_others(world, source, restores);
     if (world->lookout)
         lookout_tell(world);
 

@@ -117,11 +117,12 @@ struct source_events {
     void (*level)(void *context, uint64_t client_id, bool loaded, uint64_t hash, const char *name,
                   size_t size);
     void (*adopted)(void *context, uint64_t world_id);
-    /* These four are for a source with a name. The second is in place of a reliable `called`. */
+    /* These five are for a source with a name. The second is in place of a reliable `called`. */
     void (*asset_added)(void *context, const char *path, size_t size);
     void (*kept_call)(void *context, uint64_t number, struct mark mark, uint64_t client_id,
                       uint64_t handle, uint8_t rpc, const uint8_t *args, size_t size);
-    void (*settled)(void *context, uint64_t number); /* see FEED_SETTLED */
+    void (*settled)(void *context, uint64_t number);                   /* see FEED_SETTLED */
+    void (*told)(void *context, const uint8_t *messages, size_t size); /* as a feed has them */
     /* The last event: the source is another's now, or forgotten. */
     void (*displaced)(void *context, const struct throng_error *why);
     /* Only for the watcher. `reason` is a word that lasts. */
@@ -189,8 +190,13 @@ void world_resume(struct world *world, struct source *source, const struct sourc
 /* It is away, and `events` hear for it, of all but calls, until they are displaced. */
 void world_leave(struct world *world, struct source *source, const struct source_events *events);
 
-/* Tells of those that its stream has not had, unless a WHOLE commit is due. */
-void world_tell_kept_calls(struct world *world, struct source *source);
+/* Tells of the arrivals and kept calls that its stream has not had, unless a WHOLE commit is due.
+ */
+void world_tell_waiting(struct world *world, struct source *source);
+
+/* Takes the fields of an ACCEPT. An actor that is in transit to it no longer is passed over. */
+bool world_accept(struct world *world, struct source *source, struct reader *in,
+                  struct throng_error *error);
 
 struct simulation_info {
     const char *name;

@@ -4,9 +4,17 @@
 #include "protocol/base/error.h"
 #include "sdk/server/core.h"
 #include "sdk/server/family.h"
+#include "sdk/server/neighbours.h"
 
 enum throng_status server_lacks_actor(struct throng_server *server, throng_actor handle)
 {
+    const struct roster_actor *actor = roster_find_named(&server->roster, handle);
+    if (actor ? actor->hold != HOLD_FIRM : neighbours_find(server, handle) != NULL) {
+        error_set(&server->error, THRONG_CONFLICT,
+                  "simulation %s has no authority over actor %#" PRIx64 ": %s", server->stream.name,
+                  handle, actor ? "it has handed that over" : "that is a neighbour");
+        return THRONG_CONFLICT;
+    }
     error_set(&server->error, THRONG_NOT_FOUND,
               "%#" PRIx64 " is not the handle of a living actor of this server", handle);
     return THRONG_NOT_FOUND;
@@ -97,7 +105,7 @@ uint64_t throng_server_guid(const struct throng_server *server, throng_actor act
 {
     if (!server)
         return 0;
-    const struct roster_actor *found = roster_find_living(&server->roster, actor);
+    const struct roster_actor *found = roster_find_target(&server->roster, actor);
     return found ? found->guid : 0;
 }
 
@@ -172,9 +180,7 @@ enum throng_status throng_server_tear_off(struct throng_server *server, throng_a
 {
     if (!server)
         return THRONG_INVALID;
-    const struct roster_actor *root = roster_find_living(&server->roster, actor);
-    for (const struct roster_actor *at = root; at; at = family_next(root, at))
-        if (!(roster_changes(at) & CHANGE_DESTROY) && !bonds_poll_actor(server, at->handle))
-            return server->error.status;
+    if (!bonds_poll_family(server, roster_find_living(&server->roster, actor)))
+        return server->error.status;
     return end(server, actor, CHANGE_DESTROY | CHANGE_TEAR_OFF);
 }

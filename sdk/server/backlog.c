@@ -112,7 +112,8 @@ bool backlog_settle(struct backlog *backlog, uint64_t number)
 /* A call to the owner must not reach one who has the actor since. */
 static bool can_repeat(const struct roster *roster, const struct entry *entry)
 {
-    return roster_find(roster, entry->call.actor) &&
+    const struct roster_actor *actor = roster_find(roster, entry->call.actor);
+    return actor && actor->hold != HOLD_ALIAS &&
            (entry->lapse.which != LAPSE_OWNER ||
             entry->lapse.client_id == held_owner(roster, entry->call.actor));
 }

@@ -38,7 +38,7 @@ static struct throng_value load_number(const struct loader *loader,
     if (type == THRONG_TYPE_ACTOR || type == THRONG_TYPE_ASSET)
         value.kind = type_kind(type);
     if (type == THRONG_TYPE_ACTOR && is_handle(value.as.actor) &&
-        !roster_find_living(loader->roster, value.as.actor))
+        !roster_find_target(loader->roster, value.as.actor))
         value.as.actor = 0;
     return value;
 }

@@ -3,7 +3,7 @@
 
 #include <throng/server.h>
 
-#include "protocol/base/map.h"
+#include "sdk/server/roster.h"
 
 struct bond {
     throng_actor actor;
@@ -24,8 +24,8 @@ struct bonds {
 /* Writes the members that have changed. After a failure, the next poll tries that one again. */
 bool bonds_poll(struct throng_server *server);
 
-/* The same for one living actor, if it is bound. */
-bool bonds_poll_actor(struct throng_server *server, throng_actor actor);
+/* The same for one living actor, which may be NULL, and all that end with it. */
+bool bonds_poll_family(struct throng_server *server, struct roster_actor *root);
 
 /* The last takes its place. */
 void bonds_drop(struct bonds *bonds, uint32_t index);

@@ -4,6 +4,7 @@
 #include "protocol/base/error.h"
 #include "sdk/server/binding.h"
 #include "sdk/server/core.h"
+#include "sdk/server/family.h"
 #include "sdk/server/plain.h"
 
 __attribute__((noinline)) static bool write_member(struct throng_server *server,
@@ -123,9 +124,13 @@ bool bonds_poll(struct throng_server *server)
     return true;
 }
 
-bool bonds_poll_actor(struct throng_server *server, throng_actor actor)
+bool bonds_poll_family(struct throng_server *server, struct roster_actor *root)
 {
-    uint32_t index = map_get(&server->bonds.by_actor, actor);
-    return index == MAP_NONE ||
-           poll_bond(server, server->bonds.items[index], roster_find(&server->roster, actor));
+    for (struct roster_actor *at = root; at; at = family_next(root, at)) {
+        uint32_t index = map_get(&server->bonds.by_actor, at->handle);
+        if (index != MAP_NONE && !(roster_changes(at) & CHANGE_DESTROY) &&
+            !poll_bond(server, server->bonds.items[index], at))
+            return false;
+    }
+    return true;
 }

@@ -29,14 +29,14 @@ enum throng_status throng_server_viewer_actor(struct throng_server *server, uint
 {
     if (!server)
         return THRONG_INVALID;
-    struct roster_actor *found = actor ? server_find_outer(server, actor, "be viewed from") : NULL;
-    if (actor && !found)
+    bool is_own = actor && !roster_is_foreign(&server->roster, actor);
+    if (is_own && !server_find_outer(server, actor, "be viewed from"))
         return server->error.status;
     struct topic topic = {TOPIC_VIEW, client_id, viewer};
     if (!is_viewer(viewer, &server->error) ||
         !put_order(server, OPERATION_VIEW_ACTOR, topic, &actor, sizeof actor))
         return server->error.status;
-    family_pin(found);
+    family_pin(roster_find(&server->roster, actor));
     return THRONG_OK;
 }
 
@@ -95,8 +95,10 @@ enum throng_status throng_server_hide(struct throng_server *server, throng_actor
 {
     if (!server)
         return THRONG_INVALID;
-    if (!server_find_outer(server, actor, "be hidden"))
+    struct roster_actor *found = server_find_outer(server, actor, "be hidden");
+    if (!found)
         return server->error.status;
+    found->was_hidden = true;
     uint8_t text[1 + 8 + 8 + 1];
     put_u8(put_u64(put_u64(put_u8(text, OPERATION_HIDE), actor), client_id), hidden);
     server->audience_changed = true;

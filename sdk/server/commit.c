@@ -132,6 +132,17 @@ static bool hold_commit(struct throng_server *server, struct commit_time time)
     return true;
 }
 
+bool server_commit_held(struct throng_server *server)
+{
+    if (server->held_commit_bytes)
+        return true;
+    size_t size = encode_bytes(server, heading_bytes(server, server->held_time));
+    if (!buffer_reserve(&server->stream.kept.buffer, FEED_HEADER_BYTES + size))
+        return server_lacks_memory(server);
+    server->held_commit_bytes = FEED_HEADER_BYTES + size;
+    return true;
+}
+
 static enum throng_status commit(struct throng_server *server, struct commit_time time)
 {
     if (!server)

@@ -89,6 +89,7 @@ enum throng_status throng_server_destroy(struct throng_server *server)
     catalogue_free(&server->catalogue);
     levels_free(&server->levels);
     bonds_free(&server->bonds);
+    deallocate(&server->options.allocator, server->handovers.partings);
     writers_free(server);
     neighbours_free(server);
     members_free(&server->members);

@@ -10,6 +10,7 @@
 #include "sdk/server/bonds.h"
 #include "sdk/server/calls.h"
 #include "sdk/server/catalogue.h"
+#include "sdk/server/handover.h"
 #include "sdk/server/levels.h"
 #include "sdk/server/members.h"
 #include "sdk/server/orders.h"
@@ -43,6 +44,7 @@ struct throng_server {
     struct levels levels;
     struct members members;
     struct bonds bonds;
+    struct handovers handovers;
     struct writers writers;
     struct neighbours *neighbours;    /* NULL until the game first watches */
     struct assets assets, new_assets; /* see names.h */
@@ -82,7 +84,8 @@ static inline enum throng_status server_status(const struct throng_server *serve
     return succeeded ? THRONG_OK : server->error.status;
 }
 
-/* Reports that the handle names no living actor, and returns that status. */
+/* Reports that the handle names no living actor, or one of another simulation. Returns the status.
+ */
 __attribute__((cold)) enum throng_status server_lacks_actor(struct throng_server *server,
                                                             throng_actor handle);
 
@@ -125,6 +128,9 @@ bool server_queue(struct throng_server *server, enum feed_type type, const void 
 
 /* Queues the put-off commit, if there is one and the feed has room. */
 void server_release_commit(struct throng_server *server);
+
+/* Puts off a commit of its own for what is held, unless there is one. */
+bool server_commit_held(struct throng_server *server);
 
 /* Queues all that was committed as one WHOLE commit. After a failure the feed must end. */
 bool server_restate(struct throng_server *server);

@@ -13,7 +13,7 @@ struct search {
 static void look_for_actor(void *context, uint64_t actor)
 {
     struct search *search = context;
-    if (is_handle(actor) && !roster_find_living(search->roster, actor))
+    if (is_handle(actor) && !roster_find_target(search->roster, actor))
         search->missing = actor;
 }
 

@@ -63,18 +63,20 @@ bool server_mark(struct throng_server *server, const struct roster_actor *actor,
 static bool take_called(struct throng_server *server, struct reader *in, struct mark mark)
 {
     uint64_t client_id = read_u64(in);
-    uint64_t handle = read_u64(in);
+    uint64_t handle = roster_rename(&server->roster, read_u64(in));
     int rpc = read_u8(in);
     if (in->failed)
         return server_got_malformed(server, FEED_CALLED);
     const struct roster_actor *actor = roster_find_living(&server->roster, handle);
     if (!actor)
-        return true; /* the game destroyed it while the call was on its way */
+        return true; /* the game destroyed it or handed it over while the call was on its way */
     if (!call_check(actor->cls, rpc, true, in->at, reader_left(in), &server->error))
         return FAIL_WITHIN(&server->error, "the appliance sent a bad call");
     if (!server_mark(server, actor, mark))
         return false;
 
+    /* In the server's own input. One that has just arrived is still named by its NetGUID. */
+    call_rename(actor->cls, rpc, (uint8_t *)in->at, roster_rename, &server->roster);
     struct throng_value args[MAX_RPC_ARGS];
     size_t count = call_load(actor->cls, rpc, in->at, args);
     if (server->options.callbacks.called)

@@ -88,6 +88,12 @@ bool orders_adopt(struct orders *orders, struct topic topic, const uint8_t *text
     return order;
 }
 
+bool orders_repeat(struct orders *orders, const struct order *order, struct throng_error *error)
+{
+    struct order_text held = order->texts[STAGE_HELD];
+    return order->is_waiting || orders_put(orders, order->topic, held.bytes, held.size, error);
+}
+
 bool orders_read(const struct orders *orders, const struct order *order,
                  struct throng_setting *setting)
 {
@@ -116,8 +122,24 @@ static void forget_if_moot(struct orders *orders, const struct roster *roster, s
     struct throng_setting setting;
     if (order->topic.kind == TOPIC_NONE || order->is_waiting || admission_to(orders, order))
         return;
-    if (!orders_read(orders, order, &setting) ||
-        (is_handle(setting.actor) && !roster_find(roster, setting.actor)))
+    bool is_set = orders_read(orders, order, &setting);
+    const struct roster_actor *actor = roster_find(roster, setting.actor);
+    if (!is_set || (is_handle(setting.actor) && !actor) ||
+        (order->topic.kind == TOPIC_HIDING && actor && actor->hold == HOLD_ALIAS))
+        orders_remove(orders, order);
+}
+
+void orders_forget_moot(struct orders *orders, const struct roster *roster)
+{
+    for (uint32_t i = 0; i < orders->end; i++)
+        forget_if_moot(orders, roster, &orders->items[i]);
+}
+
+void orders_overrule(struct orders *orders, struct topic topic, uint32_t unanswered_commits)
+{
+    struct order *order = orders_find(orders, topic);
+    if (order && !order->is_waiting && !admission_to(orders, order) &&
+        order->sent_in + unanswered_commits <= orders->commits)
         orders_remove(orders, order);
 }
 
@@ -195,6 +217,7 @@ static void stand_as_space(const struct orders *orders, const struct order *admi
     struct order *space = orders_find(orders, space_of(admission->topic.client_id));
     if (space->is_unsent)
         return;
+    space->sent_in = admission->sent_in;
     struct order_text *text = &space->texts[STAGE_HELD];
     *text = admission->texts[STAGE_HELD];
     uint64_t value = operation_of(text).value;
@@ -205,11 +228,13 @@ static void stand_as_space(const struct orders *orders, const struct order *admi
 uint8_t *orders_encode(struct orders *orders, const struct roster *roster, uint8_t *at)
 {
     sort_if_needed(orders);
+    orders->commits++;
     for (uint32_t i = 0; i < orders->waiting_count; i++) {
         struct order *order = &orders->items[orders->waiting[i].index];
         if (!order->is_unsent)
             continue;
         order->is_unsent = false;
+        order->sent_in = orders->commits;
         at = put_bytes(at, order->texts[STAGE_HELD].bytes, order->texts[STAGE_HELD].size);
         if (order->topic.kind == TOPIC_ADMISSION)
             stand_as_space(orders, order);

@@ -40,9 +40,10 @@ struct order_text {
 
 struct order {
     struct topic topic;
-    uint32_t next;   /* with the same key, or else free; or MAP_NONE */
-    bool is_waiting; /* it has a draft, or is unsent */
-    bool is_unsent;  /* what is held */
+    uint32_t next;    /* with the same key, or else free; or MAP_NONE */
+    bool is_waiting;  /* it has a draft, or is unsent */
+    bool is_unsent;   /* what is held */
+    uint64_t sent_in; /* the commit, as `commits` counts them */
     struct order_text texts[STAGE_COUNT];
 };
 
@@ -61,6 +62,7 @@ struct orders {
     uint32_t waiting_count, waiting_capacity;
     uint32_t next_to_sweep;
     uint64_t next_sequence;
+    uint64_t commits; /* that were encoded */
 };
 
 /* The table: order_table.c --------------------------------------------------------------------- */
@@ -81,6 +83,15 @@ bool orders_put(struct orders *orders, struct topic topic, const uint8_t *text, 
 /* Makes an operation stand as if it had been sent, unless another is held. */
 bool orders_adopt(struct orders *orders, struct topic topic, const uint8_t *text, size_t size,
                   struct throng_error *error);
+
+/* Has one that stands sent again, with the next commit. */
+bool orders_repeat(struct orders *orders, const struct order *order, struct throng_error *error);
+
+/* Forgets one that another simulation has set, unless a commit not yet answered sets it again. */
+void orders_overrule(struct orders *orders, struct topic topic, uint32_t unanswered_commits);
+
+/* Does at once for all what commits do by and by. */
+void orders_forget_moot(struct orders *orders, const struct roster *roster);
 
 /* What was last said of a view, a trait or a hiding. False if that is its default. */
 bool orders_read(const struct orders *orders, const struct order *order,

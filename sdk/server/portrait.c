@@ -43,7 +43,8 @@ bool portrait_declare(struct throng_server *server, struct reader *in)
         definition_read(allocator, in->at, reader_left(in), &server->error);
     bool good = theirs && find_own(server, theirs, &classes[portrait->class_count++]);
     class_destroy(theirs);
-    return good || FAIL_WITHIN(&server->error, "cannot take up the actors");
+    return good || FAIL_WITHIN(&server->error, "cannot %s the actors",
+                               server->welcomed ? "receive" : "take up");
 }
 
 static const struct throng_class *class_numbered(const struct throng_server *server,
@@ -54,9 +55,22 @@ static const struct throng_class *class_numbered(const struct throng_server *ser
 
 /* Actors -------------------------------------------------------------------------------------- */
 
-static struct roster_actor *find(const struct throng_server *server, uint64_t handle)
+static struct roster_actor *find(const struct throng_server *server, uint64_t name)
 {
-    return roster_find(&server->roster, handle);
+    struct roster_actor *actor = roster_find_named(&server->roster, name);
+    return actor && actor->hold == HOLD_FIRM ? actor : NULL;
+}
+
+static struct roster_actor *receive(struct throng_server *server, uint64_t guid,
+                                    const struct catalogue_entry *entry, uint64_t owner)
+{
+    struct roster_actor *actor = roster_find_guid(&server->roster, guid);
+    if (!actor)
+        return roster_receive(&server->roster, entry->cls, entry->plain, entry->number, owner);
+    handover_release(server, actor);
+    handover_tidy_orders(server);
+    roster_revive(actor, owner);
+    return actor;
 }
 
 static struct roster_actor *make(struct throng_server *server, const struct operation *spawn)
@@ -66,10 +80,15 @@ static struct roster_actor *make(struct throng_server *server, const struct oper
     const struct throng_class *cls = class_numbered(server, spawn->class_number);
     struct catalogue_entry *entry = server_find_entry(server, cls);
     uint64_t owner = spawn->type == OPERATION_SPAWN ? spawn->client_id : THRONG_NO_CLIENT;
-    if (!server_declare(server, entry) ||
-        !buffer_append(&server->portrait.arrivals, &spawn->actor, sizeof spawn->actor))
+    if (!server_declare(server, entry))
         return NULL;
-    return roster_adopt(&server->roster, spawn->actor, cls, entry->plain, entry->number, owner);
+    struct roster_actor *actor =
+        is_handle(spawn->actor)
+            ? roster_adopt(&server->roster, spawn->actor, cls, entry->plain, entry->number, owner)
+            : receive(server, spawn->actor, entry, owner);
+    return actor && buffer_append(&server->portrait.arrivals, &actor->handle, sizeof actor->handle)
+               ? actor
+               : NULL;
 }
 
 static bool has_placement(struct roster_actor *level, uint64_t placement)
@@ -80,10 +99,24 @@ static bool has_placement(struct roster_actor *level, uint64_t placement)
     return true;
 }
 
-static bool may_spawn(const struct throng_server *server, const struct operation *spawn)
+/* This server may have had it before, and handed it over. */
+static bool may_arrive(const struct throng_server *server, const struct operation *spawn,
+                       uint64_t guid)
 {
+    const struct roster_actor *known = roster_find_guid(&server->roster, guid);
+    return spawn->actor == guid &&
+           (spawn->type == OPERATION_SPAWN || spawn->type == OPERATION_SUBOBJECT) &&
+           (!known || (known->hold >= HOLD_GIVEN &&
+                       known->cls == class_numbered(server, spawn->class_number)));
+}
+
+static bool may_spawn(const struct throng_server *server, const struct operation *spawn,
+                      uint64_t guid)
+{
+    bool is_free =
+        is_handle(spawn->actor) && roster_is_free(&server->roster, handle_index(spawn->actor));
     struct roster_actor *head = find(server, spawn->outer);
-    if (!is_handle(spawn->actor) || !roster_is_free(&server->roster, handle_index(spawn->actor)) ||
+    if (!(server->welcomed ? may_arrive(server, spawn, guid) : is_free) ||
         (spawn->type != OPERATION_LEVEL && !class_numbered(server, spawn->class_number)))
         return false;
     if (spawn->type == OPERATION_SUBOBJECT)
@@ -95,7 +128,7 @@ static bool read_claim(struct throng_server *server, uint64_t guid, struct reade
 {
     struct operation spawn = {0};
     if (!operation_read(in, &spawn) || in->failed || !operation_is_spawn(&spawn) || !guid ||
-        guid >> CLAIM_BITS || !may_spawn(server, &spawn))
+        guid >> CLAIM_BITS || !may_spawn(server, &spawn, guid))
         return is_malformed(server);
     presence_note_guid(&server->presence, guid);
     struct roster_actor *actor = make(server, &spawn);
@@ -133,8 +166,11 @@ static bool read_write(struct throng_server *server, struct reader *in)
         const uint8_t *stored = property ? property_read(property, in) : NULL;
         if (!stored)
             return is_malformed(server);
-        for (enum roster_stage stage = 0; stage < STAGE_COUNT; stage++)
-            property_copy(property, roster_state(actor, stage) + property->offset, stored);
+        uint8_t *draft = roster_state(actor, STAGE_DRAFT) + property->offset;
+        property_copy(property, draft, stored);
+        if (property->has_actors)
+            property_rename(property, draft, roster_rename, &server->roster);
+        property_copy(property, roster_state(actor, STAGE_HELD) + property->offset, draft);
     }
     return true;
 }
@@ -158,7 +194,12 @@ static bool read_item(struct throng_server *server, struct roster_actor *actor,
         property_of(actor, class_numbered(server, edit->class_number), edit->which, true);
     if (!property || !may_edit(actor, property, edit))
         return is_malformed(server);
-    return bulk_adopt(actor, property, edit->edit, edit->bytes, edit->size) ||
+    const uint8_t *bytes = edit->bytes;
+    if (edit->edit == ITEM_SET) {
+        bytes = memcpy(server->scratch, bytes, edit->size);
+        item_rename(property, server->scratch, roster_rename, &server->roster);
+    }
+    return bulk_adopt(actor, property, edit->edit, bytes, edit->size) ||
            server_lacks_memory(server);
 }
 
@@ -170,20 +211,30 @@ static bool read_trait(struct throng_server *server, struct roster_actor *actor,
     if (!actor || operation->which >= TRAIT_COUNT ||
         !trait_check(&actor_traits[operation->which], operation->value, NULL))
         return is_malformed(server);
-    return roster_adopt_trait(&server->roster, actor, operation->which, operation->value) ||
+    bool is_link = actor_traits[operation->which].kind == THRONG_KIND_ACTOR;
+    uint64_t bits = is_link ? roster_rename(&server->roster, operation->value) : operation->value;
+    return roster_adopt_trait(&server->roster, actor, operation->which, bits) ||
            server_lacks_memory(server);
 }
 
-static bool read_order(struct throng_server *server, const struct operation *operation,
-                       const uint8_t *text, size_t size)
+static bool read_order(struct throng_server *server, struct roster_actor *actor,
+                       const struct operation *operation, const uint8_t *given, size_t size)
 {
-    struct topic topic = {TOPIC_HIDING, operation->client_id, operation->actor};
-    if (operation->type != OPERATION_HIDE) {
-        bool is_trait = operation->type == OPERATION_SET_CLIENT_TRAIT;
-        if (operation->which >= (is_trait ? CLIENT_TRAIT_COUNT : THRONG_MAX_VIEWERS))
+    bool is_trait = operation->type == OPERATION_SET_CLIENT_TRAIT;
+    struct topic topic = {is_trait ? TOPIC_TRAIT : TOPIC_VIEW, operation->client_id,
+                          operation->which};
+    uint8_t text[MAX_ORDER_BYTES];
+    uint8_t *end = put_bytes(text, given, size);
+    if (operation->type == OPERATION_HIDE) {
+        if (!actor)
             return is_malformed(server);
-        topic =
-            (struct topic){is_trait ? TOPIC_TRAIT : TOPIC_VIEW, topic.client_id, operation->which};
+        topic = (struct topic){TOPIC_HIDING, operation->client_id, actor->handle};
+        actor->was_hidden = true;
+        put_u64(text + 1, actor->handle);
+    } else if (operation->which >= (is_trait ? CLIENT_TRAIT_COUNT : THRONG_MAX_VIEWERS)) {
+        return is_malformed(server);
+    } else if (operation->type == OPERATION_VIEW_ACTOR && actor) {
+        put_u64(end - sizeof actor->handle, actor->handle);
     }
     return orders_adopt(&server->orders, topic, text, size, &server->error);
 }
@@ -223,13 +274,17 @@ static bool read_other(struct throng_server *server, struct reader *in)
         return actor ? server_mark(server, actor,
                                    (struct mark){operation.connection_id, operation.value})
                      : is_malformed(server);
+    case OPERATION_TENURE:
+        if (actor)
+            *roster_tenure(&server->roster, actor) = (uint32_t)operation.value;
+        return actor || is_malformed(server);
     case OPERATION_RAZE:
         return has_placement(actor, operation.value) || is_malformed(server);
     case OPERATION_VIEW_ACTOR:
     case OPERATION_VIEW_POINT:
     case OPERATION_SET_CLIENT_TRAIT:
     case OPERATION_HIDE:
-        return read_order(server, &operation, text, in->at - text);
+        return read_order(server, actor, &operation, text, in->at - text);
     default:
         return is_malformed(server);
     }
@@ -243,18 +298,14 @@ static bool finish(struct throng_server *server, struct roster_actor *actor)
            server_lacks_memory(server);
 }
 
-static struct reader arrivals_of(const struct portrait *portrait)
-{
-    return reader_of(portrait->arrivals.data ?: (const uint8_t *)"", portrait->arrivals.size);
-}
-
 bool portrait_read(struct throng_server *server, struct reader *in)
 {
     bool good = true;
     while (good && reader_left(in))
         good = *in->at == OPERATION_WRITE ? read_write(server, in) : read_other(server, in);
-    roster_relink(&server->roster);
-    for (struct reader all = arrivals_of(&server->portrait); good && reader_left(&all);)
+    if (!server->welcomed)
+        roster_relink(&server->roster);
+    for (struct reader all = portrait_arrivals(&server->portrait); good && reader_left(&all);)
         good = finish(server, find(server, read_u64(&all)));
     return good;
 }
@@ -263,7 +314,7 @@ void portrait_tell(struct throng_server *server)
 {
     if (!server->portrait.arrivals.size)
         return;
-    for (struct reader all = arrivals_of(&server->portrait); reader_left(&all);) {
+    for (struct reader all = portrait_arrivals(&server->portrait); reader_left(&all);) {
         throng_actor actor = read_u64(&all);
         if (server->options.callbacks.recovered && roster_find_living(&server->roster, actor))
             server->options.callbacks.recovered(server->options.user, actor);

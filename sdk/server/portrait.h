@@ -2,8 +2,8 @@
  * Reading a portrait: a commit that would rebuild actors, sent by the appliance that has them.
  *
  * What is read enters the roster as if it had been committed and sent. No other actor, draft or
- * held change is touched, so a portrait may be of any number of actors and come at any time. Its
- * handles become the roster's: only find() and make() in portrait.c know that.
+ * held change is touched, so a portrait may be of any number of actors and come at any time. That
+ * of a take-up has the roster's handles. That of a hand-over has NetGUIDs, which are given handles.
  */
 #pragma once
 
@@ -22,6 +22,11 @@ struct portrait {
 static inline void portrait_begin(struct portrait *portrait)
 {
     portrait->class_count = 0;
+}
+
+static inline struct reader portrait_arrivals(const struct portrait *portrait)
+{
+    return reader_of(portrait->arrivals.data ?: (const uint8_t *)"", portrait->arrivals.size);
 }
 
 /* These take the fields of a DECLARE, and operations. After a failure the feed must end. */

@@ -8,7 +8,8 @@
 /* A level's own actor is the SDK's, and not the game's. */
 static bool is_shown(const struct roster_actor *actor)
 {
-    return actor && actor->kind != ACTOR_LEVEL && !(roster_changes(actor) & CHANGE_DESTROY);
+    return actor && actor->kind != ACTOR_LEVEL && actor->hold == HOLD_FIRM &&
+           !(roster_changes(actor) & CHANGE_DESTROY);
 }
 
 static struct roster_actor *find_shown(const struct throng_server *server, throng_actor handle)
@@ -90,7 +91,8 @@ struct throng_value throng_server_trait(const struct throng_server *server, thro
     case THRONG_KIND_REAL:
         return throng_real(trait_real(bits));
     case THRONG_KIND_ACTOR:
-        return throng_reference(!is_handle(bits) || find_shown(server, bits) ? bits : 0);
+        return throng_reference(!is_handle(bits) || roster_find_target(&server->roster, bits) ? bits
+                                                                                              : 0);
     default:
         return throng_uint(bits);
     }
@@ -168,7 +170,8 @@ static bool read_setting(const struct throng_server *server, const struct order 
 {
     struct throng_setting found;
     if (!order || !orders_read(&server->orders, order, &found) ||
-        (is_handle(found.actor) && !find_shown(server, found.actor)))
+        (is_handle(found.actor) && !roster_find_target(&server->roster, found.actor)) ||
+        (found.kind == THRONG_SETTING_HIDING && !find_shown(server, found.actor)))
         return false;
     *setting = found;
     return true;

@@ -37,10 +37,11 @@ static bool take_asset(struct throng_server *server, const struct reader *in)
 /* All that end with it are gone before the first callback, which might use any of them. */
 static bool lose_actor(struct throng_server *server, uint64_t handle, enum throng_status why)
 {
-    struct roster_actor *root = roster_find(&server->roster, handle);
+    struct roster_actor *root = roster_find_named(&server->roster, handle);
     struct buffer missed = {.allocator = &server->options.allocator};
     for (const struct roster_actor *at = root; at; at = family_next(root, at)) {
-        if (at->kind != ACTOR_LEVEL && !(roster_changes(at) & CHANGE_DESTROY) &&
+        if (at->kind != ACTOR_LEVEL && at->hold == HOLD_FIRM &&
+            !(roster_changes(at) & CHANGE_DESTROY) &&
             !buffer_append(&missed, &at->handle, sizeof at->handle)) {
             buffer_free(&missed);
             return server_lacks_memory(server);
@@ -78,6 +79,8 @@ static bool take_committed(struct throng_server *server, struct reader *in)
         if (!take_guid(server, handle, read_u64(in)))
             return false;
     }
+    if (handover_is_due(server) && !server_commit_held(server))
+        return false;
     server->stats.commits_applied++;
     server->stats.frame = frame;
     if (server->presence.is_restoring)
@@ -124,6 +127,13 @@ static bool take_message(struct throng_server *server, enum feed_type type, stru
         return neighbours_take(server, *in);
     case FEED_SETTLED:
         return take_settled(server, in);
+    case FEED_ARRIVAL:
+    case FEED_DECLARE:
+    case FEED_FRAME:
+    case FEED_RELEASED:
+    case FEED_OVERRULED:
+    case FEED_RESTORED:
+        return handover_take(server, type, in);
     case FEED_WORLD:
         return presence_take_world(server, in);
     default:

@@ -36,6 +36,15 @@ static bool grow(struct roster *roster)
     return true;
 }
 
+void roster_revive(struct roster_actor *actor, uint64_t owner)
+{
+    actor->hold = HOLD_FIRM;
+    for (enum roster_stage stage = 0; stage < STAGE_COUNT; stage++) {
+        actor->edits[stage].owner = owner;
+        put_bytes(roster_state(actor, stage), actor->cls->defaults, actor->cls->state_size);
+    }
+}
+
 struct roster_actor *roster_adopt(struct roster *roster, uint64_t handle,
                                   const struct throng_class *cls, const bool *plain,
                                   uint16_t class_number, uint64_t owner)
@@ -49,10 +58,8 @@ struct roster_actor *roster_adopt(struct roster *roster, uint64_t handle,
         return NULL;
     *actor = (struct roster_actor){
         .handle = handle, .cls = cls, .plain = plain, .class_number = class_number};
-    for (enum roster_stage stage = 0; stage < STAGE_COUNT; stage++) {
-        actor->edits[stage].owner = owner;
-        put_bytes(roster_state(actor, stage), cls->defaults, cls->state_size);
-    }
+    roster_revive(actor, owner);
+    *roster_tenure(roster, actor) = 0;
     roster->slots[handle_index(handle)].actor = actor;
     roster->population++;
     return actor;
@@ -68,19 +75,32 @@ void roster_relink(struct roster *roster)
     }
 }
 
-struct roster_actor *roster_spawn(struct roster *roster, const struct throng_class *cls,
-                                  const bool *plain, uint16_t class_number, uint64_t owner)
+struct roster_actor *roster_receive(struct roster *roster, const struct throng_class *cls,
+                                    const bool *plain, uint16_t class_number, uint64_t owner)
 {
     if (roster->population == roster->slot_count && !grow(roster))
         return NULL;
     struct roster_slot *slot = &roster->slots[roster->first_free];
     uint64_t handle = handle_make(roster->first_free, ++slot->generation);
     struct roster_actor *actor = roster_adopt(roster, handle, cls, plain, class_number, owner);
-    if (!actor)
-        return NULL;
-    roster->first_free = slot->next_free;
-    roster_mark(roster, actor, STAGE_DRAFT, CHANGE_SPAWN);
+    if (actor)
+        roster->first_free = slot->next_free;
     return actor;
+}
+
+struct roster_actor *roster_spawn(struct roster *roster, const struct throng_class *cls,
+                                  const bool *plain, uint16_t class_number, uint64_t owner)
+{
+    struct roster_actor *actor = roster_receive(roster, cls, plain, class_number, owner);
+    if (actor)
+        roster_mark(roster, actor, STAGE_DRAFT, CHANGE_SPAWN);
+    return actor;
+}
+
+uint64_t roster_rename(const void *roster, uint64_t name)
+{
+    const struct roster_actor *actor = roster_find_named(roster, name);
+    return actor ? actor->handle : name;
 }
 
 /* While actors are renumbered, another may have taken its NetGUID already. */
@@ -92,14 +112,23 @@ bool roster_set_guid(struct roster *roster, struct roster_actor *actor, uint64_t
     return !guid || map_put(&roster->by_guid, guid, handle_index(actor->handle));
 }
 
+void roster_make_alias(struct roster *roster, struct roster_actor *actor)
+{
+    deallocate(roster->allocator, actor->traits);
+    actor->traits = NULL;
+    initial_forget(roster, actor);
+    bulk_free(roster, actor);
+    family_leave(actor);
+    actor->kind = ACTOR_PLAIN;
+    actor->hold = HOLD_ALIAS;
+    actor->was_hidden = false;
+}
+
 static void free_actor(struct roster *roster, struct roster_actor *actor)
 {
     if (!actor)
         return;
-    deallocate(roster->allocator, actor->traits);
-    initial_forget(roster, actor);
-    bulk_free(roster, actor);
-    family_leave(actor);
+    roster_make_alias(roster, actor);
     deallocate(roster->allocator, actor);
 }
 
@@ -175,9 +204,14 @@ bool roster_set_trait(struct roster *roster, struct roster_actor *actor, enum th
     if (!make_traits(roster, actor))
         return false;
     actor->traits->values[STAGE_DRAFT][trait] = bits;
+    roster_repeat_trait(roster, actor, trait);
+    return true;
+}
+
+void roster_repeat_trait(struct roster *roster, struct roster_actor *actor, enum throng_trait trait)
+{
     actor->traits->dirty[STAGE_DRAFT] |= bit_at(trait);
     mark_traits(roster, actor, STAGE_DRAFT);
-    return true;
 }
 
 static void gather_group(struct roster *roster, uint32_t first)

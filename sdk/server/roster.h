@@ -42,6 +42,14 @@ enum actor_kind {
     ACTOR_KIND_COUNT,
 };
 
+/* Whose an actor is. Only a firm one can be changed: see handover.h. */
+enum roster_hold {
+    HOLD_FIRM,
+    HOLD_LEAVING, /* the game has handed it over */
+    HOLD_GIVEN,   /* that is sent. A restore still claims it, and hands it over again. */
+    HOLD_ALIAS,   /* the receiver has it. Only its handle, NetGUID, class and tenure are left. */
+};
+
 enum {
     GENERATION_BITS = 63 - HANDLE_INDEX_BITS,
     DIRTY_WORDS = MAX_PROPERTIES / 64,
@@ -75,6 +83,8 @@ struct roster_actor {
     struct roster_initial *initial; /* or NULL: see initial.h */
     uint16_t class_number;
     uint8_t kind;    /* enum actor_kind */
+    uint8_t hold;    /* enum roster_hold */
+    bool was_hidden; /* from some client, so there may be an order */
     bool pinned;     /* something of it outlives it, as a call does, so its spawn must be sent */
     bool chained_to; /* it has been a parent or an owner actor, so a loop could end here */
     struct roster_edit edits[STAGE_COUNT];
@@ -85,6 +95,7 @@ struct roster_slot {
     struct roster_actor *actor; /* NULL: free */
     uint64_t generation;
     uint32_t next_free;
+    uint32_t tenure; /* how often its actor had been handed over when it last came here */
 };
 
 struct roster_list {
@@ -128,6 +139,14 @@ struct roster_actor *roster_adopt(struct roster *roster, uint64_t handle,
                                   uint16_t class_number, uint64_t owner);
 void roster_relink(struct roster *roster);
 
+/* The same under a new handle. */
+struct roster_actor *roster_receive(struct roster *roster, const struct throng_class *cls,
+                                    const bool *plain, uint16_t class_number, uint64_t owner);
+
+/* For one without changes. A revived one is firm, and as a spawn starts. */
+void roster_make_alias(struct roster *roster, struct roster_actor *actor);
+void roster_revive(struct roster_actor *actor, uint64_t owner);
+
 /* These two are false when out of memory. The first is no change either. */
 bool roster_adopt_trait(struct roster *roster, struct roster_actor *actor, enum throng_trait trait,
                         uint64_t bits);
@@ -143,6 +162,10 @@ void roster_free(struct roster *roster);
 /* Changes the draft, unless it has that value. False when out of memory. */
 bool roster_set_trait(struct roster *roster, struct roster_actor *actor, enum throng_trait trait,
                       uint64_t bits);
+
+/* Has a trait that was set sent again. */
+void roster_repeat_trait(struct roster *roster, struct roster_actor *actor,
+                         enum throng_trait trait);
 
 /* Lists the actors that were touched. The list of drafts is complete only after this. */
 void roster_gather(struct roster *roster);
@@ -190,7 +213,35 @@ static inline uint32_t roster_changes(const struct roster_actor *actor)
 static inline struct roster_actor *roster_find_living(const struct roster *roster, uint64_t handle)
 {
     struct roster_actor *actor = roster_find(roster, handle);
+    return actor && !actor->hold && !(roster_changes(actor) & CHANGE_DESTROY) ? actor : NULL;
+}
+
+/* One that a value may name: it lives, here or with another simulation. */
+static inline struct roster_actor *roster_find_target(const struct roster *roster, uint64_t handle)
+{
+    struct roster_actor *actor = roster_find(roster, handle);
     return actor && !(roster_changes(actor) & CHANGE_DESTROY) ? actor : NULL;
+}
+
+/* By handle or by NetGUID. */
+static inline struct roster_actor *roster_find_named(const struct roster *roster, uint64_t name)
+{
+    return is_handle(name) ? roster_find(roster, name) : roster_find_guid(roster, name);
+}
+
+/* A handle that was handed over, or a NetGUID that is not of this server's own actors. */
+static inline bool roster_is_foreign(const struct roster *roster, uint64_t name)
+{
+    const struct roster_actor *actor = roster_find_named(roster, name);
+    return actor ? actor->hold != HOLD_FIRM : name && !is_handle(name);
+}
+
+/* A guid_renamer: the handle of an actor that has one here, and else the name as it is. */
+uint64_t roster_rename(const void *roster, uint64_t name);
+
+static inline uint32_t *roster_tenure(const struct roster *roster, const struct roster_actor *actor)
+{
+    return &roster->slots[handle_index(actor->handle)].tenure;
 }
 
 /* It came and went unsent, and the appliance need never hear of it. */

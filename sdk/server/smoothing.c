@@ -9,11 +9,12 @@
 static bool find_role(struct throng_server *server, throng_actor handle, enum throng_role role,
                       int *number)
 {
-    const struct throng_class *cls = throng_server_class(server, handle);
-    if (!cls) {
+    const struct roster_actor *actor = roster_find_living(&server->roster, handle);
+    if (!actor) {
         server_lacks_actor(server, handle);
         return false;
     }
+    const struct throng_class *cls = actor->cls;
     const struct property *property =
         role == THRONG_ROLE_TELEPORTS ? cls->teleports : cls->last_input;
     if (!property)

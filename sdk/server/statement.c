@@ -16,7 +16,8 @@ enum {
 static struct roster_actor *sent_actor(const struct roster *roster, uint32_t index)
 {
     struct roster_actor *actor = roster->slots[index].actor;
-    return actor && !(roster_changes(actor) & CHANGE_SPAWN) ? actor : NULL;
+    return actor && actor->hold != HOLD_ALIAS && !(roster_changes(actor) & CHANGE_SPAWN) ? actor
+                                                                                         : NULL;
 }
 
 /* One whose spawn was never answered has no NetGUID to claim. */
@@ -129,6 +130,8 @@ bool statement_make(struct statement *statement, struct throng_server *server)
     *statement = (struct statement){.spawns.allocator = roster->allocator,
                                     .rest.allocator = roster->allocator,
                                     .dismissals.allocator = roster->allocator};
+    if (!handover_state(server, &statement->spawns, &statement->dismissals))
+        return false;
     for (enum actor_kind kind = 0; kind < ACTOR_KIND_COUNT; kind++)
         if (!state_spawns(&statement->spawns, roster, kind))
             return false;

@@ -46,6 +46,8 @@ static bool check_link(struct throng_server *server, const struct roster_actor *
                        enum throng_trait trait, throng_actor handle)
 {
     struct roster_actor *target = roster_find_living(&server->roster, handle);
+    if (!target && roster_is_foreign(&server->roster, handle))
+        return true;
     if (!target) {
         server_lacks_actor(server, handle);
         return FAIL_WITHIN(&server->error, "%s", actor_traits[trait].name);

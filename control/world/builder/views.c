@@ -178,6 +178,15 @@ void views_alert_watchers(struct views *views, uint32_t actor)
         views_edit(views, client_of(watcher));
 }
 
+bool views_next_viewing(const struct views *views, uint32_t actor, struct viewing *at)
+{
+    uint32_t next =
+        at->client ? at->client->watchers[at->viewer].next : first_watcher(views, actor);
+    if (next)
+        *at = (struct viewing){&views->clients[client_of(next)], (next - 1) % THRONG_MAX_VIEWERS};
+    return next;
+}
+
 /* Traits and owning --------------------------------------------------------------------------- */
 
 void views_set_trait(struct views *views, uint64_t client_id, enum throng_client_trait trait,

@@ -105,6 +105,13 @@ void views_set_trait(struct views *views, uint64_t client_id, enum throng_client
 void views_alert(struct views *views, uint64_t client_id);
 void views_alert_watchers(struct views *views, uint32_t actor);
 
+/* Walks the viewers that look from an actor. Start with all zero. */
+struct viewing {
+    struct client *client;
+    unsigned viewer;
+};
+bool views_next_viewing(const struct views *views, uint32_t actor, struct viewing *at);
+
 /* Either owner may be THRONG_NO_CLIENT. */
 void views_change_owner(struct views *views, uint32_t actor, uint64_t from, uint64_t to);
 

@@ -18,7 +18,8 @@ static uint64_t guid_of(const void *context, uint64_t name)
     if (!is_handle(name))
         return name;
     uint32_t target = sequencer_find_actor(names->sequencer, names->source, name);
-    return target == NO_ACTOR ? 0 : names->sequencer->actors[target].guid;
+    return target == NO_ACTOR ? source_alias_guid(names->source, name)
+                              : names->sequencer->actors[target].guid;
 }
 
 /* Returns the end of the write that begins at `at`. */
@@ -133,6 +134,9 @@ static void admit(struct sequencer *sequencer, const struct source *source,
     uint8_t *at = put_u8(entry_begin(&sequencer->late_entries), ENTRY_ADMIT);
     buffer_advance(&sequencer->late_entries,
                    put_u64(put_u64(at, operation->client_id), connection_id));
+    /* A restore admits to space 0 and then sets the space, if that is still its own to set. */
+    if (sequencer->whole.is_stated && !operation->value)
+        return;
     at = put_u64(put_u8(entry_begin(&sequencer->late_entries), ENTRY_CLIENT_TRAIT),
                  operation->client_id);
     end_late_entry(sequencer, put_u64(put_u8(at, THRONG_CLIENT_TRAIT_SPACE), operation->value));
@@ -157,9 +161,12 @@ static uint8_t *put_for_client(struct sequencer *sequencer, const struct source 
                                const struct operation *operation, uint8_t *at)
 {
     uint8_t *rest = put_u8(put_u64(at + 1, operation->client_id), operation->which);
-    if (operation->type == OPERATION_SET_CLIENT_TRAIT) {
-        note_setting(sequencer, source, operation->client_id, THRONG_MAX_VIEWERS + operation->which,
-                     !operation->value);
+    bool is_trait = operation->type == OPERATION_SET_CLIENT_TRAIT;
+    unsigned which = (is_trait ? THRONG_MAX_VIEWERS : 0) + operation->which;
+    if (setting_is_stale(sequencer, source, operation->client_id, which))
+        return at;
+    if (is_trait) {
+        note_setting(sequencer, source, operation->client_id, which, !operation->value);
         *at = ENTRY_CLIENT_TRAIT;
         return put_u64(rest, operation->value);
     }
@@ -168,7 +175,7 @@ static uint8_t *put_for_client(struct sequencer *sequencer, const struct source 
         *at = ENTRY_VIEW_POINT;
         return put_bytes(rest, operation->point, sizeof operation->point);
     }
-    uint32_t target = sequencer_find_actor(sequencer, source, operation->actor);
+    uint32_t target = sequencer_find_target(sequencer, source, operation->actor);
     if (target == NO_ACTOR && operation->actor)
         return at;
     note_setting(sequencer, source, operation->client_id, operation->which, target == NO_ACTOR);
@@ -192,7 +199,7 @@ static uint8_t *put_for_actor(struct sequencer *sequencer, const struct source *
         if (tracked_is_subobject(actor) && operation->which != THRONG_TRAIT_CUSTOM)
             return at;
         if (actor_traits[operation->which].kind == THRONG_KIND_ACTOR)
-            value = (uint32_t)(sequencer_find_actor(sequencer, source, value) + 1);
+            value = (uint32_t)(sequencer_find_target(sequencer, source, value) + 1);
         return put_u64(put_u8(put_u32(put_u8(at, ENTRY_TRAIT), index), operation->which), value);
     case OPERATION_HIDE:
         at = put_u64(put_u32(put_u8(at, ENTRY_HIDE), index), operation->client_id);
@@ -262,6 +269,11 @@ static void apply_other(struct sequencer *sequencer, struct source *source,
     case OPERATION_WHOLE:
         whole_begin(sequencer, source);
         break;
+    case OPERATION_HAND_OVER:
+        tenure_note_hand_over(sequencer, source, operation);
+        break;
+    case OPERATION_TENURE:
+        break;
     case OPERATION_DUE:
         make_due(sequencer, source);
         break;
@@ -293,8 +305,10 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
         assert(is_known && !operations.failed);
         at = operations.at;
         if (operation_is_spawn(&operation))
-            spawned++->guid = claim ? claim_spawn(sequencer, source, &operation, claim)
+            spawned++->guid = claim ? tenure_claim(sequencer, source, &operation, claim)
                                     : lifetime_begin(sequencer, source, &operation, 0);
+        else if (operation.type == OPERATION_ALIAS)
+            spawned++->guid = tenure_alias(sequencer, source, &operation);
         else if (operation.type != OPERATION_CLAIM)
             apply_other(sequencer, source, &operation);
         claim = operation.type == OPERATION_CLAIM && source->claims_count ? operation.value : 0;

@@ -6,7 +6,7 @@
 #include "protocol/operation.h"
 #include "protocol/schema/level.h"
 
-static struct annex *annex_of(const struct sequencer *sequencer, struct tracked *actor)
+struct annex *annex_of(const struct sequencer *sequencer, struct tracked *actor)
 {
     if (!actor->annex) {
         size_t bulk_size = sequencer_layout(sequencer, actor)->bulk_count * sizeof(struct items);
@@ -199,10 +199,8 @@ void lifetime_end(struct sequencer *sequencer, uint32_t index, const struct sour
     actor->destroyed = true;
     actor->torn_off = tears_off && !tracked_is_level(actor) &&
                       !sequencer_layout(sequencer, actor)->spec.temporary;
-    const struct source *spawner = actor->source;
-    if (spawner && spawner != destroyer && !spawner->owes_whole && spawner->events.destroyed)
-        spawner->events.destroyed(spawner->events.context,
-                                  spawner->bindings[actor->handle_index].handle);
+    if (actor->source && actor->source != destroyer)
+        source_tell_destroyed(actor->source, tracked_name(actor));
 
     const struct annex *annex = actor->annex;
     if (!annex)
@@ -218,8 +216,9 @@ void lifetime_end(struct sequencer *sequencer, uint32_t index, const struct sour
 void lifetime_bury(struct sequencer *sequencer, uint32_t index)
 {
     struct tracked *actor = &sequencer->actors[index];
-    if (actor->source)
+    if (actor->source && !tracked_is_in_transit(actor))
         actor->source->bindings[actor->handle_index].handle = 0;
+    aliases_bury(sequencer, actor->guid);
     map_remove(&sequencer->actors_by_guid, actor->guid);
     inheritance_bury(&sequencer->inheritance, actor->guid);
     heap_free(sequencer->heap, actor->state,

@@ -34,6 +34,8 @@ void sequencer_destroy(struct sequencer *sequencer)
     free(sequencer->considered.items);
     free(sequencer->ended.items);
     free(sequencer->spawned);
+    free(sequencer->transfers.handings);
+    free(sequencer->transfers.moved.items);
     map_free(&sequencer->actors_by_guid);
     map_free(&sequencer->inheritance.buried);
     marks_free(&sequencer->marks);
@@ -74,8 +76,11 @@ void sequencer_note_setting(struct sequencer *sequencer, struct setting_made set
 void sequencer_forget_source(struct sequencer *sequencer, const struct source *source)
 {
     for (uint32_t i = 0; i < source->binding_capacity; i++)
-        if (source->bindings[i].handle)
+        if (source->bindings[i].handle && source->bindings[i].cls != ALIAS_CLASS)
             sequencer->actors[source->bindings[i].actor].source = NULL;
+    for (uint32_t i = 0; source->arrival_capacity && i < sequencer->actor_end; i++)
+        if (sequencer->actors[i].source == source)
+            sequencer->actors[i].source = NULL;
 }
 
 uint8_t *entry_begin(struct buffer *entries)

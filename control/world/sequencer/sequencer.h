@@ -10,6 +10,7 @@
 #include "control/world/frame.h"
 #include "control/world/sequencer/inheritance.h"
 #include "control/world/sequencer/tallies.h"
+#include "control/world/sequencer/tenure.h"
 #include "control/world/sequencer/whole.h"
 #include "control/world/source.h"
 #include "control/world/timekeeper.h"
@@ -39,10 +40,14 @@ struct annex {
     uint32_t placement;             /* as in struct placement */
     uint64_t considered_us;         /* of an adaptive actor */
     uint64_t revision;              /* counts the edits of its items */
-    struct indices edits;           /* the cells that no frame has yet: see cells.c */
-    struct map edited;              /* the same, as a set */
+    uint32_t tenure;
+    uint64_t first_call_to_move; /* while it is among the moved: a kept call's number, or 0 */
+    struct indices edits;        /* the cells that no frame has yet: see cells.c */
+    struct map edited;           /* the same, as a set */
     struct items bulk[];
 };
+
+#define NO_HANDLE UINT32_MAX
 
 struct tracked {
     uint64_t guid; /* 0 when the index is free */
@@ -50,9 +55,9 @@ struct tracked {
     uint64_t next_update_us;
     uint64_t dirty;        /* a bit for each property, modulo 64, written since it was compared */
     uint8_t *state;        /* followed by the shadow; each is padded to words, with zeros */
-    struct source *source; /* that spawned it, while it is attached */
+    struct source *source; /* with authority over it, or NULL */
     struct annex *annex;   /* or NULL */
-    uint32_t handle_index;
+    uint32_t handle_index; /* NO_HANDLE while it is in transit */
     uint16_t cls;
     bool listed; /* in `written` */
     bool is_new; /* these three make it due at once */
@@ -85,6 +90,29 @@ static inline bool tracked_is_subobject(const struct tracked *actor)
     return actor->annex && actor->annex->outer != NO_ACTOR && !actor->annex->level_key;
 }
 
+/* It is no subobject, and of no level. Only such a one can be handed over. */
+static inline bool tracked_is_free(const struct tracked *actor)
+{
+    return !actor->annex || (actor->annex->outer == NO_ACTOR && !actor->annex->level_key);
+}
+
+static inline bool tracked_is_in_transit(const struct tracked *actor)
+{
+    return actor->handle_index == NO_HANDLE;
+}
+
+static inline uint32_t tracked_tenure(const struct tracked *actor)
+{
+    return actor->annex ? actor->annex->tenure : 0;
+}
+
+/* What its source calls it: a handle, or until it has given it one the NetGUID. */
+static inline uint64_t tracked_name(const struct tracked *actor)
+{
+    return tracked_is_in_transit(actor) ? actor->guid
+                                        : actor->source->bindings[actor->handle_index].handle;
+}
+
 /* `actor` may be NULL. */
 static inline void tracked_set_owner(struct tracked *actor, uint64_t owner)
 {
@@ -112,6 +140,7 @@ struct sequencer {
     struct heap *heap;
     const struct views *views; /* these two only to see how the last frame left things */
     const struct standings *standings;
+    struct source *const *sources; /* the head of their list */
     uint64_t phase_salt;
 
     struct known_class classes[MAX_CLASSES];
@@ -137,6 +166,7 @@ struct sequencer {
     /* By the commit in hand too. */
     struct buffer dismissals, settings_made;
     struct whole whole;
+    struct transfers transfers;
     uint64_t consumed; /* a kept call's number, or 0 */
     struct commit_time commit_time;
 
@@ -170,6 +200,20 @@ static inline uint32_t sequencer_find_actor(const struct sequencer *sequencer,
         return map_get(&sequencer->actors_by_guid, name);
     const struct binding *binding = source_binding(source, name);
     return binding ? binding->actor : NO_ACTOR;
+}
+
+/* The same for one that is only referred to, which an alias may name. */
+static inline uint32_t sequencer_find_target(const struct sequencer *sequencer,
+                                             const struct source *source, uint64_t name)
+{
+    return sequencer_find_actor(sequencer, source, source_alias_guid(source, name) ?: name);
+}
+
+/* Walks an actor and then its subobjects. NO_ACTOR after the last. */
+static inline uint32_t family_after(const struct sequencer *sequencer, uint32_t outer, uint32_t at)
+{
+    const struct annex *annex = sequencer->actors[at].annex;
+    return !annex ? NO_ACTOR : at == outer ? annex->first_child : annex->next_child;
 }
 
 /* Dynamic NetGUIDs are even. Static ones are odd, and the classes have the first of them. */
@@ -264,6 +308,9 @@ void lifetime_end(struct sequencer *sequencer, uint32_t index, const struct sour
 
 /* Frees it, once that frame has it. */
 void lifetime_bury(struct sequencer *sequencer, uint32_t index);
+
+/* It is made if need be. */
+struct annex *annex_of(const struct sequencer *sequencer, struct tracked *actor);
 void annex_destroy(const struct throng_class *layout, struct annex *annex);
 
 /* cells.c */

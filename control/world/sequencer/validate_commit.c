@@ -29,6 +29,26 @@ static inline bool check_class(struct validation *v, uint16_t number, uint32_t *
     return true;
 }
 
+/* An actor that is gone, or that no source has, is anybody's. */
+__attribute__((noinline)) static bool check_authority(struct validation *v, uint64_t name)
+{
+    const struct binding *binding = is_handle(name) ? source_binding(v->source, name) : NULL;
+    if (binding && binding->cls == ALIAS_CLASS)
+        return FAIL(v->error, THRONG_CONFLICT,
+                    "this simulation has handed actor %#" PRIx64 " over, and has no authority",
+                    name);
+    uint32_t index = is_handle(name) ? NO_ACTOR : map_get(&v->sequencer->actors_by_guid, name);
+    const struct tracked *actor = index == NO_ACTOR ? NULL : &v->sequencer->actors[index];
+    if (!actor || !actor->source || source_is_operator(v->source) ||
+        (actor->source == v->source && !tracked_is_in_transit(actor)))
+        return true;
+    if (actor->source == v->source)
+        return FAIL(v->error, THRONG_CONFLICT, "actor %" PRIu64 " must be accepted first", name);
+    return FAIL(v->error, THRONG_CONFLICT,
+                "simulation %s has authority over actor %" PRIu64 ", and must hand it over first",
+                actor->source->name[0] ? actor->source->name : "(nameless)", name);
+}
+
 static bool check_client(struct validation *v, uint64_t client_id)
 {
     if (client_id == THRONG_NO_CLIENT || views_find(v->sequencer->views, client_id) != MAP_NONE)
@@ -48,12 +68,22 @@ static bool check_placement(struct validation *v, const struct operation *operat
            FAIL(v->error, THRONG_LIMIT, "a level has at most %d placements", MAX_PLACEMENTS);
 }
 
+static bool check_is_whole(struct validation *v)
+{
+    return (v->sequencer->whole.is_stated && v->source->name[0]) ||
+           FAIL(v->error, THRONG_INVALID, "it belongs in a WHOLE commit of a source with a name");
+}
+
 static bool check_kind_of_spawn(struct validation *v, const struct operation *operation,
                                 uint32_t cls)
 {
     const struct sequencer *sequencer = v->sequencer;
     if (operation->type == OPERATION_SPAWN)
         return check_client(v, operation->client_id);
+    if (operation->type == OPERATION_ALIAS)
+        return check_is_whole(v);
+    if (operation->type != OPERATION_LEVEL && !check_authority(v, operation->outer))
+        return false;
     if (operation->type == OPERATION_PLACE)
         return check_placement(v, operation);
     if (operation->type == OPERATION_SUBOBJECT) {
@@ -74,10 +104,12 @@ static bool check_spawn(struct validation *v, const struct operation *operation)
 {
     struct sequencer *sequencer = v->sequencer;
     struct source *source = v->source;
-    uint32_t index = handle_index(operation->actor), cls = MAX_CLASSES;
+    uint32_t index = handle_index(operation->actor);
+    uint32_t cls = operation->type == OPERATION_ALIAS ? ALIAS_CLASS : MAX_CLASSES;
+    bool has_class = operation->type != OPERATION_LEVEL && operation->type != OPERATION_ALIAS;
     if (!is_handle(operation->actor))
         return FAIL(v->error, THRONG_INVALID, "a spawn needs a handle, with the top bit set");
-    if ((operation->type != OPERATION_LEVEL && !check_class(v, operation->class_number, &cls)) ||
+    if ((has_class && !check_class(v, operation->class_number, &cls)) ||
         !check_kind_of_spawn(v, operation, cls))
         return false;
     MUST_GROW(source->bindings, source->binding_capacity, index + 1);
@@ -124,10 +156,10 @@ ALWAYS_INLINE const struct throng_class *check_actor(struct validation *v, uint6
     if (!is_handle(actor) &&
         actor > guid_numbered(v->sequencer->guids_issued[is_static], is_static))
         error_set(v->error, THRONG_NOT_FOUND, "no actor has had that NetGUID");
-    else if (!is_of_class(v, actor, cls))
+    else if (is_of_class(v, actor, cls))
+        return is_handle(actor) || check_authority(v, actor) ? layout : NULL;
+    else if (check_authority(v, actor))
         error_set(v->error, THRONG_INVALID, "the actor is not a %s", layout->spec.path);
-    else
-        return layout;
     return NULL;
 }
 
@@ -256,6 +288,37 @@ static bool check_refusal(struct validation *v, const struct operation *operatio
            FAIL(v->error, THRONG_INVALID, "a refusal is UTF-8, without a zero byte");
 }
 
+static bool check_hand_over(struct validation *v, const struct operation *operation)
+{
+    uint32_t index = sequencer_find_actor(v->sequencer, v->source, operation->actor);
+    if (!v->source->name[0] || !is_handle(operation->actor))
+        return FAIL(v->error, THRONG_INVALID,
+                    "a hand-over needs a source with a name, and a handle");
+    if (!feed_name_is_valid((const char *)operation->bytes, operation->size))
+        return FAIL(v->error, THRONG_INVALID, FEED_NAME_RULE);
+    return index == NO_ACTOR || tracked_is_free(&v->sequencer->actors[index]) ||
+           FAIL(v->error, THRONG_INVALID,
+                "a subobject, a level or a map-placed actor cannot be handed over");
+}
+
+static bool check_tenure(struct validation *v, const struct operation *operation)
+{
+    if (!check_is_whole(v))
+        return false;
+    tenure_state(v->sequencer, operation);
+    return true;
+}
+
+/* Spawns, and the operations that have a class, see to this themselves. */
+static bool needs_authority(enum feed_operation type)
+{
+    return bit_at(type) &
+           (bit_at(OPERATION_SET_OWNER) | bit_at(OPERATION_DESTROY) | bit_at(OPERATION_TEAR_OFF) |
+            bit_at(OPERATION_SET_TRAIT) | bit_at(OPERATION_HIDE) | bit_at(OPERATION_FORCE_UPDATE) |
+            bit_at(OPERATION_SLEEP) | bit_at(OPERATION_FIX_INITIAL) | bit_at(OPERATION_RAZE) |
+            bit_at(OPERATION_HAND_OVER) | bit_at(OPERATION_MARK));
+}
+
 static bool check_operation(struct validation *v, struct reader *in)
 {
     if (LIKELY(*in->at == OPERATION_WRITE))
@@ -265,8 +328,16 @@ static bool check_operation(struct validation *v, struct reader *in)
         return FAIL(v->error, THRONG_INVALID, "its type, %u, is unknown", operation.type);
     if (in->failed)
         return FAIL(v->error, THRONG_INVALID, "it is cut short");
+    if (needs_authority(operation.type) && !check_authority(v, operation.actor))
+        return false;
 
     switch (operation.type) {
+    case OPERATION_HAND_OVER:
+        return check_hand_over(v, &operation);
+    case OPERATION_TENURE:
+        return check_tenure(v, &operation);
+    case OPERATION_ALIAS:
+        return check_spawn(v, &operation);
     case OPERATION_ITEM:
         return check_item(v, &operation);
     case OPERATION_WHOLE:

@@ -29,6 +29,8 @@ static void forget(struct whole *whole)
     map_free(&whole->claims);
     map_free(&whole->rules_stated);
     buffer_free(&whole->restated);
+    buffer_free(&whole->tenures);
+    map_free(&whole->tenures_by_guid);
     *whole = (struct whole){0};
 }
 
@@ -43,12 +45,13 @@ void whole_refuse(struct sequencer *sequencer, struct source *source)
     forget(whole);
 }
 
-bool whole_clear_away(struct sequencer *sequencer, const struct source *source)
+bool whole_clear_away(struct sequencer *sequencer, struct source *source)
 {
     struct whole *whole = &sequencer->whole;
     uint32_t staying = 0, going = 0;
+    map_free(&source->aliases_by_guid);
     for (uint32_t i = 0; i < whole->former_capacity; i++) {
-        if (!whole->former[i].handle)
+        if (!whole->former[i].handle || whole->former[i].cls == ALIAS_CLASS)
             continue;
         struct tracked *actor = &sequencer->actors[whole->former[i].actor];
         uint32_t cls = map_get(&whole->claims, actor->guid);

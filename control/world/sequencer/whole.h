@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "control/world/source.h"
+#include "control/world/sequencer/tenure.h"
 #include "protocol/base/map.h"
 
 struct operation;
@@ -22,6 +22,8 @@ struct whole {
     struct map claims;       /* by NetGUID: the class that it is spawned as, and CLAIM_IS_OWN */
     struct map rules_stated; /* a set: see rules.c */
     struct buffer restated;  /* of struct restated */
+    struct buffer tenures;   /* of struct stated_tenure */
+    struct map tenures_by_guid;
 };
 
 enum {
@@ -34,6 +36,14 @@ struct restated {
     uint64_t owner;
     uint32_t actor;
 };
+
+/* All zero if the commit has none for that actor. */
+static inline struct stated_tenure whole_tenure(const struct whole *whole, uint64_t guid)
+{
+    uint32_t index = map_get(&whole->tenures_by_guid, guid);
+    return index == MAP_NONE ? (struct stated_tenure){0}
+                             : ((const struct stated_tenure *)whole->tenures.data)[index];
+}
 
 /* Validation ---------------------------------------------------------------------------------- */
 
@@ -57,7 +67,7 @@ void whole_refuse(struct sequencer *sequencer, struct source *source);
 /* Applying, in this order --------------------------------------------------------------------- */
 
 /* Ends what is not claimed. True if the spawns have no room until a frame has buried that. */
-bool whole_clear_away(struct sequencer *sequencer, const struct source *source);
+bool whole_clear_away(struct sequencer *sequencer, struct source *source);
 
 /* Adopts the world id if that is due. */
 void whole_begin(struct sequencer *sequencer, struct source *source);

@@ -132,6 +132,12 @@ static void put_standing(struct pen *pen, uint32_t index, const struct standing 
         pen_hide(pen, index, standing->hidden_from[i], true);
 }
 
+static void put_tenure(struct pen *pen, const struct tracked *actor)
+{
+    uint8_t *at = pen_open(pen, OPERATION_TENURE, actor->guid, 0);
+    pen_close(pen, put_u8(put_u32(at, tracked_tenure(actor)), false));
+}
+
 void likeness_state(struct pen *pen, uint32_t index)
 {
     const struct standing *standing = pen->sequencer->standings->by_actor[index];
@@ -139,6 +145,8 @@ void likeness_state(struct pen *pen, uint32_t index)
         put_razes(pen, index);
     else
         put_values(pen, index);
+    if (pen->source && tracked_tenure(&pen->sequencer->actors[index]))
+        put_tenure(pen, &pen->sequencer->actors[index]);
     if (standing)
         put_standing(pen, index, standing);
     if (pen->source)
@@ -162,16 +170,16 @@ void likeness_of_viewer(struct pen *pen, uint64_t client_id, const struct view *
             (const double[]){at->x, at->y, at->z, isfinite(at->yaw) ? at->yaw * (180 / M_PI) : 0});
 }
 
-static void put_client(struct pen *pen, const struct client *client, const struct view *view)
+static void put_client(struct pen *pen, const struct client *client, uint32_t settings)
 {
+    const struct view *view =
+        snapshot_view(pen->snapshot, (uint32_t)(client - pen->sequencer->views->clients));
     const uint64_t traits[CLIENT_TRAIT_COUNT] = {
         [THRONG_CLIENT_TRAIT_SPACE] = view->space,
         [THRONG_CLIENT_TRAIT_GROUPS] = view->groups,
         [THRONG_CLIENT_TRAIT_RATE] = view->rate_bytes_per_s,
     };
-    for (unsigned which = 0; which < CLIENT_SETTINGS; which++) {
-        if (pen->source && client->setters[which] != pen->source->number)
-            continue;
+    FOR_EACH_BIT (which, settings) {
         uint8_t trait = (uint8_t)(which - THRONG_MAX_VIEWERS);
         if (which < THRONG_MAX_VIEWERS)
             likeness_of_viewer(pen, client->id, view, (uint8_t)which);
@@ -185,7 +193,18 @@ void likeness_of_clients(struct pen *pen)
     const struct views *views = pen->sequencer->views;
     for (uint32_t index = 0; index < views->client_end; index++) {
         const struct client *client = &views->clients[index];
-        if (client->written && views_find(views, client->id) == index)
-            put_client(pen, client, snapshot_view(pen->snapshot, index));
+        if (!client->written || views_find(views, client->id) != index)
+            continue;
+        uint32_t settings = 0;
+        for (unsigned which = 0; which < CLIENT_SETTINGS; which++)
+            settings |= (uint32_t)(!pen->source || client->setters[which] == pen->source->number)
+                        << which;
+        put_client(pen, client, settings);
     }
+}
+
+void likeness_of_viewers(struct pen *pen, uint32_t index)
+{
+    for (struct viewing at = {0}; views_next_viewing(pen->sequencer->views, index, &at);)
+        put_client(pen, at.client, settings_of_viewer(at.client, at.viewer, SETTER_IN_TRANSIT));
 }

@@ -45,3 +45,6 @@ void likeness_of_viewer(struct pen *pen, uint64_t client_id, const struct view *
 
 /* The views and traits of every client id; for a source, those that it was the last to set. */
 void likeness_of_clients(struct pen *pen);
+
+/* Those that are in transit with an actor. */
+void likeness_of_viewers(struct pen *pen, uint32_t index);

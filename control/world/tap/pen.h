@@ -43,8 +43,7 @@ static inline uint64_t pen_name(const struct pen *pen, uint32_t index)
     const struct tracked *actor = &pen->sequencer->actors[index];
     if (!pen->source)
         return handle_make(index, actor->guid);
-    return actor->source == pen->source ? pen->source->bindings[actor->handle_index].handle
-                                        : actor->guid;
+    return actor->source == pen->source ? tracked_name(actor) : actor->guid;
 }
 
 uint16_t pen_number_class(struct pen *pen, uint32_t cls);

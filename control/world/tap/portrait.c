@@ -6,7 +6,8 @@
 
 static bool is_sitter(const struct pen *pen, const struct tracked *actor)
 {
-    return actor->guid && (!pen->source || actor->source == pen->source);
+    return actor->guid &&
+           (!pen->source || (actor->source == pen->source && !tracked_is_in_transit(actor)));
 }
 
 static void put_spawns(struct pen *pen)
@@ -73,4 +74,24 @@ bool portrait_of_world(const struct world *world, struct passage *passage,
                        struct throng_error *error)
 {
     return paint(world, NULL, passage, error);
+}
+
+static void for_each_arrival(struct pen *pen, const struct indices *roots,
+                             void (*put)(struct pen *pen, uint32_t index))
+{
+    for (const uint32_t *root = roots->items; root < roots->items + roots->count; root++)
+        for (uint32_t at = *root; at != NO_ACTOR; at = family_after(pen->sequencer, *root, at))
+            if (pen->sequencer->actors[at].source == pen->source)
+                put(pen, at);
+}
+
+void portrait_of_arrivals(const struct world *world, const struct source *source,
+                          const struct indices *roots, struct passage *passage)
+{
+    const struct snapshot *snapshot = world_snapshot(world);
+    struct pen pen = pen_begin(world, source, passage, snapshot->frame, snapshot->time_us);
+    for_each_arrival(&pen, roots, likeness_spawn);
+    for_each_arrival(&pen, roots, likeness_of_viewers);
+    for_each_arrival(&pen, roots, likeness_state);
+    pen_finish(&pen, passage);
 }

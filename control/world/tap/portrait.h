@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "control/world/heap.h"
 #include "control/world/tap/passage.h"
 #include "control/world/world.h"
 
@@ -19,3 +20,7 @@ bool portrait_of_source(const struct world *world, const struct source *source,
 /* For an observer: everything as of the last frame, in the names that the tap goes on with. */
 bool portrait_of_world(const struct world *world, struct passage *passage,
                        struct throng_error *error);
+
+/* For a receiver, and not WHOLE: these actors in transit and their subobjects, by NetGUID. */
+void portrait_of_arrivals(const struct world *world, const struct source *source,
+                          const struct indices *roots, struct passage *passage);

@@ -27,8 +27,8 @@ struct throng_server;
 #define THRONG_FEED_KEY_BYTES 32
 
 /*
- * A handle to an actor that this server spawned or took up; 0 is none. It works at once, also as
- * the value of a reference, and never comes to name another actor.
+ * A handle to an actor that this server spawned, took up or received; 0 is none. It works at once,
+ * also as the value of a reference, and never comes to name another actor.
  */
 typedef uint64_t throng_actor;
 
@@ -101,6 +101,12 @@ struct throng_server_callbacks {
     /* `properties` are in rising order. There are none if only its owner or traits have changed. */
     void (*neighbour_changed)(void *user, uint64_t guid, const uint16_t *properties, size_t count);
     void (*neighbour_left)(void *user, uint64_t guid, enum throng_departure why);
+    /*
+     * This server has been given authority over the actor. It runs for a subobject after its actor,
+     * and all that came together can be read by then. `from` lasts until it returns. It is this
+     * server's own name if the actor was handed to a name that the appliance does not know.
+     */
+    void (*received)(void *user, throng_actor actor, const char *from);
 };
 
 /* What a new process does with what the appliance has under its name. */
@@ -128,13 +134,14 @@ static inline struct throng_abi throng_server_abi(void)
 
 struct throng_server_stats {
     uint64_t commits_sent;
-    uint64_t commits_merged;    /* put off because the feed was full */
-    uint64_t commits_applied;   /* of those sent */
-    uint64_t frame;             /* of the last one applied */
-    uint64_t commits_abandoned; /* sent, and never answered: a restore took their place */
-    uint64_t cuts;              /* how often the appliance went away */
-    uint64_t resumes, restores; /* and how it came back */
-    uint64_t kept_bytes;        /* of the feed, unsent or unanswered */
+    uint64_t commits_merged;        /* put off because the feed was full */
+    uint64_t commits_applied;       /* of those sent */
+    uint64_t frame;                 /* of the last one applied */
+    uint64_t commits_abandoned;     /* sent, and never answered: a restore took their place */
+    uint64_t cuts;                  /* how often the appliance went away */
+    uint64_t resumes, restores;     /* and how it came back */
+    uint64_t kept_bytes;            /* of the feed, unsent or unanswered */
+    uint64_t handed_over, received; /* actors, without their subobjects */
 };
 
 /*
@@ -279,7 +286,19 @@ THRONG_API enum throng_status throng_server_tear_off(struct throng_server *serve
                                                      throng_actor actor);
 
 /*
- * Where a client looks from: an actor, or with 0 nowhere. A view belongs to the client id, and can
+ * Gives another simulation authority over the actor and its subobjects, with the next commit and
+ * after its changes: see docs/simulations.md. A bound struct is read once more, now. From now on a
+ * change of the actor fails with THRONG_CONFLICT, and its calls go to the receiver. The handle
+ * stays good in references, links and views, and is the actor's again if that comes back.
+ */
+THRONG_API enum throng_status throng_server_hand_over(struct throng_server *server,
+                                                      throng_actor actor, const char *simulation);
+
+/* Whether this server may change the actor. It takes a handle or a NetGUID. */
+THRONG_API bool throng_server_has_authority(const struct throng_server *server, throng_actor actor);
+
+/*
+ * Where a client looks from: any actor, or with 0 nowhere. A view belongs to the client id, and can
  * be set before it connects. When the actor is destroyed, the view stays where it last was
  * until the client neither is connected nor owns an actor.
  */
@@ -299,8 +318,9 @@ THRONG_API enum throng_status throng_server_viewer_point(struct throng_server *s
                                                          double yaw_degrees);
 
 /*
- * A link is given as throng_reference(actor), with a handle or 0. One that would close a loop of
- * owner actors and parents is refused. The value that a trait has is no change, and is not sent.
+ * A link is given as throng_reference(actor), with a handle, a NetGUID or 0. One that would close a
+ * loop of this server's owner actors and parents is refused. The value that a trait has is no
+ * change, and is not sent.
  */
 THRONG_API enum throng_status throng_server_set_trait(struct throng_server *server,
                                                       throng_actor actor, enum throng_trait trait,

@@ -132,7 +132,8 @@ Test(observer, one_who_takes_up_gets_its_own_and_the_actors_of_others_by_guid)
     PUT(&rival, SET_CLIENT_TRAIT, "818", 7, THRONG_CLIENT_TRAIT_SPACE, 3);
     cr_assert(scribe_commit(&rival));
     PUT(&game, SET_CLIENT_TRAIT, "818", 7, THRONG_CLIENT_TRAIT_GROUPS, 5);
-    PUT(&game, SUBOBJECT, "828", handle + 9, PEBBLE, other);
+    PUT(&game, SPAWN, "828", handle + 9, PEBBLE, THRONG_NO_CLIENT);
+    PUT(&game, SET_TRAIT, "818", handle + 9, THRONG_TRAIT_PARENT, other);
     uint64_t own = scribe_commit_spawn(&game);
 
     game.instance = 3;
@@ -142,8 +143,9 @@ Test(observer, one_who_takes_up_gets_its_own_and_the_actors_of_others_by_guid)
     read_span(&in, 8 + 8);
     cr_assert_eq(next(&in, OPERATION_WHOLE).world_id, world_status(world).world_id);
     cr_assert_eq(next(&in, OPERATION_CLAIM).value, own);
-    struct operation subobject = next(&in, OPERATION_SUBOBJECT);
-    cr_assert(subobject.actor == handle + 9 && subobject.outer == other && !subobject.class_number);
+    struct operation pebble = next(&in, OPERATION_SPAWN);
+    cr_assert(pebble.actor == handle + 9 && !pebble.class_number);
     cr_assert_eq(next(&in, OPERATION_SET_CLIENT_TRAIT).value, 5);
+    cr_assert_eq(next(&in, OPERATION_SET_TRAIT).value, other);
     cr_assert(reader_finished(&in) && scribe_next(&game, FEED_GREETED).at);
 }
