@@ -316,7 +316,7 @@ static bool needs_authority(enum feed_operation type)
            (bit_at(OPERATION_SET_OWNER) | bit_at(OPERATION_DESTROY) | bit_at(OPERATION_TEAR_OFF) |
             bit_at(OPERATION_SET_TRAIT) | bit_at(OPERATION_HIDE) | bit_at(OPERATION_FORCE_UPDATE) |
             bit_at(OPERATION_SLEEP) | bit_at(OPERATION_FIX_INITIAL) | bit_at(OPERATION_RAZE) |
-            bit_at(OPERATION_HAND_OVER) | bit_at(OPERATION_MARK));
+            bit_at(OPERATION_REVIVE) | bit_at(OPERATION_HAND_OVER) | bit_at(OPERATION_MARK));
 }
 
 static bool check_operation(struct validation *v, struct reader *in)
