@@ -214,6 +214,6 @@ bool world_has_restored(const struct world *world, const char *name)
 {
     for (const struct source *source = world->watcher.next; source; source = source->next)
         if (strcmp(source->name, name) == 0)
-            return !source->owes_whole;
+            return source->instance && !source->owes_whole; /* one that is expected has none */
     return false;
 }
