@@ -1,6 +1,7 @@
 #include "sdk/server/backlog.h"
 
 #include "protocol/operation.h"
+#include "sdk/server/calls.h"
 #include "sdk/server/family.h"
 
 /* Making -------------------------------------------------------------------------------------- */
@@ -21,15 +22,17 @@ bool backlog_reserve(struct backlog *backlog, const struct roster *roster, size_
                    roster->slot_count, sizeof(uint64_t));
     if (last_calls)
         backlog->last_calls = last_calls;
-    return last_calls && buffer_reserve(&backlog->calls.buffer, LAPSE_BYTES + size);
+    return last_calls &&
+           buffer_reserve(&backlog->calls.buffer, LAPSE_BYTES + size + sizeof(uint32_t));
 }
 
-void backlog_add(struct backlog *backlog, const uint8_t *operation, size_t size, bool to_owner)
+void backlog_add(struct backlog *backlog, const uint8_t *operation, size_t size, bool to_owner,
+                 uint32_t tenure)
 {
     struct buffer *out = &backlog->calls.buffer;
     uint8_t *at =
         put_lapse(out->data + out->size, to_owner ? LAPSE_OWNER : LAPSE_ANYBODY, THRONG_NO_CLIENT);
-    buffer_advance(out, put_bytes(at, operation, size));
+    buffer_advance(out, put_u32(put_bytes(at, operation, size), tenure));
     backlog->made++;
 }
 
@@ -45,6 +48,7 @@ struct entry {
     uint8_t *text;
     size_t size;
     struct operation lapse, call;
+    uint32_t tenure;
 };
 
 static struct entry entry_at(struct backlog *backlog, size_t offset)
@@ -54,6 +58,7 @@ static struct entry entry_at(struct backlog *backlog, size_t offset)
     struct reader in = reader_of(entry.text, byte_queue_size(calls) - offset);
     operation_read(&in, &entry.lapse);
     operation_read(&in, &entry.call);
+    entry.tenure = read_u32(&in);
     entry.size = (size_t)(in.at - entry.text);
     return entry;
 }
@@ -109,11 +114,13 @@ bool backlog_settle(struct backlog *backlog, uint64_t number)
 
 /* Restoring ----------------------------------------------------------------------------------- */
 
-/* A call to the owner must not reach one who has the actor since. */
+/*
+ * It must not follow the calls of a simulation that has had the actor since, nor reach a new owner.
+ */
 static bool can_repeat(const struct roster *roster, const struct entry *entry)
 {
     const struct roster_actor *actor = roster_find(roster, entry->call.actor);
-    return actor && actor->hold != HOLD_ALIAS &&
+    return actor && actor->hold != HOLD_ALIAS && *roster_tenure(roster, actor) == entry->tenure &&
            (entry->lapse.which != LAPSE_OWNER ||
             entry->lapse.client_id == held_owner(roster, entry->call.actor));
 }
@@ -134,7 +141,7 @@ bool backlog_state(struct backlog *backlog, const struct roster *roster, uint32_
         struct entry entry = entry_at(backlog, offset);
         offset += entry.size;
         at = can_repeat(roster, &entry)
-                 ? put_bytes(at, entry.text + LAPSE_BYTES, entry.size - LAPSE_BYTES)
+                 ? put_bytes(at, entry.text + LAPSE_BYTES, CALL_BYTES + entry.call.size)
                  : put_bytes(at, entry.text, LAPSE_BYTES);
     }
     buffer_advance(out, at);

@@ -16,7 +16,7 @@ enum {
 
 /* All zero but its series is empty. */
 struct backlog {
-    struct byte_queue calls; /* each is its LAPSE, which names the owner, and its CALL */
+    struct byte_queue calls; /* each its LAPSE, its CALL, and u32 its actor's tenure */
     uint64_t series;
     uint64_t gone, sent, held, made; /* numbers: the last that was let go, and so on */
     size_t sent_bytes;
@@ -31,7 +31,8 @@ bool backlog_inherit(struct backlog *backlog, uint64_t series, uint64_t last);
 
 /* Room for a call whose operation has this size. False when out of memory. */
 bool backlog_reserve(struct backlog *backlog, const struct roster *roster, size_t size);
-void backlog_add(struct backlog *backlog, const uint8_t *operation, size_t size, bool to_owner);
+void backlog_add(struct backlog *backlog, const uint8_t *operation, size_t size, bool to_owner,
+                 uint32_t tenure);
 
 /* The last call that was added needs this actor, if there is one. */
 void backlog_need(struct backlog *backlog, const struct roster_actor *actor);

@@ -90,7 +90,8 @@ static void accept_call(struct throng_server *server, const struct call *call, s
     server->calls.count++;
     if (is_reliable(call))
         backlog_add(&server->backlog, operation, operations->size - start,
-                    cls->spec.rpcs[call->rpc].to == THRONG_RPC_OWNER);
+                    cls->spec.rpcs[call->rpc].to == THRONG_RPC_OWNER,
+                    *roster_tenure(&server->roster, call->actor));
     void (*keep)(void *, uint64_t) = is_reliable(call) ? pin_until_settled : pin;
     keep(server, call->actor->handle);
     call_visit(cls, call->rpc, operation + CALL_BYTES, THRONG_TYPE_ACTOR, keep, server);

@@ -72,6 +72,9 @@ static bool take_called(struct throng_server *server, struct reader *in, struct 
         return true; /* the game destroyed it or handed it over while the call was on its way */
     if (!call_check(actor->cls, rpc, true, in->at, reader_left(in), &server->error))
         return FAIL_WITHIN(&server->error, "the appliance sent a bad call");
+    /* The origin may have kept it for this server before it had the marks. */
+    if (mark.serial && marks_cover(&server->marks, handle_index(handle), handle, mark))
+        return true;
     if (!server_mark(server, actor, mark))
         return false;
 

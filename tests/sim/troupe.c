@@ -201,17 +201,27 @@ void sim_lose_stream(struct sim *sim)
     SIM_OK(sim, throng_server_cut(sim->server));
 }
 
-void troupe_restart_appliance(void)
+static void restart_alone(void)
 {
     ann->frozen = bob->frozen = true;
+    rig_restart_appliance(rig);
+}
+
+void troupe_restart_with(void (*restart)(void))
+{
     for (struct sim *sim = sims; sim < sims + SIMS; sim++)
         session_destroy(sim->session);
-    rig_restart_appliance(rig);
+    restart();
     for (struct sim *sim = sims; sim < sims + SIMS; sim++) {
         sim->session = session_create(rig->world, NULL, NULL);
         sim->is_down = true;
         SIM_OK(sim, throng_server_cut(sim->server));
     }
+}
+
+void troupe_restart_appliance(void)
+{
+    troupe_restart_with(restart_alone);
 }
 
 void sim_mend(struct sim *sim)
@@ -231,12 +241,9 @@ void troupe_join(void)
         (struct path){.loss = 0.1, .delay_ms = 20, .jitter_ms = 10};
 }
 
-void troupe_start(void)
+void troupe_gather(void)
 {
     static const char *const names[SIMS] = {"east", "west", "north"};
-    struct rig_options options = rig_defaults();
-    options.most_kept_bytes = TROUPE_KEPT_BYTES;
-    story_start_alone(options);
     const struct throng_class *hero = survivor_add_classes();
     throng_actor first = spawn_named(hero, "to declare its class");
     destroy(first);
@@ -247,14 +254,27 @@ void troupe_start(void)
         sim_commit(sim);
     }
     rig->taps.polled = carry_all;
+}
+
+void troupe_start(void)
+{
+    struct rig_options options = rig_defaults();
+    options.most_kept_bytes = TROUPE_KEPT_BYTES;
+    story_start_alone(options);
+    troupe_gather();
     troupe_join();
 }
 
-void troupe_stop(void)
+void troupe_disband(void)
 {
     for (struct sim *sim = sims; sim < sims + SIMS; sim++) {
         throng_server_destroy(sim->server);
         session_destroy(sim->session);
     }
+}
+
+void troupe_stop(void)
+{
+    troupe_disband();
     story_stop();
 }

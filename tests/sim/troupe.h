@@ -33,6 +33,10 @@ extern struct sim sims[SIMS];
 void troupe_start(void);
 void troupe_stop(void);
 
+/* Only the simulations, on a rig that the test has made. */
+void troupe_gather(void);
+void troupe_disband(void);
+
 /* Ann and Bob, anew. */
 void troupe_join(void);
 
@@ -72,6 +76,7 @@ void sim_cut(struct sim *sim, size_t up_bytes, size_t down_bytes);
 void sim_replace(struct sim *sim, size_t up_bytes, enum throng_start start);
 void sim_lose_stream(struct sim *sim);
 void troupe_restart_appliance(void);
+void troupe_restart_with(void (*restart)(void));
 void sim_mend(struct sim *sim);
 
 void call_hero(const struct player *from, uint64_t guid, uint32_t number);
