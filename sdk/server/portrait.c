@@ -55,10 +55,11 @@ static const struct throng_class *class_numbered(const struct throng_server *ser
 
 /* Actors -------------------------------------------------------------------------------------- */
 
+/* One that was there before may have changes, which a portrait must not touch. */
 static struct roster_actor *find(const struct throng_server *server, uint64_t name)
 {
     struct roster_actor *actor = roster_find_named(&server->roster, name);
-    return actor && actor->hold == HOLD_FIRM ? actor : NULL;
+    return actor && (actor->is_arriving || !server->welcomed) ? actor : NULL;
 }
 
 static struct roster_actor *receive(struct throng_server *server, uint64_t guid,
@@ -104,7 +105,7 @@ static bool may_arrive(const struct throng_server *server, const struct operatio
                        uint64_t guid)
 {
     const struct roster_actor *known = roster_find_guid(&server->roster, guid);
-    return spawn->actor == guid &&
+    return spawn->actor == guid && server->roster.population < MAX_HANDLES &&
            (spawn->type == OPERATION_SPAWN || spawn->type == OPERATION_SUBOBJECT) &&
            (!known || (known->hold >= HOLD_GIVEN &&
                        known->cls == class_numbered(server, spawn->class_number)));
@@ -134,6 +135,7 @@ static bool read_claim(struct throng_server *server, uint64_t guid, struct reade
     struct roster_actor *actor = make(server, &spawn);
     if (!actor || !roster_set_guid(&server->roster, actor, guid))
         return server_lacks_memory(server);
+    actor->is_arriving = server->welcomed;
     if (spawn.type == OPERATION_SPAWN || spawn.type == OPERATION_LEVEL)
         return true;
     if (!family_join(actor, find(server, spawn.outer)))
@@ -293,6 +295,7 @@ static bool read_other(struct throng_server *server, struct reader *in)
 /* What can be known only once all have come. */
 static bool finish(struct throng_server *server, struct roster_actor *actor)
 {
+    actor->is_arriving = false;
     server_note_links(server, actor);
     return actor->kind != ACTOR_PLACED || initial_keep(&server->roster, actor) ||
            server_lacks_memory(server);

@@ -82,11 +82,12 @@ struct roster_actor {
     struct roster_family *family;   /* or NULL: see family.h */
     struct roster_initial *initial; /* or NULL: see initial.h */
     uint16_t class_number;
-    uint8_t kind;    /* enum actor_kind */
-    uint8_t hold;    /* enum roster_hold */
-    bool was_hidden; /* from some client, so there may be an order */
-    bool pinned;     /* something of it outlives it, as a call does, so its spawn must be sent */
-    bool chained_to; /* it has been a parent or an owner actor, so a loop could end here */
+    uint8_t kind;     /* enum actor_kind */
+    uint8_t hold;     /* enum roster_hold */
+    bool is_arriving; /* with the hand-over that is being read */
+    bool was_hidden;  /* from some client, so there may be an order */
+    bool pinned;      /* something of it outlives it, as a call does, so its spawn must be sent */
+    bool chained_to;  /* it has been a parent or an owner actor, so a loop could end here */
     struct roster_edit edits[STAGE_COUNT];
     uint8_t states[]; /* one for each stage */
 };

@@ -323,10 +323,66 @@ static void record_survival(enum feed_intent intent)
     rig_destroy(rig);
 }
 
+/* It hands a chest to an unknown name, accepts it back, and restores it as handed over again. */
+static void record_bounce(void)
+{
+    const uint64_t handle = handle_make(0, 0);
+    struct rig *rig = serve_two(false);
+    struct scribe scribe = {rig->world, "giver", .instance = 1};
+    seed_hello(&scribe, INTENT_RETURN);
+    cr_assert(scribe_dial(&scribe, INTENT_RETURN));
+    put_whole_world(&scribe, handle);
+    PUT(&scribe, HAND_OVER, "8811", handle, 0, 1, 'x');
+    cr_assert(scribe_commit(&scribe) && scribe_next(&scribe, FEED_ARRIVAL).at);
+    seed_messages(scribe.said.data, scribe.said.size);
+    uint8_t accept[1 + 8 + 8 + 4];
+    put_u32(put_u64(put_u64(put_u8(accept, FEED_ACCEPT), handle), 2), 1);
+    seed_step(MESSAGE, accept, sizeof accept);
+
+    size_t said = scribe.said.size;
+    PUT(&scribe, WHOLE, "88", 0x77, 6);
+    PUT(&scribe, TENURE, "841", 2, 2, true);
+    PUT(&scribe, ALIAS, "88", handle + 1, 6);
+    PUT(&scribe, CLAIM, "8", 2);
+    PUT(&scribe, SPAWN, "828", handle, CHEST, LEAD_ID);
+    PUT(&scribe, HAND_OVER, "8811", handle, 0, 1, 'x');
+    cr_assert(scribe_commit(&scribe));
+    seed_messages(scribe.said.data + said, scribe.said.size - said);
+    seed_save("bounced");
+    scribe_free(&scribe);
+    rig_destroy(rig);
+}
+
+/* The rig's simulation plays the first act too, and hands its hero over. */
+static void record_arrival(void)
+{
+    struct rig *rig = serve_two(false);
+    struct session *session = session_create(rig->world, NULL, NULL);
+    struct drama drama, rival = drama_begin(rig->server);
+    begin(&drama);
+    seed_step(TO_SERVER_SDK, NULL, 0);
+    cr_assert(drama_act(&drama, 0) && drama_act(&rival, 0));
+    seed_byte_step(ACT, 0);
+    carry(rig, drama.server, session, false);
+    cr_assert_eq(throng_server_hand_over(rig->server, rival.hero, "drama"), THRONG_OK);
+    rig_commit(rig);
+    carry(rig, drama.server, session, false);
+    cr_assert_eq(throng_server_stats(drama.server).received, 1);
+    seed_byte_step(ACT, 1);
+    seed_step(MESSAGE, (const uint8_t[1 + 8]){FEED_RELEASED}, 1 + 8);
+    seed_step(MESSAGE, (const uint8_t[]){FEED_RESTORED}, 1);
+    seed_save("received");
+    throng_server_destroy(drama.server);
+    session_destroy(session);
+    rig_destroy(rig);
+}
+
 void target_write_seeds(void)
 {
     record_survival(INTENT_RETURN);
     record_survival(INTENT_TAKE_UP);
+    record_bounce();
+    record_arrival();
     for (unsigned acts = 1; acts <= DRAMA_ACTS; acts += 3) {
         record(acts, true);
         record(acts, false);

@@ -81,7 +81,9 @@ static bool check_kind_of_spawn(struct validation *v, const struct operation *op
     if (operation->type == OPERATION_SPAWN)
         return check_client(v, operation->client_id);
     if (operation->type == OPERATION_ALIAS)
-        return check_is_whole(v);
+        return check_is_whole(v) &&
+               (operation->value <= sequencer->whole.highest_guid ||
+                FAIL(v->error, THRONG_INVALID, "an alias is above the highest NetGUID named"));
     if (operation->type != OPERATION_LEVEL && !check_authority(v, operation->outer))
         return false;
     if (operation->type == OPERATION_PLACE)
