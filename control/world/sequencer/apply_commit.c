@@ -134,14 +134,16 @@ static void admit(struct sequencer *sequencer, const struct source *source,
     uint8_t *at = put_u8(entry_begin(&sequencer->late_entries), ENTRY_ADMIT);
     buffer_advance(&sequencer->late_entries,
                    put_u64(put_u64(at, operation->client_id), connection_id));
-    /* A restore admits to space 0 and then sets the space, if that is still its own to set. */
-    if (sequencer->whole.is_stated && !operation->value)
+    /* A restore admits to space 0 and then sets the space, unless that is another's by now. */
+    const struct views *views = sequencer->views;
+    unsigned space = THRONG_MAX_VIEWERS + THRONG_CLIENT_TRAIT_SPACE;
+    uint32_t setter = views->clients[views_find(views, operation->client_id)].setters[space];
+    if (sequencer->whole.is_stated && !operation->value && setter && setter != source->number)
         return;
     at = put_u64(put_u8(entry_begin(&sequencer->late_entries), ENTRY_CLIENT_TRAIT),
                  operation->client_id);
     end_late_entry(sequencer, put_u64(put_u8(at, THRONG_CLIENT_TRAIT_SPACE), operation->value));
-    note_setting(sequencer, source, operation->client_id,
-                 THRONG_MAX_VIEWERS + THRONG_CLIENT_TRAIT_SPACE, !operation->value);
+    note_setting(sequencer, source, operation->client_id, space, !operation->value);
 }
 
 static void dismiss(struct sequencer *sequencer, const struct operation *operation)
