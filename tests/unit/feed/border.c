@@ -28,6 +28,22 @@ static uint64_t digest_value(const struct throng_server *server, struct throng_v
     return value.kind == THRONG_KIND_BOOL ? value.as.boolean : value.kind ? value.as.natural : 0;
 }
 
+static const struct side *holder_of(uint64_t guid)
+{
+    for (const struct side *side = sides; side < sides + SIDES; side++)
+        if (throng_server_find(side->link.server, guid))
+            return side;
+    return NULL;
+}
+
+/* A simulation is not told when a link of its own to another's actor ends. */
+static uint64_t trait_of(const struct throng_server *server, throng_actor actor, unsigned trait)
+{
+    struct throng_value value = throng_server_trait(server, actor, trait);
+    uint64_t bits = digest_value(server, value);
+    return value.kind == THRONG_KIND_ACTOR && is_handle(actor) && !holder_of(bits) ? 0 : bits;
+}
+
 static uint64_t digest_standing(const struct throng_server *server, throng_actor actor)
 {
     const char *path = throng_server_class(server, actor)->spec.path;
@@ -35,7 +51,7 @@ static uint64_t digest_standing(const struct throng_server *server, throng_actor
                                        throng_server_owner(server, actor),
                                        guid_of(server, throng_server_outer(server, actor))};
     for (unsigned trait = 0; trait < TRAIT_COUNT; trait++)
-        words[3 + trait] = digest_value(server, throng_server_trait(server, actor, trait));
+        words[3 + trait] = trait_of(server, actor, trait);
     return digest_bytes(words, sizeof words);
 }
 
@@ -96,6 +112,13 @@ static void on_left(void *user, uint64_t guid, enum throng_departure why)
     side->left[why]++;
 }
 
+static void on_received(void *user, throng_actor actor, const char *from)
+{
+    struct side *side = user;
+    (void)from;
+    assert(!row_of(side, throng_server_guid(side->link.server, actor)));
+}
+
 /* Sides --------------------------------------------------------------------------------------- */
 
 static void add_classes(struct side *side)
@@ -129,7 +152,8 @@ void side_start(struct side *side, enum throng_start start)
     memset(side->watches, 0, sizeof side->watches);
     struct throng_server_options options = {.callbacks = {.neighbour_entered = on_entered,
                                                           .neighbour_changed = on_changed,
-                                                          .neighbour_left = on_left},
+                                                          .neighbour_left = on_left,
+                                                          .received = on_received},
                                             .user = side,
                                             .name = side->name,
                                             .start = start};
@@ -215,18 +239,15 @@ void border_settle(void)
 static struct throng_value location_of(uint64_t guid)
 {
     for (;;) {
-        const struct side *holder = sides;
-        while (!throng_server_find(holder->link.server, guid))
-            assert(++holder < sides + SIDES);
+        const struct side *holder = holder_of(guid);
         const struct throng_server *server = holder->link.server;
         throng_actor actor = throng_server_find(server, guid);
-        throng_actor leader =
-            throng_server_outer(server, actor)
-                ?: throng_server_trait(server, actor, THRONG_TRAIT_PARENT).as.natural;
-        if (!leader)
-            return throng_server_get(
-                server, actor, throng_server_class(server, actor) == holder->ghost ? -1 : POSITION);
-        guid = guid_of(server, leader);
+        guid = guid_of(server, throng_server_outer(server, actor))
+                   ?: trait_of(server, actor, THRONG_TRAIT_PARENT);
+        if (!guid)
+            return throng_server_class(server, actor) == holder->ghost
+                       ? throng_value_of_kind(THRONG_KIND_NONE)
+                       : throng_server_get(server, actor, POSITION);
     }
 }
 

@@ -50,6 +50,14 @@ static void spawn(struct side *side, throng_actor outer)
     throng_server_set(server, actor, POSITION, somewhere());
 }
 
+/* No SDK could see a loop that spans simulations. */
+static void link_to_elder(struct throng_server *server, throng_actor actor, throng_actor elder)
+{
+    enum throng_trait link = roll(2) ? THRONG_TRAIT_PARENT : THRONG_TRAIT_INSTIGATOR;
+    if (!elder || throng_server_guid(server, elder) - 1 < throng_server_guid(server, actor))
+        throng_server_set_trait(server, actor, link, throng_reference(elder));
+}
+
 /* The SDK refuses some of these, such as a subobject's owner, and they then change nothing. */
 static void edit(struct throng_server *server, throng_actor actor)
 {
@@ -74,12 +82,9 @@ static void edit(struct throng_server *server, throng_actor actor)
     case 6:
         throng_server_set_trait(server, actor, THRONG_TRAIT_SPACE, throng_uint(!roll(3)));
         break;
-    case 7: {
-        enum throng_trait link = roll(2) ? THRONG_TRAIT_PARENT : THRONG_TRAIT_INSTIGATOR;
-        throng_server_set_trait(server, actor, link,
-                                throng_reference(roll(3) ? any_actor(server) : 0));
+    case 7:
+        link_to_elder(server, actor, roll(3) ? any_actor(server) : 0);
         break;
-    }
     case 8:
         throng_server_set_trait(server, actor, roll(2) ? THRONG_TRAIT_HIDDEN : THRONG_TRAIT_CUSTOM,
                                 throng_bool(number.as.natural % 2));
@@ -103,6 +108,8 @@ static void play_turn(void)
         move_watch(side);
     } else if (lot < 21) {
         side_cut(side);
+    } else if (lot < 25) {
+        throng_server_hand_over(server, actor, sides[roll(SIDES)].name);
     } else if (lot < 38) {
         assert(throng_server_commit(server) == THRONG_OK);
         carry_up(&side->link);
@@ -136,5 +143,5 @@ Test(neighbours_play, each_watcher_ends_with_exactly_what_its_regions_hold, .tim
     }
     cr_assert_gt(compared, 3000);
     for (size_t why = 0; why < COUNT_OF(departures); why++)
-        cr_assert(departures[why] > 5 || why == THRONG_DEPARTURE_RECEIVED, "reason %zu", why);
+        cr_assert(departures[why] > 5, "reason %zu", why);
 }

@@ -82,6 +82,24 @@ Test(neighbours, each_way_of_leaving_has_its_reason)
     cr_assert_eq(watcher->changed, 0);
 }
 
+Test(neighbours, an_actor_is_one_for_whoever_lacks_authority_over_it)
+{
+    throng_actor cart = side_spawn(holder, 1, 1);
+    throng_server_spawn_subobject(holder->link.server, holder->cart, cart);
+    for (struct side *side = sides; side < sides + SIDES; side++)
+        watch_square(side, 0, 10);
+    cr_assert_eq(border_check(), 4);
+    assert_ok(throng_server_hand_over(holder->link.server, cart, watcher->name));
+    cr_assert_eq(border_check(), 4);
+    cr_assert(watcher->left[THRONG_DEPARTURE_RECEIVED] == 2 && holder->entered == 2);
+    cr_assert(third->entered == 2 && third->changed == 0);
+
+    throng_actor received = throng_server_find(watcher->link.server, guid(cart));
+    assert_ok(throng_server_set(watcher->link.server, received, HEALTH, throng_int(5)));
+    border_settle();
+    cr_assert_eq(throng_server_get(holder->link.server, cart, HEALTH).as.integer, 5);
+}
+
 Test(neighbours, a_placed_actor_is_one_and_its_level_is_not)
 {
     struct throng_placement placements[] = {{"door", "/Cart", NULL, 0}, {"gate", "/Cart", NULL, 0}};
