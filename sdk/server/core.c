@@ -80,6 +80,7 @@ enum throng_status throng_server_destroy(struct throng_server *server)
     }
     if (server->transport)
         server->transport->close(server);
+    neighbours_free(server);
     roster_free(&server->roster);
     orders_free(&server->orders);
     buffer_free(&server->calls.operations);
@@ -91,7 +92,6 @@ enum throng_status throng_server_destroy(struct throng_server *server)
     bonds_free(&server->bonds);
     deallocate(&server->options.allocator, server->handovers.partings);
     writers_free(server);
-    neighbours_free(server);
     members_free(&server->members);
     assets_free(&server->assets);
     assets_free(&server->new_assets);
