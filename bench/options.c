@@ -10,6 +10,8 @@ enum {
     DRILL_CLIENTS = 2000,
     DRILL_KILLS = 20,
     MOST_KILLS = 10000,
+    DRILL_EDGES = 2,
+    MOST_FROZEN_S = 50,
 };
 
 const char *mode_name(unsigned mode)
@@ -26,10 +28,11 @@ const char *port_name(unsigned port)
     return names[port];
 }
 
-const char *victim_name(unsigned victim)
+const char *drill_name(unsigned drill)
 {
-    static const char *const names[VICTIM_COUNT + 1] = {"simulation", "appliance"};
-    return names[victim];
+    static const char *const names[DRILL_COUNT + 1] = {
+        "simulation", "appliance", "handover", "edge", "origin", "nats", "freeze", "cluster"};
+    return names[drill];
 }
 
 static const char *workload_name(unsigned index)
@@ -70,23 +73,27 @@ static const struct field fields[] = {
     {"seed", &field_u64, AT(seed), "N", "of the workload, and of the loss"},
     {"fault", &field_name, AT(fault), "KIND",
      "test the check, with a fault such as a missing, extra, torn or stale actor", .choice = fault_name},
-    {"kills", &field_u32, AT(kills), "K", "drill: how many", .min = 1, MOST_KILLS},
+    {"kills", &field_u32, AT(kills), "K", "drill: how many, or how many rounds", .min = 1, MOST_KILLS},
+    {"simulations", &field_u32, AT(simulations), "N", "drill: two hand the players back and forth",
+     .min = 1, MOST_SIMULATIONS},
     {"json", &field_bool, AT(json), NULL, "print the report as one JSON object", .use = 0},
     {"help", &field_bool, AT(help), NULL, "print this", .use = 0},
     {"version", &field_bool, AT(version), NULL, "print the program's version", .use = 0},
 
     /* From here on they are not for `cost`. */
-    {"seconds", &field_real, AT(seconds), "S", "live, swarm: how long to measure", .min = 0.1,
-     MOST_SECONDS},
+    {"seconds", &field_real, AT(seconds), "S",
+     "live, swarm: how long to measure; drill: how long to freeze", .min = 0.1, MOST_SECONDS},
+    {"edges", &field_u32, AT(edges), "N",
+     "live, drill: share the clients with so many edges, over nats-server", .min = 0, MOST_EDGES},
     {"keep_running", &field_bool, AT(keep_running), NULL, "demo: until Ctrl-C, or for a day",
      .use = 0},
     {"http", &field_address, AT(http), "ADDR",
      "live: where its throngd serves the page; the demo takes a free port", .use = 0},
-    {"tick_hz", &field_u32, AT(tick_hz), "HZ", "live: frames a second", .min = 1, MAX_TICK_HZ},
+    {"tick_hz", &field_u32, AT(tick_hz), "HZ", "live, drill: frames a second", .min = 1, MAX_TICK_HZ},
     {"port", &field_name, AT(port), "KIND",
      "live: what carries the packets, by default memif", .choice = port_name},
-    {"loss", &field_real, AT(loss_percent), "PERCENT", "live, swarm: packets lost, in each direction",
-     .min = 0, 50},
+    {"loss", &field_real, AT(loss_percent), "PERCENT",
+     "live, drill, swarm: packets lost, in each direction", .min = 0, 50},
     {"rtt_ms", &field_real, AT(rtt_ms), "MS", "live, swarm: added delay, half in each direction",
      .min = 0, 2000},
     {"input_bytes", &field_u32, AT(input_bytes), "B",
@@ -128,16 +135,44 @@ static bool check_junk(const struct options *options, struct throng_error *error
     return options->workload == workload_at(0) || refuse(FLAG(junk_per_s), "is for arena", error);
 }
 
+static bool check_drill(const struct options *options, uint64_t unusual, struct throng_error *error)
+{
+    uint64_t taken = FLAG(kills) | FLAG(shards) | FLAG(fault) | FLAG(tick_hz) | FLAG(loss_percent) |
+                     FLAG(edges) | FLAG(simulations) | FLAG(seconds);
+    enum drill drill = options->drill;
+    if (!refuse(unusual & ~taken, "is not for `drill`", error))
+        return false;
+    if (drill == DRILL_APPLIANCE && options->edges)
+        return refuse(FLAG(edges), "is not for `drill appliance`: try `drill origin`", error);
+    if (drill >= DRILL_EDGE && !options->edges && unusual & FLAG(edges))
+        return refuse(FLAG(edges), "must be at least 1 for this drill", error);
+    if (drill == DRILL_HANDOVER && unusual & FLAG(simulations))
+        return refuse(FLAG(simulations), "is not for `drill handover`, which has two", error);
+    if (drill < DRILL_FREEZE)
+        return refuse(unusual & FLAG(seconds), "is for a drill that freezes an edge", error);
+    return options->seconds <= MOST_FROZEN_S ||
+           FAIL(error, THRONG_LIMIT, "--seconds can be at most %d in a drill", MOST_FROZEN_S);
+}
+
+static bool check_edges(const struct options *options, uint64_t given, struct throng_error *error)
+{
+    if (options->mode != MODE_LIVE)
+        return refuse(FLAG(edges), "is for `live` and `drill`", error);
+    return refuse(given & (FLAG(port) | FLAG(junk_per_s) | FLAG(appliance_dir)),
+                  "does not go with --edges, whose appliances are the run's own, on sockets",
+                  error);
+}
+
 static bool check_flags(const struct options *options, uint64_t given, struct throng_error *error)
 {
     if (options->junk_per_s && options->mode == MODE_LIVE && !check_junk(options, error))
         return false;
     uint64_t unusual = given & ~(FLAG(clients) | FLAG(seed) | FLAG(json));
     if (options->mode == MODE_DRILL)
-        return refuse(unusual & ~(FLAG(kills) | FLAG(shards) | FLAG(fault)), "is not for `drill`",
-                      error);
-    if (given & FLAG(kills))
-        return refuse(FLAG(kills), "is for `drill`", error);
+        return check_drill(options, unusual, error);
+    if (!refuse(given & (FLAG(kills) | FLAG(simulations)), "is for `drill`", error) ||
+        (options->edges && !check_edges(options, given, error)))
+        return false;
     if (options->mode == MODE_COST)
         return refuse(given & ~(FLAG(seconds) - 1), "is for `live`, not for `cost`", error);
     if (options->mode == MODE_TEXTBOOK)
@@ -179,12 +214,18 @@ static void take_defaults(struct options *options, uint64_t given)
                                                  : LIVE_SECONDS;
     if (demo && !(given & FLAG(http)))
         options->http = (struct address){.ip = {127, 0, 0, 1}, .family = ADDRESS_IPV4};
-    if (options->appliance_dir || drill)
+    if (options->drill >= DRILL_EDGE && !options->edges)
+        options->edges = DRILL_EDGES;
+    if (options->drill == DRILL_HANDOVER)
+        options->simulations = MOST_SIMULATIONS;
+    if (options->appliance_dir || drill || options->edges)
         options->port = PORT_SOCKET;
     options->newcomers = options->junk_per_s ? NEWCOMERS : 0;
     options->clients += options->newcomers;
     options->scene = options->workload->scene(options->clients);
     options->scene.drilled = drill;
+    options->scene.twinned = drill && options->edges;
+    options->scene.frozen = options->drill >= DRILL_FREEZE;
     if (options->input_bytes)
         options->scene.input_bytes = options->input_bytes;
 }
@@ -195,6 +236,9 @@ static bool check_scene(const struct options *options, struct throng_error *erro
     if (options->clients > workload->most_clients)
         return FAIL(error, THRONG_LIMIT, "%s takes at most %u clients, not %u", workload->name,
                     workload->most_clients, options->clients);
+    if (options->edges && options->clients <= options->edges)
+        return FAIL(error, THRONG_INVALID, "%u appliances need at least as many clients",
+                    options->edges + 1);
     if (options->mode == MODE_COST && options->scene.rejoins_per_s > 0)
         return FAIL(error, THRONG_INVALID, "%s is for `live`, not for `cost`", workload->name);
     if (options->mode == MODE_SDK && workload != workload_at(0))
@@ -220,13 +264,14 @@ static struct options defaults(void)
                             .shards = 1,
                             .seed = 1,
                             .kills = DRILL_KILLS,
+                            .simulations = 1,
                             .seconds = LIVE_SECONDS};
 }
 
 static bool take_names(const char *const names[3], struct options *options,
                        struct throng_error *error)
 {
-    unsigned mode, workload = 0, victim = 0;
+    unsigned mode, workload = 0, drill = 0;
     if (!choose(names[0], "command", mode_name, &mode, error))
         return false;
     if (mode == MODE_SUITE)
@@ -234,13 +279,13 @@ static bool take_names(const char *const names[3], struct options *options,
     bool has_workload = mode == MODE_LIVE || mode == MODE_COST || mode == MODE_SDK;
     if (has_workload && !choose(names[1], "workload", workload_name, &workload, error))
         return false;
-    if (mode == MODE_DRILL && !choose(names[1], "drill", victim_name, &victim, error))
+    if (mode == MODE_DRILL && !choose(names[1], "drill", drill_name, &drill, error))
         return false;
     if (mode == MODE_SWARM && !names[1])
         return FAIL(error, THRONG_INVALID, "name a file of client ids, one a line");
     options->ids_path = mode == MODE_SWARM ? names[1] : NULL;
     options->mode = mode;
-    options->victim = victim;
+    options->drill = drill;
     options->workload = workload_at(workload);
     const char *surplus = names[has_workload || mode == MODE_DRILL || mode == MODE_SWARM ? 2 : 1];
     return !surplus || FAIL(error, THRONG_INVALID, "'%.80s' is one word too many", surplus);
@@ -276,7 +321,8 @@ void options_print_help(FILE *out)
         "       throng-bench cost WORKLOAD [FLAG...]   a shard's CPU time, beside the floor\n"
         "       throng-bench sdk arena [FLAG...]       the server SDK's CPU time, by push and "
         "poll\n"
-        "       throng-bench drill VICTIM [FLAG...]    kill the `simulation` or the `appliance`\n"
+        "       throng-bench drill NAME [FLAG...]      kill or freeze a part, and check every "
+        "client\n"
         "       throng-bench swarm IDS FLAG...         only clients, unchecked, as for a replay\n"
         "       throng-bench demo [FLAG...]            live arena, with running figures\n"
         "       throng-bench textbook [FLAG...]        arena by each connection over each actor\n"

@@ -13,6 +13,8 @@ enum {
     MAX_TICK_HZ = 120, /* at more, a client of arena would not fit the default budget */
     /* The appliance gets room for so many seconds' projectiles and leavers: none goes at once. */
     SPARE_S = 10,
+    MOST_EDGES = 8,
+    MOST_SIMULATIONS = 2,
 };
 
 enum mode {
@@ -27,11 +29,17 @@ enum mode {
     MODE_COUNT,
 };
 
-/* What a drill kills. */
-enum victim {
-    VICTIM_SIMULATION,
-    VICTIM_APPLIANCE,
-    VICTIM_COUNT,
+/* What a drill does to the world. */
+enum drill {
+    DRILL_SIMULATION,
+    DRILL_APPLIANCE,
+    DRILL_HANDOVER,
+    DRILL_EDGE, /* from here on they need edges */
+    DRILL_ORIGIN,
+    DRILL_NATS,
+    DRILL_FREEZE,
+    DRILL_CLUSTER, /* those four in turn */
+    DRILL_COUNT,
 };
 
 enum port_kind {
@@ -48,12 +56,12 @@ struct options {
     struct scene scene;
 
     uint32_t clients, newcomers; /* the latter are among the former */
-    uint32_t shards, tick_hz, junk_per_s, input_bytes, kills;
+    uint32_t shards, tick_hz, junk_per_s, input_bytes, kills, edges, simulations;
     uint64_t seed;
     double seconds, loss_percent, rtt_ms, egress_bits_per_s;
     enum port_kind port;
     enum fault fault;
-    enum victim victim;
+    enum drill drill;
     const char *appliance_dir, *key_path, *ids_path;
     struct address http; /* or ADDRESS_NONE */
     bool clients_given, keep_running;
@@ -68,7 +76,7 @@ void options_print_help(FILE *out);
 /* NULL after the last. */
 const char *mode_name(unsigned mode);
 const char *port_name(unsigned port);
-const char *victim_name(unsigned victim);
+const char *drill_name(unsigned drill);
 
 /* The most actors that the run puts into the world. A level is one too. */
 static inline uint32_t options_actors(const struct options *options)
@@ -81,5 +89,8 @@ static inline uint32_t options_actors(const struct options *options)
 static inline uint32_t options_connections(const struct options *options)
 {
     uint32_t leavers = SPARE_S * (uint32_t)ceil(options->scene.rejoins_per_s);
+    /* In a cluster's drill any client may come back before it is missed, and one has a twin. */
+    if (options->scene.twinned)
+        leavers = options->clients + 1;
     return (uint32_t)min_u64(options->clients + leavers, MAX_CONNECTIONS);
 }

@@ -9,7 +9,7 @@
 
 enum {
     REPORT_VERSION = 1,
-    KEY_COLUMNS = 26,
+    KEY_COLUMNS = 27,
 };
 
 void report_count(json_t *object, const char *key, uint64_t count)

@@ -1,13 +1,14 @@
-/* The processes of a drill, any of which but the clients' can be killed and started again. */
+/* The processes of a drill, and the waiting for what they write in the ledger. */
 #pragma once
 
 #include "bench/drill/ledger.h"
 
 struct cast {
-    struct target target;
+    struct site site;
     struct part part;
-    struct child game, crowd;
+    struct child games[MOST_SIMULATIONS], crowd;
     struct ledger *ledger;
+    uint64_t goal; /* for a condition that needs a number */
 };
 
 /*
@@ -16,17 +17,14 @@ struct cast {
  */
 bool cast_start(struct cast *cast, struct options *options, struct throng_error *error);
 
-/* With SIGKILL. It returns once the process is gone. */
-void cast_kill(struct cast *cast, enum victim victim);
-
-/* It does not wait. */
-bool cast_restart(struct cast *cast, enum victim victim, struct throng_error *error);
+/* After the first simulation's death: starts one that takes up its actors. It does not wait. */
+bool cast_take_up(struct cast *cast, struct throng_error *error);
 
 /* These fail when a signal comes, or a process ends that was not killed. */
 bool cast_pause(struct cast *cast, uint64_t duration_us, struct throng_error *error);
 
 /* Waits for a condition on the ledger, or for a flaw. THRONG_LIMIT: `what` did not come in time. */
-bool cast_await(struct cast *cast, bool (*holds)(const struct ledger *ledger), uint64_t patience_us,
+bool cast_await(struct cast *cast, bool (*holds)(const struct cast *cast), uint64_t patience_us,
                 const char *what, struct throng_error *error);
 
 /* Has the clients judged, and ends their process. All of the ledger can then be read. */
@@ -39,7 +37,7 @@ enum {
     CAST_PATIENCE_US = 60 * US_PER_S
 };
 
-static inline bool ledger_is_restored(const struct ledger *ledger)
+static inline bool cast_is_restored(const struct cast *cast)
 {
-    return ledger->game.restored_us;
+    return cast->ledger->games[0].restored_us;
 }

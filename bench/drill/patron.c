@@ -1,5 +1,7 @@
 #include "bench/drill/patron.h"
 
+#include "bench/host.h"
+
 void patron_blame(struct patron *patron, enum flaw flaw, const char *why)
 {
     struct ledger_crowd *crowd = &patron->part->ledger->crowd;
@@ -19,6 +21,44 @@ static uint64_t get(const struct throng_replica *replica, enum rule_property pro
 static const struct throng_replica *find_own(const struct patron *patron)
 {
     return throng_client_find(patron->client, patron->part->ledger->guids[patron->player]);
+}
+
+/* No player ever leaves a table, so one that goes is a fault, however soon it is back. */
+static void on_despawned(void *user, struct throng_replica *replica,
+                         enum throng_despawn_reason reason)
+{
+    (void)replica, (void)reason;
+    patron_blame(user, FLAW_MISSING, "a player of its table has vanished");
+}
+
+/* Calls that were made between two of its connections are for neither. */
+static void on_called(void *user, struct throng_replica *replica, int rpc,
+                      const struct throng_value *args, size_t count)
+{
+    (void)rpc, (void)count;
+    struct patron *patron = user;
+    uint64_t number = args[ARGUMENT_NUMBER].as.natural;
+    if (number <= patron->last_told)
+        patron_blame(patron, FLAW_DOUBLED_OWNER_CALL, "a reliable call to it ran twice");
+    else if (patron->was_told && number != patron->last_told + 1)
+        patron_blame(patron, FLAW_LOST_OWNER_CALL, "a reliable call to it was skipped");
+    else if (number > get(replica, RULE_TOLD))
+        patron_blame(patron, FLAW_TORN, "a call ran on values that are older than it");
+    patron->last_told = number;
+    patron->was_told = true;
+    patron->part->ledger->crowd.owner_calls++;
+}
+
+void patron_connect(struct patron *patron, const uint8_t token[THRONG_TOKEN_BYTES])
+{
+    struct throng_client_options options = {
+        .callbacks = {.despawned = on_despawned, .called = on_called},
+        .user = patron,
+    };
+    throng_client_destroy(patron->client);
+    patron->client = host_must(throng_client_create(token, THRONG_TOKEN_BYTES, &options, NULL));
+    patron->first_call = patron->whole_step = 0;
+    patron->was_told = false;
 }
 
 static bool has_values_of(const struct throng_replica *replica, uint32_t players, uint32_t player,
@@ -58,7 +98,7 @@ static struct glimpse check_replica(struct patron *patron, const struct throng_r
 
 /*
  * On a short budget some replicas are of earlier frames. But no frame has two steps, and no later
- * one an earlier step. Returns the least step.
+ * one an earlier step, unless two simulations commit in turn. Returns the least step.
  */
 static uint64_t check_table(struct patron *patron)
 {
@@ -71,28 +111,19 @@ static uint64_t check_table(struct patron *patron)
     uint64_t least_step = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
         least_step = min_u64(least_step, seen[i].step);
-        for (size_t j = 0; j < count; j++)
+        for (size_t j = 0; j < count && patron->part->options->simulations == 1; j++)
             if (seen[i].frame >= seen[j].frame && seen[i].step < seen[j].step)
                 patron_blame(patron, FLAW_TORN, "its players show that a frame had two steps");
     }
     return least_step;
 }
 
-/* No player ever leaves a table, so one that goes is a fault, however soon it is back. */
-static bool check_company(struct patron *patron)
-{
-    size_t held = throng_client_replica_count(patron->client);
-    uint32_t company = rules_company(patron->part->options->clients, patron->player);
-    if (held < company && patron->held_table &&
-        throng_client_state(patron->client) == THRONG_CLIENT_CONNECTED)
-        patron_blame(patron, FLAW_MISSING, "a player of its table has vanished");
-    patron->held_table |= held == company;
-    return held == company;
-}
-
 static void check_calls(struct patron *patron, const struct throng_replica *own)
 {
+    if (throng_replica_get(own, RULE_HEARD).kind == THRONG_KIND_NONE)
+        return patron_blame(patron, FLAW_DISOWNED, "its player is not its own");
     patron->heard = get(own, RULE_HEARD);
+    patron->told = get(own, RULE_TOLD);
     patron->cut_off = get(own, RULE_CUT_OFF);
     if (get(own, RULE_LOST))
         patron_blame(patron, FLAW_LOST_CALL, "a reliable call had no effect");
@@ -104,8 +135,9 @@ void patron_check(struct patron *patron)
 {
     struct ledger *ledger = patron->part->ledger;
     patron->whole_step = 0;
-    bool is_whole = check_company(patron);
-    if (!throng_client_replica_count(patron->client))
+    size_t held = throng_client_replica_count(patron->client);
+    bool is_whole = held == rules_company(patron->part->options->clients, patron->player);
+    if (!held)
         return;
     uint64_t step = check_table(patron);
     ledger->crowd.views_checked++;
@@ -127,7 +159,7 @@ bool patron_call(struct patron *patron)
         [ARGUMENT_NUMBER] = throng_uint(patron->calls + 1),
         [ARGUMENT_FIRST] = throng_bool(!patron->first_call),
     };
-    if (!own || throng_client_call(patron->client, own, 0, args, RULE_ARGUMENTS, NULL))
+    if (!own || throng_client_call(patron->client, own, RPC_COUNT, args, RULE_ARGUMENTS, NULL))
         return false;
     patron->calls++;
     patron->first_call = patron->first_call ?: patron->calls;
@@ -149,7 +181,7 @@ static bool has_bag_of(const struct throng_replica *replica, uint64_t step)
 
 bool patron_is_exact(const struct patron *patron, uint64_t step)
 {
-    if (patron->whole_step != step || patron->heard != patron->calls)
+    if (patron->whole_step != step || !patron_is_even(patron))
         return false;
     for (struct throng_replica *at = NULL; (at = throng_client_next(patron->client, at));)
         if (!has_bag_of(at, step))

@@ -1,78 +1,40 @@
 /* The clients' process. All are instances of libthrong-client, each with its own socket. */
 #include <stdlib.h>
 
-#include "bench/drill/patron.h"
+#include "bench/drill/crowd.h"
 #include "bench/host.h"
-#include "bench/swarm/standing.h"
 
 enum {
-    NAP_US = 500,
+    NAPS_IN_A_TICK = 64,
     BURSTS_IN_A_ROW = 8, /* before the clients get their turns to send */
     MOST_TURNS_IN_A_ROW = BURSTS_IN_A_ROW * WIRE_BURST,
     TURNS_PER_CALL = 3,
     LAST_CALLS = 2, /* of each client, after the last restart */
-    TOKEN_LIFE_S = 3600,
 };
 
-struct crowd {
-    const struct part *part;
-    struct wire *wire;
-    struct random random;
-    struct patron *patrons;
-    uint32_t count;
-    uint64_t started_us, offered, turns;
-};
-
-static bool outlives_daemon(const struct crowd *crowd)
+static bool is_lost(struct crowd *crowd)
 {
-    return crowd->part->options->victim == VICTIM_APPLIANCE;
+    bool lost = dice_unit(&crowd->dice) < crowd->part->options->loss_percent / 100;
+    crowd->part->ledger->crowd.packets_lost += lost;
+    return lost;
 }
 
-/* As a game would: it asks its backend for a new token, and starts again with nothing. */
-static void join(struct crowd *crowd, struct patron *patron)
+static void speak(struct crowd *crowd, uint32_t socket, struct throng_client *client,
+                  uint64_t now_us)
 {
-    const struct target *target = crowd->part->target;
-    struct token_order order = {
-        .client_id = patron->player,
-        .create_unix_s = (uint64_t)time(NULL),
-        .expire_unix_s = (uint64_t)time(NULL) + TOKEN_LIFE_S,
-        .timeout_s = outlives_daemon(crowd) ? DRILL_TIMEOUT_S : CLIENT_TIMEOUT_S,
-        .addresses = &target->address,
-        .address_count = 1,
-    };
-    uint8_t token[THRONG_TOKEN_BYTES];
-    token_issue(&target->realm, &order, &crowd->random, token);
-    throng_client_destroy(patron->client);
-    patron->client = host_must(throng_client_create(token, sizeof token, NULL, NULL));
-    patron->first_call = patron->whole_step = 0;
-    patron->held_table = false;
-}
-
-static void rejoin(struct crowd *crowd, struct patron *patron, uint64_t now_us)
-{
-    struct ledger_crowd *ledger = &crowd->part->ledger->crowd;
-    enum throng_disconnect_reason reason = throng_client_reason(patron->client);
-    if (!outlives_daemon(crowd) || (patron->first_call && reason != THRONG_DISCONNECT_TIMED_OUT))
-        patron_blame(patron, FLAW_DISCONNECTED, throng_disconnect_reason_name(reason));
-    if (patron->first_call) {
-        ledger->noticed_us = now_us;
-        ledger->rejoins++;
-    }
-    join(crowd, patron);
+    uint8_t data[THRONG_MAX_DATAGRAM_BYTES];
+    for (size_t size; (size = throng_client_send(client, data, now_us));)
+        if (!is_lost(crowd))
+            crowd->wire->send(crowd->wire, socket, data, size);
 }
 
 static void take_turn(struct crowd *crowd, struct patron *patron, bool calling, uint64_t now_us)
 {
-    if (!patron->client)
-        join(crowd, patron);
-    else if (throng_client_state(patron->client) == THRONG_CLIENT_DISCONNECTED)
-        rejoin(crowd, patron, now_us);
+    lobby_attend(crowd, patron, now_us);
     bool playing = crowd->part->ledger->director.act == ACT_PLAY;
     if ((playing ? calling : patron->last_calls < LAST_CALLS) || !patron->first_call)
         patron->last_calls += patron_call(patron) && !playing;
-    uint8_t data[THRONG_MAX_DATAGRAM_BYTES];
-    for (size_t size; (size = throng_client_send(patron->client, data, now_us));)
-        crowd->wire->send(crowd->wire, patron->player, data, size);
+    speak(crowd, patron->player, patron->client, now_us);
 }
 
 /* Each client has a turn a tick, on its own phase. Those missed in a stall are not made up for. */
@@ -86,6 +48,8 @@ static void take_turns(struct crowd *crowd, uint64_t now_us)
         uint64_t player = crowd->turns % crowd->count, round = crowd->turns / crowd->count;
         take_turn(crowd, &crowd->patrons[player], (round + player) % TURNS_PER_CALL == 0, now_us);
     }
+    lobby_attend_twin(crowd);
+    speak(crowd, crowd->count, crowd->twin, now_us);
 }
 
 static bool receive(struct crowd *crowd, uint64_t now_us)
@@ -93,11 +57,14 @@ static bool receive(struct crowd *crowd, uint64_t now_us)
     struct arrival arrivals[WIRE_BURST];
     size_t count = crowd->wire->receive(crowd->wire, arrivals);
     for (const struct arrival *arrival = arrivals; arrival < arrivals + count; arrival++) {
-        struct patron *patron = &crowd->patrons[arrival->client];
-        if (!patron->client)
+        struct patron *patron =
+            arrival->client < crowd->count ? &crowd->patrons[arrival->client] : NULL;
+        struct throng_client *client = patron ? patron->client : crowd->twin;
+        if (!client || is_lost(crowd))
             continue;
-        throng_client_receive(patron->client, arrival->data, arrival->size, now_us);
-        patron_check(patron);
+        throng_client_receive(client, arrival->data, arrival->size, now_us);
+        if (patron)
+            patron_check(patron);
     }
     return count;
 }
@@ -105,12 +72,12 @@ static bool receive(struct crowd *crowd, uint64_t now_us)
 static void publish(const struct crowd *crowd)
 {
     struct ledger *ledger = crowd->part->ledger;
-    uint64_t least_step = UINT64_MAX, last_step = ledger->game.last_step;
+    uint64_t least_step = UINT64_MAX, last_step = ledger->last_step;
     bool caught_up = last_step, settled = last_step;
     for (const struct patron *at = crowd->patrons; at < crowd->patrons + crowd->count; at++) {
-        least_step = min_u64(least_step, at->whole_step);
+        least_step = min_u64(least_step, at->place == lobby_place(crowd, at) ? at->whole_step : 0);
         caught_up = caught_up && at->whole_step == last_step && at->last_calls >= LAST_CALLS &&
-                    at->heard == at->calls;
+                    patron_is_even(at);
         settled = settled && caught_up && patron_is_exact(at, last_step);
     }
     ledger->crowd.least_step = least_step;
@@ -122,16 +89,20 @@ static void publish(const struct crowd *crowd)
 static void judge(struct crowd *crowd)
 {
     struct ledger *ledger = crowd->part->ledger;
-    uint64_t last_step = ledger->game.last_step;
+    uint64_t last_step = ledger->last_step;
     for (struct patron *patron = crowd->patrons; patron < crowd->patrons + crowd->count; patron++) {
         ledger->crowd.calls_made += patron->calls;
         ledger->crowd.calls_cut_off += patron->cut_off;
         if (!last_step)
             continue;
-        if (patron->heard != patron->calls || (patron->cut_off && !outlives_daemon(crowd)))
+        if (patron->heard != patron->calls || (patron->cut_off && !patron->has_rejoined))
             patron_blame(patron, FLAW_LOST_CALL, "its first or last calls had no effect");
+        else if (!patron_is_even(patron))
+            patron_blame(patron, FLAW_LOST_OWNER_CALL, "the last calls to it did not come");
+        else if (patron->whole_step != last_step)
+            patron_blame(patron, FLAW_STALE, "it does not hold its whole table at the last step");
         else if (!patron_is_exact(patron, last_step))
-            patron_blame(patron, FLAW_STALE, "it does not hold exactly the last step");
+            patron_blame(patron, FLAW_STALE, "it does not hold exactly the last items");
         ledger->crowd.verified += !patron->flaws;
     }
 }
@@ -139,6 +110,7 @@ static void judge(struct crowd *crowd)
 static void play(struct crowd *crowd)
 {
     const struct ledger *ledger = crowd->part->ledger;
+    uint64_t nap_us = US_PER_S / crowd->part->options->tick_hz / NAPS_IN_A_TICK;
     crowd->started_us = host_now_us();
     while (ledger->director.act < ACT_JUDGE && !ledger->crowd.settled) {
         int bursts = 0;
@@ -147,28 +119,33 @@ static void play(struct crowd *crowd)
         take_turns(crowd, host_now_us());
         publish(crowd);
         if (bursts < BURSTS_IN_A_ROW)
-            host_sleep_us(NAP_US);
+            host_sleep_us(nap_us);
     }
     judge(crowd);
     while (ledger->director.act < ACT_JUDGE)
-        host_sleep_us(NAP_US);
+        host_sleep_us(nap_us);
 }
 
 int role_crowd(void *context)
 {
     const struct part *part = context;
     uint32_t count = part->options->clients;
-    struct wire_config config = {count, .appliance = part->target->address};
+    struct wire_config config = {count + 1, .appliance = part->site->addresses[ORIGIN]};
     struct wire *wire = socket_wire_open(&config, &part->ledger->crowd.error);
     if (!wire)
         return EXIT_FAILURE;
-    struct crowd crowd = {part, wire, random_from_system(),
-                          host_allocate(count, sizeof(struct patron)), .count = count};
+    struct crowd crowd = {part,
+                          wire,
+                          random_from_system(),
+                          host_allocate(count, sizeof(struct patron)),
+                          .count = count,
+                          .dice = dice_from_seed(part->options->seed, DICE_LOSS)};
     for (uint32_t player = 0; player < count; player++)
         crowd.patrons[player] = (struct patron){part, .player = player};
     play(&crowd);
     for (uint32_t player = 0; player < count; player++)
         throng_client_destroy(crowd.patrons[player].client);
+    throng_client_destroy(crowd.twin);
     free(crowd.patrons);
     wire->close(wire);
     return EXIT_SUCCESS;

@@ -14,10 +14,14 @@ int role_game(void *context)
     uint64_t tick_us = US_PER_S / part->options->tick_hz;
     for (uint64_t due_us = host_now_us(); game_is_well(&game) && ledger->director.act < ACT_EXIT;) {
         game_poll(&game);
-        if (ledger->director.act == ACT_PLAY)
+        /* The second only follows, and a player may reach either after the last step. */
+        bool leading = part->simulation == 0, playing = ledger->director.act == ACT_PLAY;
+        if (leading && playing)
             game_step(&game);
-        else
-            ledger->game.last_step = game.step;
+        else if (game_is_shared(&game))
+            game_catch_up(&game);
+        if (leading && !playing)
+            ledger->last_step = game.step;
 
         /* It waits before the commit, so that most kills find calls taken and not yet committed. */
         uint64_t now_us = host_now_us();

@@ -4,7 +4,6 @@ enum {
     TABLES_IN_A_ROW = 256,
     TABLE_PITCH_M = 100,
     CULL_M = 40,
-    PACES = 16, /* of a metre, before a player is back where it began */
 };
 
 static const struct throng_property_spec bag_key = {.type = THRONG_TYPE_UINT8};
@@ -21,6 +20,9 @@ static const struct throng_property_spec properties[RULE_PROPERTIES] = {
     [RULE_LOST] = {"lost", THRONG_TYPE_UINT32, .condition = THRONG_CONDITION_OWNER_ONLY},
     [RULE_CUT_OFF] = {"cut_off", THRONG_TYPE_UINT32, .condition = THRONG_CONDITION_OWNER_ONLY},
     [RULE_DOUBLED] = {"doubled", THRONG_TYPE_UINT32, .condition = THRONG_CONDITION_OWNER_ONLY},
+    [RULE_TOLD] = {"told", THRONG_TYPE_UINT32, .condition = THRONG_CONDITION_OWNER_ONLY},
+    [RULE_BALLAST] = {"ballast", THRONG_TYPE_BYTES, .condition = THRONG_CONDITION_GROUP_ONLY,
+                      .max_bytes = BALLAST_BYTES},
 };
 
 static const struct throng_property_spec arguments[RULE_ARGUMENTS] = {
@@ -28,16 +30,18 @@ static const struct throng_property_spec arguments[RULE_ARGUMENTS] = {
     [ARGUMENT_FIRST] = {.name = "first", .type = THRONG_TYPE_BOOL},
 };
 
-static const struct throng_rpc_spec rpc = {"count", THRONG_RPC_SERVER, true, arguments,
-                                           RULE_ARGUMENTS};
+static const struct throng_rpc_spec rpcs[RULE_RPCS] = {
+    [RPC_COUNT] = {"count", THRONG_RPC_SERVER, true, arguments, RULE_ARGUMENTS},
+    [RPC_TELL] = {"tell", THRONG_RPC_OWNER, true, arguments, 1},
+};
 
 const struct throng_class_spec rules_class = {
     .path = "/Bench/Drilled",
     .cull_distance = CULL_M,
     .properties = properties,
     .property_count = RULE_PROPERTIES,
-    .rpcs = &rpc,
-    .rpc_count = 1,
+    .rpcs = rpcs,
+    .rpc_count = RULE_RPCS,
 };
 
 struct throng_value rules_position(uint32_t players, uint32_t player, uint64_t step)

@@ -3,6 +3,7 @@
  *
  * Client n owns player n, and holds the players of its table, which lie far apart in a commit.
  * Every player has the number of the step, so a half frame shows as two numbers in one frame.
+ * Two simulations share the players by the half of its walk that each is in.
  */
 #pragma once
 
@@ -14,6 +15,9 @@ enum {
     TABLE_SEATS = 8,
     BAG_KEYS = 4,
     BAG_STEPS = 16, /* between a player's edits of its bag */
+    TELL_STEPS = 4, /* between calls to its owner */
+    PACES = 16,     /* of a metre, before a player is back where it began */
+    BALLAST_BYTES = 60000,
 };
 
 enum rule_property {
@@ -26,10 +30,18 @@ enum rule_property {
     RULE_LOST,    /* calls that were skipped within a connection */
     RULE_CUT_OFF, /* and those that ended with one */
     RULE_DOUBLED,
+    RULE_TOLD,    /* the number of the last call to its owner */
+    RULE_BALLAST, /* for a group that has no member, so only edges are sent it */
     RULE_PROPERTIES,
 };
 
-/* Of the one RPC. */
+/* Both are reliable. */
+enum rule_rpc {
+    RPC_COUNT, /* to the simulation */
+    RPC_TELL,  /* to the owner, with only a number */
+    RULE_RPCS,
+};
+
 enum rule_argument {
     ARGUMENT_NUMBER, /* from 1, through all of a client's connections */
     ARGUMENT_FIRST,  /* of this connection */
@@ -63,6 +75,11 @@ static inline uint64_t rules_sum(uint32_t player, uint64_t step)
 static inline uint64_t rules_edit(uint32_t player, uint64_t step)
 {
     return (step + player % BAG_STEPS) / BAG_STEPS;
+}
+
+static inline uint32_t rules_holder(uint32_t player, uint64_t step)
+{
+    return (step + player) % PACES >= PACES / 2;
 }
 
 struct throng_value rules_position(uint32_t players, uint32_t player, uint64_t step);

@@ -107,20 +107,41 @@ bool child_quote(const struct child *child, const struct throng_error *own,
                : FAIL(error, own->status, "%s failed: %s", child->name, own->message);
 }
 
+void child_show_log(int fd)
+{
+    char text[BUFSIZ];
+    for (ssize_t at = 0, size; (size = pread(fd, text, sizeof text, at)) > 0; at += size)
+        fwrite(text, 1, (size_t)size, stderr);
+}
+
 uint64_t child_cpu_ns(const struct child *child)
 {
     clockid_t clock;
     return child->pid && clock_getcpuclockid(child->pid, &clock) == 0 ? host_clock_ns(clock) : 0;
 }
 
-uint64_t child_resident_bytes(const struct child *child)
+/* One of the numbers in a file of its first thread's, or 0. */
+static uint64_t read_number(const struct child *child, const char *name, unsigned index)
 {
-    char text[BUFSIZ];
-    snprintf(text, sizeof text, "/proc/%d/statm", child->pid);
+    char text[BUFSIZ], *at = text;
+    snprintf(text, sizeof text, "/proc/%d/%s", child->pid, name);
     FILE *file = fopen(text, "re");
     if (!file)
         return 0;
-    const char *second = fgets(text, sizeof text, file) ? strchr(text, ' ') : NULL;
+    uint64_t number = 0;
+    if (fgets(text, sizeof text, file))
+        for (unsigned i = 0; i <= index; i++)
+            number = strtoull(at, &at, 10);
     fclose(file);
-    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+    return number;
+}
+
+uint64_t child_main_cpu_ns(const struct child *child)
+{
+    return read_number(child, "schedstat", 0);
+}
+
+uint64_t child_resident_bytes(const struct child *child)
+{
+    return read_number(child, "statm", 1) * (uint64_t)sysconf(_SC_PAGESIZE);
 }

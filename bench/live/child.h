@@ -38,8 +38,14 @@ bool child_explain(const struct child *child, struct throng_error *error);
 bool child_quote(const struct child *child, const struct throng_error *own,
                  struct throng_error *error);
 
+/* Copies a file that one has written to standard error. */
+void child_show_log(int fd);
+
 /* Of all of its threads. 0 if it is not running. */
 uint64_t child_cpu_ns(const struct child *child);
+
+/* Of its first thread alone, which in throngd is the control thread. */
+uint64_t child_main_cpu_ns(const struct child *child);
 
 /* 0 if it is not running. */
 uint64_t child_resident_bytes(const struct child *child);

@@ -113,6 +113,8 @@ bool live_run(struct options *options, const struct audience *audience, json_t *
     if (good) {
         const struct tally *last = &run->settled.swarm.tally;
         *report = figures_report(options, &run->calm, &run->first, &run->newest, last);
+        if (options->edges)
+            relaying_report(*report, options, &run->first, &run->newest, &run->settled);
         good = report_finish(*report, last, error) && ended_well(options, last, error);
     }
     good = troupe_stop(&run->troupe, good ? error : NULL) && good;

@@ -66,7 +66,8 @@ int role_simulation(void *context)
     const struct options *options = script->options;
     struct throng_error *error = &script->stage->simulation.error;
     char feed_path[PATH_MAX + sizeof "/" FEED_SOCKET];
-    snprintf(feed_path, sizeof feed_path, "%s/" FEED_SOCKET, script->target->run_dir);
+    snprintf(feed_path, sizeof feed_path, "%s/" FEED_SOCKET,
+             script->site->appliances[ORIGIN].run_dir);
     struct simulation_config config = {
         options->workload, options->seed,          options->tick_hz,
         options->fault,    .feed_path = feed_path, .clock_us = real_clock_us,

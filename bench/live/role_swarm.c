@@ -80,8 +80,9 @@ int role_swarm(void *context)
     const struct script *script = context;
     const struct options *options = script->options;
     struct stage *stage = script->stage;
-    struct wire_config config = {options->clients, options->shards, script->target->address,
-                                 script->target->run_dir};
+    const struct target *origin = &script->site->appliances[ORIGIN];
+    struct wire_config config = {options->clients, options->shards, origin->address,
+                                 origin->run_dir};
     struct wire *wire = wire_openers[options->port](&config, &stage->swarm.error);
     if (!wire)
         return EXIT_FAILURE;
@@ -90,7 +91,9 @@ int role_swarm(void *context)
         host_sleep_us(US_PER_MS);
     if (stage->director.phase < PHASE_LEAVE) {
         struct run run = {script, .rtt_us = (uint64_t)(options->rtt_ms * US_PER_MS)};
-        struct swarm_config swarm = target_swarm_config(script->target, options, wire);
+        struct swarm_config swarm = target_swarm_config(origin, options, wire);
+        swarm.edges = &script->site->addresses[ORIGIN + 1];
+        swarm.edge_count = options->edges;
         swarm.scene = &script->record->scene;
         swarm.record = script->record;
         run.swarm = swarm_create(&swarm, host_now_us());

@@ -1,7 +1,7 @@
 /* The two processes that a live run forks, and the memory through which it directs them. */
 #pragma once
 
-#include "bench/live/target.h"
+#include "bench/live/site.h"
 
 enum phase {
     PHASE_PLAY,
@@ -38,7 +38,7 @@ struct stage {
 
 struct script {
     const struct options *options;
-    const struct target *target;
+    const struct site *site;
     struct record *record;
     struct stage *stage;
 };

@@ -23,8 +23,9 @@
 enum {
     START_PATIENCE_US = 60 * US_PER_S,
     START_POLL_MS = 20,
-    MAX_WORDS = 20,
-    SHORT_DIR_BYTES = 60, /* leaves room in a socket's address for the rest of its path */
+    MAX_WORDS = 24,
+    CLUSTER_PATIENCE_S = 120, /* no stall of a busy machine parts an edge */
+    SHORT_DIR_BYTES = 60,     /* leaves room in a socket's address for the rest of its path */
 };
 
 /* The run's own throngd ----------------------------------------------------------------------- */
@@ -68,7 +69,8 @@ static bool make_files(struct target *target, struct throng_error *error)
                     strerror(errno));
 
     struct random random = random_from_system();
-    random_fill(&random, target->realm.key, KEY_BYTES);
+    if (!target->place)
+        random_fill(&random, target->realm.key, KEY_BYTES);
     char hex[2 * KEY_BYTES + 1];
     sodium_bin2hex(hex, sizeof hex, target->realm.key, KEY_BYTES);
     int fd = open_in(target, KEY_NAME, O_WRONLY | O_CREAT);
@@ -111,14 +113,27 @@ static void add_flags(struct launch *launch, const struct options *options)
     if (options->egress_bits_per_s > 0)
         add(launch, "--egress-bits-per-s=%.0f", options->egress_bits_per_s);
     char http[ADDRESS_TEXT_BYTES];
-    if (options->http.family != ADDRESS_NONE)
+    if (options->http.family != ADDRESS_NONE && !launch->target->place)
         add(launch, "--http=%s", address_format(&options->http, http));
+}
+
+static void add_cluster(struct launch *launch)
+{
+    const struct target *target = launch->target;
+    char nats[ADDRESS_TEXT_BYTES];
+    add(launch, "--role=%s", target->place ? "edge" : "origin");
+    add(launch, "--name=%s", target->name);
+    add(launch, "--nats=nats://%s", address_format(&target->nats, nats));
+    add(launch, "--edge-timeout-s=%d", CLUSTER_PATIENCE_S);
+    add(launch, "--restore-wait-s=%d", CLUSTER_PATIENCE_S);
 }
 
 static void add_port(struct launch *launch, const struct options *options)
 {
     if (options->port == PORT_SOCKET) {
-        add(launch, "--listen=127.0.0.1:%u", launch->target->address.port); /* 0 at first */
+        /* Clients' sockets are on 127.0.0.1, where one might take the port during a restart. */
+        const struct target *target = launch->target;
+        add(launch, "--listen=127.0.0.%u:%u", 2 + target->place, target->address.port); /* or 0 */
         return;
     }
     char *device = veth_carries(options->port) ? veth_device(options->port, options->shards)
@@ -139,7 +154,7 @@ static void add_cpus(struct launch *launch, uint32_t shards, const uint32_t *cpu
 static int become_daemon(void *context)
 {
     const struct launch *launch = context;
-    int log = open_in(launch->target, LOG_NAME, O_WRONLY | O_CREAT | O_TRUNC);
+    int log = open_in(launch->target, LOG_NAME, O_WRONLY | O_CREAT | O_APPEND);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
     setenv("THRONG_RUN_DIR", launch->target->run_dir, true);
@@ -156,13 +171,16 @@ static bool launch_daemon(struct target *target, const struct options *options,
         return false;
     struct launch launch = {.target = target};
     uint32_t cpus[MAX_SHARDS] = {0};
-    bool pinned = host_pick_cpus(options->shards, cpus);
+    /* A cluster's appliances are compared with each other, so none gets a CPU to itself. */
+    bool pinned = !options->edges && host_pick_cpus(options->shards, cpus);
     add_program(&launch);
     add_flags(&launch, options);
     add_port(&launch, options);
+    if (options->edges)
+        add_cluster(&launch);
     if (pinned)
         add_cpus(&launch, options->shards, cpus);
-    bool started = child_start(&target->daemon, DAEMON, become_daemon, &launch, error);
+    bool started = child_start(&target->daemon, target->name, become_daemon, &launch, error);
     if (pinned && sched_getaffinity(0, sizeof target->cpus, &target->cpus) == 0)
         host_avoid_cpus(options->shards, cpus);
     while (launch.count)
@@ -183,14 +201,12 @@ bool target_restart(struct target *target, const struct options *options,
     return launch_daemon(target, options, error);
 }
 
-static void show_log(const struct target *target)
+void target_show_log(const struct target *target)
 {
     int fd = open_in(target, LOG_NAME, O_RDONLY);
     if (fd < 0)
         return;
-    char text[BUFSIZ];
-    for (ssize_t size; (size = read(fd, text, sizeof text)) > 0;)
-        fwrite(text, 1, (size_t)size, stderr);
+    child_show_log(fd);
     close(fd);
 }
 
@@ -198,7 +214,7 @@ bool target_is_well(struct target *target, struct throng_error *error)
 {
     if (!target->daemon.pid || child_is_running(&target->daemon))
         return true;
-    show_log(target);
+    target_show_log(target);
     return child_explain(&target->daemon, error);
 }
 
@@ -213,11 +229,12 @@ bool target_stop(struct target *target, uint64_t patience_us, struct throng_erro
 {
     bool clean = true;
     if (target->daemon.pid) {
+        kill(target->daemon.pid, SIGCONT); /* a drill may have left it frozen */
         kill(target->daemon.pid, SIGTERM);
         clean = child_finish(&target->daemon, patience_us, error);
     }
     if (!clean && error)
-        show_log(target);
+        target_show_log(target);
     if (target->own_dir)
         nftw(target->run_dir, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
     free_cpus(target);
@@ -273,6 +290,10 @@ static bool read_status(struct target *target, json_t *status, struct options *o
 
 bool target_start(struct target *target, struct options *options, struct throng_error *error)
 {
+    if (target->place)
+        snprintf(target->name, sizeof target->name, "edge%u", target->place);
+    else
+        snprintf(target->name, sizeof target->name, options->edges ? "origin" : DAEMON);
     if (options->appliance_dir)
         snprintf(target->run_dir, sizeof target->run_dir, "%s", options->appliance_dir);
     if (options->appliance_dir

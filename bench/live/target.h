@@ -14,11 +14,17 @@ struct target {
     cpu_set_t cpus;      /* that this process had before it kept off the shards', or none */
     struct realm realm;
     struct address address;
+
+    /* In a cluster the caller sets these, and for an edge `realm`, before the start. */
+    uint32_t place; /* 0 for the origin, and edges from 1 */
+    struct address nats;
+
+    char name[sizeof "edge4294967295"];
 };
 
 /*
  * Returns once the appliance answers, with its tick rate, number of shards and HTTP address in
- * `options`. `target` is all zero. Call target_stop() whatever happens.
+ * `options`. `target` is otherwise zero. Call target_stop() whatever happens.
  */
 bool target_start(struct target *target, struct options *options, struct throng_error *error);
 
@@ -28,6 +34,8 @@ bool target_restart(struct target *target, const struct options *options,
 
 /* False if the run's own throngd has ended. Its log then goes to standard error. */
 bool target_is_well(struct target *target, struct throng_error *error);
+
+void target_show_log(const struct target *target);
 
 /* For a swarm that aims at it. The caller adds the scene, and any record. */
 struct swarm_config target_swarm_config(const struct target *target, const struct options *options,

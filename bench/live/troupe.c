@@ -14,10 +14,10 @@ enum {
 bool troupe_start(struct troupe *troupe, struct options *options, struct throng_error *error)
 {
     signals_catch();
-    if (!target_start(&troupe->target, options, error))
+    if (!site_start(&troupe->site, options, error))
         return false;
     troupe->script =
-        (struct script){options, &troupe->target, record_create(&options->scene, options->tick_hz),
+        (struct script){options, &troupe->site, record_create(&options->scene, options->tick_hz),
                         host_share(sizeof(struct stage))};
     return child_start(&troupe->simulation, "the simulation", role_simulation, &troupe->script,
                        error) &&
@@ -32,7 +32,7 @@ static bool is_well(struct troupe *troupe, struct throng_error *error)
     /* An appliance that dies can take the other two with it, and be the last to be seen gone. */
     if (!simulating || !swarming)
         host_sleep_us(LAST_WORDS_US);
-    return signals_are_quiet(error) && target_is_well(&troupe->target, error) &&
+    return signals_are_quiet(error) && site_is_well(&troupe->site, error) &&
            (swarming || child_quote(&troupe->swarm, &stage->swarm.error, error)) &&
            (simulating || child_quote(&troupe->simulation, &stage->simulation.error, error));
 }
@@ -81,11 +81,12 @@ bool troupe_sample(struct troupe *troupe, struct sample *sample, struct throng_e
     sample->swarm = stage->swarm.sample;
     sample->steps = record_committed(troupe->script.record);
     sample->commits_merged = stage->simulation.commits_merged;
-    sample->cpu_ns[PROCESS_APPLIANCE] = child_cpu_ns(&troupe->target.daemon);
+    sample->cpu_ns[PROCESS_APPLIANCE] = child_cpu_ns(&troupe->site.appliances[ORIGIN].daemon);
     sample->cpu_ns[PROCESS_SIMULATION] = child_cpu_ns(&troupe->simulation);
     sample->cpu_ns[PROCESS_SWARM] = child_cpu_ns(&troupe->swarm);
-    sample->resident_bytes = child_resident_bytes(&troupe->target.daemon);
-    if (target_read(&troupe->target, &sample->counts, error))
+    sample->resident_bytes = child_resident_bytes(&troupe->site.appliances[ORIGIN].daemon);
+    if (site_read(&troupe->site, &sample->counts, error) &&
+        (!troupe->script.options->edges || relaying_read(&troupe->site, &sample->relaying, error)))
         return true;
     troupe_wait_until(troupe, host_now_us() + LAST_WORDS_US, error); /* for a better reason */
     return false;
@@ -102,7 +103,7 @@ bool troupe_stop(struct troupe *troupe, struct throng_error *error)
     uint64_t patience_us = error ? STOP_PATIENCE_US : ABORT_PATIENCE_US;
     struct stage *stage = troupe->script.stage;
     if (!stage)
-        return target_stop(&troupe->target, patience_us, error);
+        return site_stop(&troupe->site, patience_us, error);
 
     stage->director.phase = PHASE_LEAVE;
     bool clean = child_finish(&troupe->simulation, patience_us, error) ||
@@ -111,7 +112,7 @@ bool troupe_stop(struct troupe *troupe, struct throng_error *error)
     uint64_t deadline_us = host_now_us() + patience_us;
     while (child_is_running(&troupe->swarm) && !stage->swarm.parked && host_now_us() < deadline_us)
         host_sleep_us(ANSWER_POLL_US);
-    clean &= target_stop(&troupe->target, patience_us, clean ? error : NULL);
+    clean &= site_stop(&troupe->site, patience_us, clean ? error : NULL);
     stage->director.phase = PHASE_EXIT;
     clean &= child_finish(&troupe->swarm, patience_us, clean ? error : NULL);
 

@@ -1,6 +1,7 @@
-/* The three processes of a live run: the appliance, the simulation and the swarm. */
+/* The processes of a live run: those of the site, the simulation and the swarm. */
 #pragma once
 
+#include "bench/live/relaying.h"
 #include "bench/live/roles.h"
 
 enum process {
@@ -16,11 +17,12 @@ struct sample {
     struct counts counts;
     uint64_t steps, commits_merged;
     uint64_t cpu_ns[PROCESS_COUNT];
-    uint64_t resident_bytes; /* of the run's own throngd */
+    uint64_t resident_bytes;  /* of the run's own throngd */
+    struct relaying relaying; /* with --edges */
 };
 
 struct troupe {
-    struct target target;
+    struct site site;
     struct script script;
     struct child simulation, swarm;
 };

@@ -14,6 +14,12 @@ enum {
     TOKEN_LIFE_S = 3600,
 };
 
+static const struct address *appliance_of(const struct swarm *swarm, uint32_t client)
+{
+    uint32_t place = client / swarm_clients_each(swarm);
+    return place ? &swarm->config.edges[place - 1] : &swarm->config.appliance;
+}
+
 static void issue_token(struct swarm *swarm, uint32_t client, uint64_t now_us,
                         uint8_t token[THRONG_TOKEN_BYTES])
 {
@@ -24,7 +30,7 @@ static void issue_token(struct swarm *swarm, uint32_t client, uint64_t now_us,
         .create_unix_s = unix_s,
         .expire_unix_s = unix_s + TOKEN_LIFE_S,
         .timeout_s = CLIENT_TIMEOUT_S,
-        .addresses = &config->appliance,
+        .addresses = appliance_of(swarm, client),
         .address_count = 1,
     };
     token_issue(&config->realm, &order, &config->random, token);
@@ -36,6 +42,8 @@ static void make_client(struct swarm *swarm, uint32_t client, const struct thron
     struct swarm_config *config = &swarm->config;
     uint8_t token[THRONG_TOKEN_BYTES];
     issue_token(swarm, client, now_us, token);
+    if (config->edge_count)
+        config->wire->aim(config->wire, client, appliance_of(swarm, client));
     struct full_config shared = {config->record, swarm->checker, level, config->fault};
     if (!swarm->full_stride || client % swarm->full_stride) {
         struct voice voice = {config->record, client, .fault = config->fault};

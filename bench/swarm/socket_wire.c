@@ -62,14 +62,26 @@ static bool allow_files(uint32_t clients, struct throng_error *error)
                 clients, (unsigned long long)files.rlim_max);
 }
 
+static bool connect_to(int fd, const struct address *appliance)
+{
+    struct sockaddr_storage to;
+    socklen_t size = address_to_socket(appliance, &to);
+    return connect(fd, (struct sockaddr *)&to, size) == 0;
+}
+
+/* If it fails, the client gets no answer, which the run then reports. */
+static void socket_aim(struct wire *wire, uint32_t client, const struct address *appliance)
+{
+    connect_to(CONTAINER_OF(wire, struct socket_wire, wire)->sockets[client], appliance);
+}
+
 /* -1, with errno, if it fails. */
 static int open_socket(const struct socket_wire *sockets, uint32_t client)
 {
-    struct sockaddr_storage to;
-    socklen_t size = address_to_socket(&sockets->appliance, &to);
-    int fd = socket(to.ss_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int family = sockets->appliance.family == ADDRESS_IPV4 ? AF_INET : AF_INET6;
+    int fd = socket(family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     struct epoll_event event = {EPOLLIN, {.u32 = client}};
-    if (fd < 0 || (connect(fd, (struct sockaddr *)&to, size) == 0 &&
+    if (fd < 0 || (connect_to(fd, &sockets->appliance) &&
                    epoll_ctl(sockets->epoll, EPOLL_CTL_ADD, fd, &event) == 0))
         return fd;
     int cause = errno;
@@ -102,8 +114,8 @@ struct wire *socket_wire_open(const struct wire_config *config, struct throng_er
     if (!allow_files(config->clients, error))
         return NULL;
     struct socket_wire *sockets = host_allocate(1, sizeof *sockets);
-    sockets->wire =
-        (struct wire){socket_receive, socket_send, NULL, socket_close, .rebind = socket_rebind};
+    sockets->wire = (struct wire){socket_receive,          socket_send,      NULL, socket_close,
+                                  .rebind = socket_rebind, .aim = socket_aim};
     sockets->appliance = config->appliance;
     sockets->sockets = host_allocate(config->clients, sizeof(int));
     sockets->epoll = epoll_create1(EPOLL_CLOEXEC);

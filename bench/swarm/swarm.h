@@ -20,6 +20,8 @@ struct swarm_config {
     struct wire *wire;           /* borrowed */
     struct realm realm;
     struct address appliance;
+    const struct address *edges; /* of that appliance; each gets as many clients as it does */
+    uint32_t edge_count;
     uint64_t unix_s;
     struct random random; /* for tokens and keys */
     uint64_t seed;        /* for loss */

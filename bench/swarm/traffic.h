@@ -39,6 +39,12 @@ static inline bool swarm_is_stirred(const struct swarm *swarm)
     return swarm->cue >= CUE_STIR && swarm->cue < CUE_HUSH;
 }
 
+/* They are shared out in order, and the appliance itself gets the first. */
+static inline uint32_t swarm_clients_each(const struct swarm *swarm)
+{
+    return (swarm->clients + swarm->config.edge_count) / (swarm->config.edge_count + 1);
+}
+
 /* Makes every client. It comes before any connects, since it would stall those that have. */
 void doors_load_levels(struct swarm *swarm);
 

@@ -29,6 +29,8 @@ struct wire {
     void (*flush)(struct wire *wire);                   /* NULL if send() holds nothing back */
     void (*close)(struct wire *wire);                   /* for a wire that was opened below */
     void (*rebind)(struct wire *wire, uint32_t client); /* the same: gives it another UDP port */
+    /* Only for sockets: the client talks to that appliance from now on. */
+    void (*aim)(struct wire *wire, uint32_t client, const struct address *appliance);
     uint64_t bad_frames;      /* that were no datagram for one of the clients */
     uint64_t stranger_frames; /* but not these, which were for a stranger */
 };

@@ -19,8 +19,13 @@
     X(BACKWARDS, "backwards", scene->drilled)         /* its player goes back to step 0, */        \
     X(LOST_CALL, "lost_call", scene->drilled)         /* a call of its is dropped, */              \
     X(DOUBLED_CALL, "doubled_call", scene->drilled)   /* each is applied twice, */                 \
-    X(RENAMED, "renamed", scene->drilled)             /* or it gets a second player */             \
-    X(OTHER_WORLD, "other_world", scene->drilled)     /* clients expect another world id */
+    X(RENAMED, "renamed", scene->drilled)             /* it gets a second player, */               \
+    X(LOST_OWNER_CALL, "lost_owner_call", scene->drilled)       /* a call to it is left out, */    \
+    X(DOUBLED_OWNER_CALL, "doubled_owner_call", scene->drilled) /* or made twice, */               \
+    X(DISOWNED, "disowned", scene->drilled)                     /* or its player has no owner */   \
+    X(OTHER_WORLD, "other_world", scene->drilled)   /* clients expect another world id */          \
+    X(REUSED_TOKEN, "reused_token", scene->twinned) /* the twin gets a good token */               \
+    X(UNCUT, "uncut", scene->frozen)                /* too little is sent for NATS to cut an edge */
 
 enum fault {
 #define X(NAME, ...) FAULT_##NAME,

@@ -34,7 +34,8 @@ struct scene {
     uint32_t input_bytes; /* from each client, in each frame */
     uint32_t calls_per_s; /* reliable, from each client and to each */
 
-    bool drilled; /* its game is the drill's, and only the size is taken from here */
+    bool drilled;         /* its game is the drill's, and only the size is taken from here */
+    bool twinned, frozen; /* the drill tries tokens at a second appliance; it freezes an edge */
 
     uint32_t shots_per_s; /* projectiles, which have no place among the numbered actors */
 

@@ -24,6 +24,12 @@ report_has() {
     done
 }
 
+# drill_was_flawless CLIENTS
+drill_was_flawless() {
+    report_has ".verified_clients == $1 and .mismatches == 0" \
+        ".calls_made > $1 and .owner_calls > $1 and .views_checked > $1"
+}
+
 # catches KIND WORD...: with that fault the run fails, and names it.
 catches() {
     local kind=$1 status=0

@@ -19,14 +19,15 @@ test_all_rejoin_the_same_world_when_the_appliance_is_killed() {
 
 test_each_check_fails_on_a_planted_fault() {
     local kind
-    for kind in disconnected missing torn backwards lost_call doubled_call renamed other_world stale; do
+    for kind in disconnected missing torn backwards lost_call doubled_call lost_owner_call \
+        doubled_owner_call renamed other_world stale; do
         catches "$kind" drill simulation --clients 4 --kills 1
     done
 }
 
 test_bad_input_is_refused_by_name() {
     fails 2 "name a drill: simulation, appliance" throng-bench drill
-    fails 2 "--loss is not for \`drill\`" throng-bench drill appliance --loss 1
+    fails 2 "--rtt-ms is not for \`drill\`" throng-bench drill appliance --rtt-ms 1
     fails 2 "--kills is for \`drill\`" throng-bench live arena --kills 1
     fails 2 "a drill has nothing for the fault 'extra'" throng-bench drill simulation --fault extra
 }
