@@ -81,6 +81,11 @@ static const struct run runs[] = {
     {"ports", "port-af_packet", PROGRAM_LIVE, 2000, {"arena"}, .port = PORT_AF_PACKET},
     {"ports", "port-socket", PROGRAM_LIVE, 2000, {"arena"}, .port = PORT_SOCKET},
 
+    {"cluster", "edge-1000", PROGRAM_LIVE, 1000, .words = {"arena", "--edges=1"}},
+    {"cluster", "edge-10000", PROGRAM_LIVE, 10000, .words = {"arena", "--edges=1", "--tick-hz=5"}},
+    {"cluster", "edge-inputs", PROGRAM_LIVE, 10000,
+     .words = {"arena", "--edges=1", "--tick-hz=5", "--input-bytes=32"}},
+
     {"textbook", "textbook-1000", PROGRAM_TEXTBOOK, .clients = 1000},
     {"textbook", "textbook-3000", PROGRAM_TEXTBOOK, .clients = 3000},
     {"textbook", "textbook-10000", PROGRAM_TEXTBOOK, .clients = 10000},

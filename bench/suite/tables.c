@@ -48,6 +48,11 @@ static void add_number(const struct table *table, double number)
     fputs(" |", table->out);
 }
 
+static void add_ms(const struct table *table, double ns)
+{
+    add_number(table, ns / NS_PER_US / US_PER_MS);
+}
+
 static void add_figures(const struct table *table, const json_t *try, const char *const *keys)
 {
     for (; *keys; keys++)
@@ -95,7 +100,7 @@ static void print_live(FILE *out, const json_t *results)
     for (size_t i = 0; (run = plan_run(i)); i++) {
         const json_t *try = results_best(results, run->name);
         if (run->program != PROGRAM_LIVE || !try || try_trouble(try) ||
-            strcmp(run->part, "ports") == 0)
+            strcmp(run->part, "ports") == 0 || strcmp(run->part, "cluster") == 0)
             continue;
         begin_row(&table);
         add_command(&table, try);
@@ -129,7 +134,7 @@ static void print_cost(FILE *out, const json_t *results)
         add_command(&table, try);
         ADD_FIGURES(&table, try, "ns_per_client_tick", "floor_ratio", "updates_per_client_tick",
                     "payload_bytes_per_update", "bytes_per_connection");
-        add_number(&table, try_figure(try, "control_ns_per_frame") / NS_PER_US / US_PER_MS);
+        add_ms(&table, try_figure(try, "control_ns_per_frame"));
         fputc('\n', out);
     }
 }
@@ -153,6 +158,27 @@ static void print_ports(FILE *out, const json_t *results)
         add_number(&table, contest_live_ns(try));
         add_number(&table, contest_live_ns(try) - memif_ns);
         add_number(&table, contest_rounded(contest_live_clients_per_core(try)));
+        fputc('\n', out);
+    }
+}
+
+static void print_cluster(FILE *out, const json_t *results)
+{
+    struct table table = {out, "Through an edge",
+                          .columns = "run | served | origin's p50 ms | an edge adds, p50 ms | "
+                                     "p99 ms | a frame's bytes on NATS | other bytes a frame | "
+                                     "origin's control, ms a frame | edge's"};
+    const struct run *run;
+    for (size_t i = 0; (run = plan_run(i)); i++) {
+        const json_t *try = results_best(results, run->name);
+        if (strcmp(run->part, "cluster") != 0 || !try || try_trouble(try))
+            continue;
+        begin_row(&table);
+        add_command(&table, try);
+        ADD_FIGURES(&table, try, "served_ratio", "origin_latency_ms.p50", "edge_adds_ms.p50",
+                    "edge_adds_ms.p99", "nats_bytes_per_frame", "other_nats_bytes_per_frame");
+        add_ms(&table, try_figure(try, "control_ns_per_frame.origin"));
+        add_ms(&table, try_figure(try, "control_ns_per_frame.edge"));
         fputc('\n', out);
     }
 }
@@ -242,6 +268,7 @@ void tables_print(FILE *out, const json_t *results)
     print_live(out, results);
     print_cost(out, results);
     print_ports(out, results);
+    print_cluster(out, results);
     print_contest(out, results);
     print_sizing(out, results);
     print_troubles(out, results);
