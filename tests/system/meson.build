@@ -27,6 +27,7 @@ test('game', find_program('game.sh'),
 
 subdir('bench')
 subdir('bus')
+subdir('cluster')
 subdir('install')
 subdir('examples') # it installs too
 subdir('linking')

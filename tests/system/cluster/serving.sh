@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# An origin and two edges serve their clients, and throng-bench says what that costs.
+
+# shellcheck source=tests/system/bench/lib.sh
+source "$(dirname "$0")/../bench/lib.sh"
+
+test_an_origin_and_two_edges_serve_2000_clients() {
+    bench drill handover --edges 2 --clients 2000 --kills 1 --tick-hz 5
+    drill_was_flawless 2000
+    report_has '.edges == 2 and .rejoins == 0'
+}
+
+test_the_bytes_on_nats_are_what_the_server_counts_and_each_side_has_a_latency() {
+    live arena --edges 2 --clients 90 --seconds 1
+    report_has '.verified_clients == 90 and .mismatches == 0 and .edges == 2' \
+        '.origin_latency_ms.p50 > 0 and .edge_latency_ms.p50 > 0' \
+        '.edge_latency_ms.p50 - .origin_latency_ms.p50 - .edge_adds_ms.p50 | fabs < 0.02' \
+        '.nats_bytes_per_frame > .actors' '.control_ns_per_frame | .origin > 0 and .edge > 0' \
+        '.nats_bytes | .frames < .server_in and .server_in <= .published' \
+        '.nats_bytes | .frames > .published / 4 and .server_out > 2 * .frames'
+}
+
+test_bad_input_is_refused_by_name() {
+    fails 2 "--port does not go with --edges" throng-bench live arena --edges 1 --port memif
+    fails 2 "--edges is for \`live\` and \`drill\`" throng-bench cost arena --edges 1
+    fails 2 "try \`drill origin\`" throng-bench drill appliance --edges 1
+    fails 2 "--edges must be at least 1" throng-bench drill nats --edges 0
+    fails 2 "--seconds is for a drill that freezes" throng-bench drill edge --seconds 1
+    fails 2 "3 appliances need at least as many clients" throng-bench drill edge --clients 2
+    fails 2 "nothing for the fault 'uncut'" throng-bench drill nats --fault uncut
+}
+
+run_cases "$@"
