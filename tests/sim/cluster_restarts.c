@@ -180,6 +180,7 @@ Test(cluster_restarts, a_process_that_takes_up_knows_which_calls_have_run)
     AWAIT(seats[0].up == 2 && !world_status(rig->world).calls_kept);
     rig_replace_simulation(rig, 0, THRONG_START_TAKE_UP);
     rig_mend_feed(rig);
+    rig_run_ms(rig, 1); /* in which the edges' rigs get the new server */
     kill_origin();
     node_start(origin);
     call_up(ann, seats[0].pawn, SERVER_RELIABLE, turns + 1);
