@@ -40,6 +40,44 @@ static inline bool operation_is_spawn(const struct operation *operation)
            operation->type == OPERATION_LEVEL || operation->type == OPERATION_PLACE;
 }
 
+/* Those by which actors and calls pass from one simulation or appliance to the next. */
+static inline bool operation_read_succession(struct reader *in, struct operation *operation)
+{
+    switch (operation->type) {
+    case OPERATION_HAND_OVER:
+        operation->actor = read_u64(in);
+        operation->value = read_u64(in);
+        operation->size = read_u8(in);
+        operation->bytes = read_span(in, operation->size);
+        return true;
+    case OPERATION_TENURE:
+        operation->actor = read_u64(in);
+        operation->value = read_u32(in);
+        operation->which = read_u8(in);
+        return true;
+    case OPERATION_ALIAS:
+        operation->actor = read_u64(in);
+        operation->value = read_u64(in);
+        return true;
+    case OPERATION_NUMBER:
+    case OPERATION_REPEAT:
+        operation->series = read_u64(in);
+        operation->value = read_u64(in);
+        return true;
+    case OPERATION_LAPSE:
+        operation->which = read_u8(in);
+        operation->client_id = read_u64(in);
+        return true;
+    case OPERATION_MARK:
+        operation->actor = read_u64(in);
+        operation->connection_id = read_u64(in);
+        operation->value = read_u64(in);
+        return true;
+    default:
+        return false;
+    }
+}
+
 static inline bool operation_read_rare(struct reader *in, struct operation *operation)
 {
     switch (operation->type) {
@@ -70,39 +108,10 @@ static inline bool operation_read_rare(struct reader *in, struct operation *oper
         operation->world_id = read_u64(in);
         operation->value = read_u64(in);
         return true;
-    case OPERATION_HAND_OVER:
-        operation->actor = read_u64(in);
-        operation->value = read_u64(in);
-        operation->size = read_u8(in);
-        operation->bytes = read_span(in, operation->size);
-        return true;
-    case OPERATION_TENURE:
-        operation->actor = read_u64(in);
-        operation->value = read_u32(in);
-        operation->which = read_u8(in);
-        return true;
-    case OPERATION_ALIAS:
-        operation->actor = read_u64(in);
-        operation->value = read_u64(in);
-        return true;
     case OPERATION_RAZE:
     case OPERATION_REVIVE:
         operation->actor = read_u64(in);
         operation->value = read_u32(in);
-        return true;
-    case OPERATION_NUMBER:
-    case OPERATION_REPEAT:
-        operation->series = read_u64(in);
-        operation->value = read_u64(in);
-        return true;
-    case OPERATION_LAPSE:
-        operation->which = read_u8(in);
-        operation->client_id = read_u64(in);
-        return true;
-    case OPERATION_MARK:
-        operation->actor = read_u64(in);
-        operation->connection_id = read_u64(in);
-        operation->value = read_u64(in);
         return true;
     case OPERATION_CLAIM:
     case OPERATION_CONSUMED:
@@ -110,7 +119,7 @@ static inline bool operation_read_rare(struct reader *in, struct operation *oper
         operation->value = read_u64(in);
         return true;
     default:
-        return operation->type == OPERATION_DUE;
+        return operation->type == OPERATION_DUE || operation_read_succession(in, operation);
     }
 }
 
