@@ -167,8 +167,12 @@ static bool is_of_libnats(int fd, uint16_t port)
 
 /*
  * If a server greets and then falls silent, libnats 3.4 waits for ever: in the TLS handshake, or
- * spinning for the answer to CONNECT. It does not tell its descriptor, so we look for it. The copy
- * stays the same socket if libnats closes its own meanwhile.
+ * spinning for the answer to CONNECT. So may a write over TLS: it shares the session with the
+ * reader without a lock, and can take the reader's "wait for input" for its own, which has no
+ * deadline.
+ *
+ * libnats tells its descriptor only to an event loop, and only after the handshake, so we look for
+ * it. The copy stays the same socket if libnats closes its own meanwhile.
  */
 void dial_cut(uint16_t port)
 {

@@ -125,15 +125,16 @@ void ferry_tend(struct ferry *ferry, uint64_t now_us, struct nats_status *status
 {
     pthread_mutex_lock(&ferry->lock);
     *status = ferry->status;
-    bool is_same_dial = ferry->is_dialling && ferry->dials == ferry->seen_dials;
     uint16_t port = ferry->port;
-    ferry->seen_dials = ferry->dials;
     pthread_mutex_unlock(&ferry->lock);
 
-    if (is_same_dial && now_us < ferry->cut_at_us)
+    uint64_t steps = ferry->steps;
+    bool is_same_call = steps % 2 && steps == ferry->seen_steps;
+    ferry->seen_steps = steps;
+    if (is_same_call && now_us < ferry->cut_at_us)
         return;
     ferry->cut_at_us = now_us + CUT_US;
-    if (is_same_dial)
+    if (is_same_call)
         dial_cut(port);
 }
 

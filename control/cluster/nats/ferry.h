@@ -38,7 +38,7 @@ int ferry_descriptor(const struct ferry *ferry);
 /* The next, in the order that they came. It is valid until the next call. */
 bool ferry_receive(struct ferry *ferry, struct reader *message);
 
-/* Call it every few milliseconds. It ends a dial that hangs. */
+/* Call it every few milliseconds. It ends a dial or a write that hangs. */
 void ferry_tend(struct ferry *ferry, uint64_t now_us, struct nats_status *status);
 
 /* It gives what was published 0.2 s to reach the server, and a dial 3 s to end. */

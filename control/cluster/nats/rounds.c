@@ -101,8 +101,17 @@ static void hang_up(struct ferry *ferry, natsConnection *nats, struct subscripti
     natsConnection_Destroy(nats);
 }
 
+static natsStatus write_one(struct ferry *ferry, natsConnection *nats, const char *subject,
+                            const uint8_t *data, uint32_t size)
+{
+    ferry->steps++;
+    natsStatus status = natsConnection_Publish(nats, subject, data, (int)size);
+    ferry->steps++;
+    return status;
+}
+
 /* After a write that failed the stream may lack part of a message, so no other follows it. */
-static natsStatus write_batch(natsConnection *nats, const struct buffer *batch,
+static natsStatus write_batch(struct ferry *ferry, natsConnection *nats, const struct buffer *batch,
                               struct nats_status *counts)
 {
     natsStatus status = nats ? NATS_OK : NATS_CONNECTION_CLOSED;
@@ -111,7 +120,7 @@ static natsStatus write_batch(natsConnection *nats, const struct buffer *batch,
         uint32_t size = read_u32(&in);
         const uint8_t *data = read_span(&in, size);
         if (status == NATS_OK)
-            status = natsConnection_Publish(nats, subject, data, (int)size);
+            status = write_one(ferry, nats, subject, data, size);
         counts->nats_messages_out += status == NATS_OK;
         counts->nats_bytes_out += status == NATS_OK ? size : 0;
         counts->nats_dropped_out += status != NATS_OK;
@@ -126,7 +135,7 @@ static natsStatus write_waiting(struct ferry *ferry, natsConnection *nats, struc
     batch->size = 0;
     swap_buffers(&ferry->out, batch);
     pthread_mutex_unlock(&ferry->lock);
-    natsStatus status = batch->size ? write_batch(nats, batch, &counts) : NATS_OK;
+    natsStatus status = batch->size ? write_batch(ferry, nats, batch, &counts) : NATS_OK;
     pthread_mutex_lock(&ferry->lock);
 #define X(name, meaning) ferry->status.name += counts.name;
     NATS_COUNTERS(X)
@@ -197,18 +206,10 @@ static void serve(struct ferry *ferry, natsConnection *nats, const char *url)
 static bool begin_dial(struct ferry *ferry, const struct nats_server *server)
 {
     pthread_mutex_lock(&ferry->lock);
-    bool may = ferry->is_dialling = !ferry->stops;
-    ferry->dials++;
+    bool may = !ferry->stops;
     ferry->port = server->port;
     pthread_mutex_unlock(&ferry->lock);
     return may;
-}
-
-static void end_dial(struct ferry *ferry)
-{
-    pthread_mutex_lock(&ferry->lock);
-    ferry->is_dialling = false;
-    pthread_mutex_unlock(&ferry->lock);
 }
 
 /*
@@ -223,8 +224,9 @@ static uint32_t make_round(struct ferry *ferry, uint32_t first)
         const struct nats_server *server = &ferry->servers[i % ferry->server_count];
         if (!begin_dial(ferry, server))
             break;
+        ferry->steps++;
         natsConnection *nats = dial(&ferry->access, server, ferry->name, &hooks, &error);
-        end_dial(ferry);
+        ferry->steps++;
         if (nats) {
             serve(ferry, nats, server->url);
             return (i + 1) % ferry->server_count;

@@ -24,17 +24,19 @@ struct ferry {
     struct buffer out;    /* each: its subject with a NUL, u32 size, its bytes */
     struct buffer in;     /* each: u32 size, its bytes */
     struct nats_status status;
-    uint64_t dials;
     uint16_t port; /* of the last dial */
     uint32_t ends; /* of the connection and its subscriptions, that libnats has told of */
-    bool is_dialling, stops;
+    bool stops;
+
+    /* The ferry's thread adds one before and after each call that may hang, so it is odd within. */
+    _Atomic uint64_t steps;
 
     /* The control thread's. */
     pthread_t thread;
     bool is_running;
     struct buffer taken;
     struct reader unread;
-    uint64_t seen_dials, cut_at_us;
+    uint64_t seen_steps, cut_at_us;
 };
 
 static inline void swap_buffers(struct buffer *a, struct buffer *b)

@@ -122,4 +122,10 @@ test_tls_needs_the_right_certificate_at_both_ends() {
     await_log "connected to NATS"
 }
 
+test_floods_over_tls_are_cut_to_the_caps_and_a_write_that_hangs_is_ended() {
+    certify server 127.0.0.1
+    start_nats 'tls {cert_file: server.pem, key_file: server.key}'
+    timeout "$patience_s" "$THRONG_BUILD_DIR/tests/system/bus/flood" "$nats_url" server.pem "$nats"
+}
+
 run_cases "$@"
