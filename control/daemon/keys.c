@@ -19,11 +19,10 @@ static bool parse_line(const char *line, size_t size, uint8_t key[KEY_BYTES], si
 static bool parse_keys(const char *text, size_t size, struct realm *realm,
                        struct throng_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     uint8_t spare[KEY_BYTES];
     uint8_t *keys[] = {realm->key, realm->second_key, spare};
     unsigned count = 0;
-    size_t at = size >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+    size_t at = size >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     if (memchr(text, '\0', size))
         return FAIL(error, THRONG_INVALID,
                     "it is binary or UTF-16: save it as %d hex digits in ASCII", KEY_DIGITS);

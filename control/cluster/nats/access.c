@@ -100,11 +100,12 @@ static bool read_text(const char *path, const char *flag, bool is_secret, struct
 
 static bool take_line(const struct buffer *text, char line[NATS_SECRET_BYTES])
 {
-    const char *whole = (const char *)text->data;
-    size_t size = strcspn(whole, "\r\n");
-    snprintf(line, NATS_SECRET_BYTES, "%.*s", (int)size, whole);
+    const char *at = (const char *)text->data, *end = at + text->size - 1;
+    take(&at, BYTE_ORDER_MARK);
+    size_t size = strcspn(at, "\r\n");
+    snprintf(line, NATS_SECRET_BYTES, "%.*s", (int)size, at);
     return size && size < NATS_SECRET_BYTES && text_is_printable(line) &&
-           size + strspn(whole + size, "\r\n") + 1 == text->size;
+           at + size + strspn(at + size, " \t\r\n") == end;
 }
 
 bool nats_read_secret(const char *path, const char *flag, char secret[NATS_SECRET_BYTES],

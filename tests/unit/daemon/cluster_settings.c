@@ -74,7 +74,8 @@ Test(cluster_settings, no_message_shows_a_secret_that_is_in_the_wrong_place)
 Test(cluster_settings, credentials_are_of_one_kind_and_whole_and_private)
 {
     char secret[NATS_SECRET_BYTES];
-    const char *file = file_of("a b\r\n");
+    const char *file = file_of("\xef\xbb\xbf"
+                               "a b\r\n \r\n");
     ACCEPT(ORIGIN, "--nats-user=me", "--nats-password-file", file);
     cr_assert(nats_read_secret(file, "", secret, NULL));
     cr_expect_str_eq(secret, "a b");
