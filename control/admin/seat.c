@@ -34,6 +34,12 @@ bool seat_check_not_edge(const struct seat *seat, const char *deed, struct thron
                 seat->name, deed, origin.name, address_format(&origin.public_address, address));
 }
 
+/* An edge may have the origin's name. */
+static bool is_self(const struct seat *seat, const struct peer_info *peer)
+{
+    return peer->role == seat->role && strcmp(peer->name, seat->name) == 0;
+}
+
 struct choice {
     uint32_t clients;
     struct address address;
@@ -52,7 +58,7 @@ uint32_t seat_other_addresses(const struct seat *seat, struct address *addresses
     struct peer_info peer;
     uint32_t count = 0;
     for (uint32_t i = 0; i < COUNT_OF(choices) && seat_peer_at(seat, i, &peer); i++)
-        if (peer.state == PEER_SERVING && strcmp(peer.name, seat->name) != 0)
+        if (peer.state == PEER_SERVING && !is_self(seat, &peer))
             choices[count++] = (struct choice){peer.clients, peer.public_address};
     qsort(choices, count, sizeof *choices, compare_choices);
     count = min_u64(count, most);

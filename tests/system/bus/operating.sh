@@ -61,7 +61,7 @@ joins_by() {
 
 test_a_client_goes_past_an_appliance_that_is_full_or_draining_or_dead() {
     start_nats
-    start_origin
+    start_origin --name e1 # which takes nothing from the edge of that name
     start_edge e1 --max-connections 1
     await_serving e1
     local origin e1
