@@ -1,5 +1,6 @@
 #include "control/cluster/cluster.h"
 
+#include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,15 @@ enum {
 void edge_subject(const struct cluster *cluster, const char *name, char subject[SUBJECT_BYTES])
 {
     snprintf(subject, SUBJECT_BYTES, "throng.%s.edge.%s", cluster->cluster_name, name);
+}
+
+uint64_t realm_mark(const struct realm *realm, const uint8_t key[KEY_BYTES])
+{
+    uint8_t id[8], hash[crypto_generichash_BYTES_MIN];
+    put_u64(id, realm->protocol_id);
+    crypto_generichash(hash, sizeof hash, id, sizeof id, key, KEY_BYTES);
+    struct reader first = reader_of(hash, sizeof hash);
+    return read_u64(&first);
 }
 
 static void take_names(struct cluster *cluster)

@@ -24,6 +24,7 @@ struct cluster_config {
     uint64_t edge_timeout_us; /* an edge that is silent for so long has lost its clients */
     uint64_t restore_wait_us; /* how long edges wait for simulations to return to a new origin */
     struct world *world;
+    const struct realm *realm; /* borrowed, and its keys may change */
     struct bus bus;
     struct random random;
     void (*report)(void *context, enum cluster_news kind, const char *text);

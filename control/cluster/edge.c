@@ -11,6 +11,10 @@ static void say_hello(struct cluster *cluster)
 #define X(setting) at = put_f64(at, model->setting);
     SHARED_SETTINGS(X)
 #undef X
+    const struct realm *realm = cluster->config.realm;
+    at = put_u32(at, world_config(cluster->config.world)->capacity.actors);
+    at = put_u64(at, realm_mark(realm, realm->key));
+    at = put_u64(at, realm_mark(realm, realm->has_second_key ? realm->second_key : realm->key));
     message_send(cluster, cluster->origin_subject, at);
 }
 

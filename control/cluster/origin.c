@@ -13,6 +13,8 @@ struct hello {
     struct address public_address;
     uint16_t feed_version;
     struct model model;
+    uint32_t max_actors;
+    uint64_t realm_marks[2]; /* of the keys that open tokens there */
 };
 
 static uint64_t age_us(const struct cluster *cluster)
@@ -34,6 +36,9 @@ static bool read_hello(const struct cluster *cluster, struct message *message, s
 #define X(setting) hello->model.setting = read_f64(fields);
     SHARED_SETTINGS(X)
 #undef X
+    hello->max_actors = read_u32(fields);
+    hello->realm_marks[0] = read_u64(fields);
+    hello->realm_marks[1] = read_u64(fields);
     return reader_finished(fields);
 }
 
@@ -54,6 +59,24 @@ static bool is_fit(const struct cluster *cluster, const struct hello *hello,
     return agrees("the feed's version", hello->feed_version, FEED_VERSION, error)
         SHARED_SETTINGS(X);
 #undef X
+}
+
+/* These end no edge: keys differ while they are changed, and the world may stay small. */
+static void warn_of_differences(struct cluster *cluster, const struct hello *hello)
+{
+    const struct realm *realm = cluster->config.realm;
+    uint64_t mark = realm_mark(realm, realm->key);
+    if (mark != hello->realm_marks[0] && mark != hello->realm_marks[1])
+        cluster_report(cluster, NEWS_TROUBLE,
+                       "the edge %s ignores the tokens that the origin seals: give it the same "
+                       "key_file and protocol_id",
+                       hello->name);
+    uint32_t max_actors = world_config(cluster->config.world)->capacity.actors;
+    if (hello->max_actors < max_actors)
+        cluster_report(cluster, NEWS_TROUBLE,
+                       "the edge %s will exit if the world outgrows it: raise its max_actors from "
+                       "%u to the origin's %u",
+                       hello->name, hello->max_actors, max_actors);
 }
 
 static void refuse(struct cluster *cluster, const char *name, uint64_t life, enum refusal_kind kind,
@@ -137,6 +160,7 @@ static bool hear_hello(struct cluster *cluster, struct message *message)
         if (strcmp(term->name, hello.name) == 0 && !make_way(term, &hello))
             return true;
     meet(cluster, &hello);
+    warn_of_differences(cluster, &hello);
     return true;
 }
 

@@ -109,6 +109,9 @@ struct message {
 
 void edge_subject(const struct cluster *cluster, const char *name, char subject[SUBJECT_BYTES]);
 
+/* Equal where the protocol id and the key are. It gives neither away. */
+uint64_t realm_mark(const struct realm *realm, const uint8_t key[KEY_BYTES]);
+
 /* How long a message may be now, or 0 if none can be sent. */
 size_t message_room(const struct cluster *cluster);
 uint8_t *message_begin(struct cluster *cluster, enum message_kind kind);

@@ -88,6 +88,7 @@ static void take_seat(struct clustering *clustering, const struct settings *sett
         .edge_timeout_us = (uint64_t)(settings->edge_timeout_s * US_PER_S),
         .restore_wait_us = (uint64_t)(settings->restore_wait_s * US_PER_S),
         .world = appliance->world,
+        .realm = appliance->realm,
         .bus = ferry_bus(clustering->ferry),
         .random = random_split(&appliance->random),
         .report = on_news,

@@ -47,6 +47,7 @@ static struct node *enlist(struct fleet *fleet, struct rig *rig, enum cluster_ro
                                            rig->address,
                                            .edge_timeout_us = 20 * US_PER_S,
                                            .restore_wait_us = 10 * US_PER_S,
+                                           .realm = &rig->realm,
                                            .bus = bus_of(node->port),
                                            .report = on_report,
                                            .context = node};
