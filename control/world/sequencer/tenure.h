@@ -43,6 +43,25 @@ static inline bool tenure_is_after(uint32_t tenure, uint32_t other)
     return (int32_t)(tenure - other) > 0;
 }
 
+/* Validation: authority.c --------------------------------------------------------------------- */
+
+/* Over the operation's actor. Spawns, and the operations that have a class, see to it themselves.
+ */
+static inline bool authority_is_needed(enum feed_operation type)
+{
+    return bit_at(type) &
+           (bit_at(OPERATION_SET_OWNER) | bit_at(OPERATION_DESTROY) | bit_at(OPERATION_TEAR_OFF) |
+            bit_at(OPERATION_SET_TRAIT) | bit_at(OPERATION_HIDE) | bit_at(OPERATION_FORCE_UPDATE) |
+            bit_at(OPERATION_SLEEP) | bit_at(OPERATION_FIX_INITIAL) | bit_at(OPERATION_RAZE) |
+            bit_at(OPERATION_REVIVE) | bit_at(OPERATION_HAND_OVER) | bit_at(OPERATION_MARK));
+}
+
+/* An actor that is gone, or that no source has, is anybody's. */
+bool authority_check(const struct sequencer *sequencer, const struct source *source, uint64_t name,
+                     struct throng_error *error);
+bool authority_check_hand_over(const struct sequencer *sequencer, const struct source *source,
+                               const struct operation *operation, struct throng_error *error);
+
 /* Aliases: aliases.c -------------------------------------------------------------------------- */
 
 void alias_make(struct source *source, struct binding *binding, struct alias alias);

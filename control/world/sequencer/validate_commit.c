@@ -29,24 +29,9 @@ static inline bool check_class(struct validation *v, uint16_t number, uint32_t *
     return true;
 }
 
-/* An actor that is gone, or that no source has, is anybody's. */
-__attribute__((noinline)) static bool check_authority(struct validation *v, uint64_t name)
+static inline bool check_authority(struct validation *v, uint64_t name)
 {
-    const struct binding *binding = is_handle(name) ? source_binding(v->source, name) : NULL;
-    if (binding && binding->cls == ALIAS_CLASS)
-        return FAIL(v->error, THRONG_CONFLICT,
-                    "this simulation has handed actor %#" PRIx64 " over, and has no authority",
-                    name);
-    uint32_t index = is_handle(name) ? NO_ACTOR : map_get(&v->sequencer->actors_by_guid, name);
-    const struct tracked *actor = index == NO_ACTOR ? NULL : &v->sequencer->actors[index];
-    if (!actor || !actor->source || source_is_operator(v->source) ||
-        (actor->source == v->source && !tracked_is_in_transit(actor)))
-        return true;
-    if (actor->source == v->source)
-        return FAIL(v->error, THRONG_CONFLICT, "actor %" PRIu64 " must be accepted first", name);
-    return FAIL(v->error, THRONG_CONFLICT,
-                "simulation %s has authority over actor %" PRIu64 ", and must hand it over first",
-                actor->source->name[0] ? actor->source->name : "(nameless)", name);
+    return authority_check(v->sequencer, v->source, name, v->error);
 }
 
 static bool check_client(struct validation *v, uint64_t client_id)
@@ -290,35 +275,12 @@ static bool check_refusal(struct validation *v, const struct operation *operatio
            FAIL(v->error, THRONG_INVALID, "a refusal is UTF-8, without a zero byte");
 }
 
-static bool check_hand_over(struct validation *v, const struct operation *operation)
-{
-    uint32_t index = sequencer_find_actor(v->sequencer, v->source, operation->actor);
-    if (!v->source->name[0] || !is_handle(operation->actor))
-        return FAIL(v->error, THRONG_INVALID,
-                    "a hand-over needs a source with a name, and a handle");
-    if (!feed_name_is_valid((const char *)operation->bytes, operation->size))
-        return FAIL(v->error, THRONG_INVALID, FEED_NAME_RULE);
-    return index == NO_ACTOR || tracked_is_free(&v->sequencer->actors[index]) ||
-           FAIL(v->error, THRONG_INVALID,
-                "a subobject, a level or a map-placed actor cannot be handed over");
-}
-
 static bool check_tenure(struct validation *v, const struct operation *operation)
 {
     if (!check_is_whole(v))
         return false;
     tenure_state(v->sequencer, operation);
     return true;
-}
-
-/* Spawns, and the operations that have a class, see to this themselves. */
-static bool needs_authority(enum feed_operation type)
-{
-    return bit_at(type) &
-           (bit_at(OPERATION_SET_OWNER) | bit_at(OPERATION_DESTROY) | bit_at(OPERATION_TEAR_OFF) |
-            bit_at(OPERATION_SET_TRAIT) | bit_at(OPERATION_HIDE) | bit_at(OPERATION_FORCE_UPDATE) |
-            bit_at(OPERATION_SLEEP) | bit_at(OPERATION_FIX_INITIAL) | bit_at(OPERATION_RAZE) |
-            bit_at(OPERATION_REVIVE) | bit_at(OPERATION_HAND_OVER) | bit_at(OPERATION_MARK));
 }
 
 static bool check_operation(struct validation *v, struct reader *in)
@@ -330,12 +292,12 @@ static bool check_operation(struct validation *v, struct reader *in)
         return FAIL(v->error, THRONG_INVALID, "its type, %u, is unknown", operation.type);
     if (in->failed)
         return FAIL(v->error, THRONG_INVALID, "it is cut short");
-    if (needs_authority(operation.type) && !check_authority(v, operation.actor))
+    if (authority_is_needed(operation.type) && !check_authority(v, operation.actor))
         return false;
 
     switch (operation.type) {
     case OPERATION_HAND_OVER:
-        return check_hand_over(v, &operation);
+        return authority_check_hand_over(v->sequencer, v->source, &operation, v->error);
     case OPERATION_TENURE:
         return check_tenure(v, &operation);
     case OPERATION_ALIAS:
