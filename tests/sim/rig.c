@@ -62,23 +62,29 @@ static void on_left(void *user, uint64_t client_id, enum throng_disconnect_reaso
         rig->options.callbacks.left(rig, client_id, reason);
 }
 
-void rig_carry_feed(struct rig *rig)
+void rig_carry(struct rig *rig, struct throng_server *server, struct session *session)
 {
     size_t allowance = rig->feed_step_bytes ? rig->feed_step_bytes : SIZE_MAX;
-    for (size_t up = 1, down = 1; !rig->feed_is_down && (up || down);) {
-        const void *bytes = throng_server_output(rig->server, &up);
+    for (size_t up = 1, down = 1; up || down;) {
+        const void *bytes = throng_server_output(server, &up);
         up = min_u64(up, allowance);
         allowance -= up;
         if (up)
-            session_receive(rig->session, bytes, up, rig->now.us);
-        throng_server_sent(rig->server, up);
-        bytes = session_output(rig->session, &down);
+            session_receive(session, bytes, up, rig->now.us);
+        throng_server_sent(server, up);
+        bytes = session_output(session, &down);
         if (down && rig->taps.fed)
             rig->taps.fed(rig, bytes, down);
-        if (down && throng_server_receive(rig->server, bytes, down) != THRONG_OK)
-            cr_assert_fail("the feed failed: %s", throng_server_error(rig->server));
-        session_sent(rig->session, down);
+        if (down && throng_server_receive(server, bytes, down) != THRONG_OK)
+            cr_assert_fail("the feed failed: %s", throng_server_error(server));
+        session_sent(session, down);
     }
+}
+
+void rig_carry_feed(struct rig *rig)
+{
+    if (!rig->feed_is_down)
+        rig_carry(rig, rig->server, rig->session);
 }
 
 void rig_start_appliance(struct rig *rig)

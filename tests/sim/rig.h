@@ -158,6 +158,9 @@ void rig_run_ms(struct rig *rig, uint64_t ms);
 /* Moves what waits on the feed, in both directions. Running and committing do so too. */
 void rig_carry_feed(struct rig *rig);
 
+/* The same for any simulation. */
+void rig_carry(struct rig *rig, struct throng_server *server, struct session *session);
+
 /* Commits, and has the appliance apply that. A frame then also lets a tick's time pass. */
 void rig_commit(struct rig *rig);
 void rig_frame(struct rig *rig);

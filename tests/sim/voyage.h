@@ -10,6 +10,7 @@
 enum {
     SAILORS = 5, /* whose client ids are their numbers */
     VOYAGE_NODES = 3,
+    CAPTAINS = 2, /* simulations: the rig's, which spawns all, and its consort */
     MOST_THINGS = 256,
     MOST_STATES = 8192,
     MOST_ORDERS = 4096,
@@ -18,8 +19,9 @@ enum {
 
 /* An actor. The first are the sailors' own, which stay theirs. */
 struct thing {
-    throng_actor handle;
-    uint64_t owner;
+    struct throng_server *holder; /* NULL while it is being handed over */
+    throng_actor handle;          /* the holder's */
+    uint64_t guid, owner;
     uint32_t state; /* the newest */
     bool is_ended, is_torn_off;
 };
@@ -32,7 +34,7 @@ struct state {
 
 /* A reliable call to clients. Its number is its place in `orders`. */
 struct order {
-    uint32_t state;
+    uint32_t state, captain;
     unsigned audience; /* a set of sailors */
 };
 
@@ -49,10 +51,10 @@ struct berth {
     uint32_t sailor;
     uint64_t dialled_us;
     bool has_connected, is_over;
-    bool has_rival;      /* another of that sailor's has overlapped it */
-    uint32_t next_order; /* none before may run here any more */
-    uint32_t
-        first_due; /* each of this sailor's from here on must; UINT32_MAX until it has joined */
+    bool has_rival; /* another of that sailor's has overlapped it */
+    /* Of each simulation's calls, none before the first may run, and all from the second must. */
+    uint32_t next_order[CAPTAINS], first_due[CAPTAINS];
+    uint32_t next_order_on[MOST_THINGS];
     uint32_t calls_made, calls_run;
     uint32_t seen[MOST_THINGS]; /* the last state */
 };
@@ -61,11 +63,13 @@ struct voyage {
     struct fleet *fleet;
     uint64_t seed;
     bool is_harsh; /* an edge may be parted, so a client may be cut off */
-    bool loses_origin, passes_things;
+    bool loses_origin, passes_things, hands_over;
     bool is_lawless; /* the bus lies, so the referee does not judge */
     uint32_t origin_deaths;
     uint64_t fault_ends_us[VOYAGE_NODES + 1]; /* of each node, and of the bus; 0 if it has none */
-    uint64_t feed_returns_us;
+    uint64_t feed_returns_us, consort_returns_us;
+    struct throng_server *consort;
+    struct session *consort_feed; /* NULL while it is cut */
 
     struct thing things[MOST_THINGS];
     struct state states[MOST_STATES];
@@ -98,6 +102,9 @@ void voyage_idle(void);
 
 void weather_change(void);
 void weather_calm(void);
+
+/* Carries the consort's feed, unless it is cut. */
+void weather_carry(struct rig *polled);
 
 /* Kills a node, and gives up its players. */
 void weather_sink(struct node *node);

@@ -59,13 +59,16 @@ static void on_despawned(void *user, struct throng_replica *replica,
          throng_despawn_reason_name(reason));
 }
 
-/* The first that it is owed before `end`, or else `end`. */
-static uint32_t first_owed(const struct berth *berth, uint32_t end)
+/* The first of that simulation's that it is owed before `end`, or else `end`. */
+static uint32_t first_owed(const struct berth *berth, uint32_t captain, uint32_t end)
 {
-    uint32_t number = (uint32_t)max_u64(berth->next_order, min_u64(berth->first_due, end));
-    while (number < end && !(voyage.orders[number].audience & 1U << berth->sailor))
-        number++;
-    return number;
+    uint64_t number = max_u64(berth->next_order[captain], berth->first_due[captain]);
+    for (; number < end; number++) {
+        const struct order *order = &voyage.orders[number];
+        if (order->captain == captain && order->audience & 1U << berth->sailor)
+            return (uint32_t)number;
+    }
+    return end;
 }
 
 static void on_order(void *user, struct throng_replica *replica, int rpc,
@@ -79,11 +82,15 @@ static void on_order(void *user, struct throng_replica *replica, int rpc,
     const struct order *order = &voyage.orders[number];
     RULE(berth, order->audience & 1U << berth->sailor, "call %u is another's", number);
     RULE(berth, state_of(berth, replica) >= order->state, "call %u ran on an old core", number);
-    RULE(berth, number >= berth->next_order, "call %u ran after %u", number, berth->next_order - 1);
-    RULE(berth, first_owed(berth, number) == number, "call %u ran, and %u never did", number,
-         first_owed(berth, number));
-    berth->next_order = number + 1;
-    berth->first_due = 0;
+    uint32_t *next = &berth->next_order[order->captain];
+    uint32_t *next_on = &berth->next_order_on[voyage.states[order->state].thing - voyage.things];
+    RULE(berth, number >= *next, "call %u ran after %u", number, *next - 1);
+    RULE(berth, number >= *next_on, "call %u ran after %u of the next holder", number,
+         *next_on - 1);
+    uint32_t owed = first_owed(berth, order->captain, number);
+    RULE(berth, owed == number, "call %u ran, and %u never did", number, owed);
+    *next = *next_on = number + 1;
+    berth->first_due[order->captain] = 0;
 }
 
 struct throng_client_callbacks mate_callbacks(void)
@@ -116,12 +123,12 @@ static void on_left(void *user, uint64_t client_id, enum throng_disconnect_reaso
 static void on_request(void *user, uint64_t client_id, throng_actor actor, int rpc,
                        const struct throng_value *args, size_t count)
 {
-    (void)user;
     if (voyage.is_lawless)
         return;
+    uint64_t guid = throng_server_guid(user ? rig->server : voyage.consort, actor);
     uint32_t number = call_from(rpc, args, count).number, serial = number & UINT16_MAX;
     struct berth *berth = &voyage.berths[number >> 16];
-    RULE(berth, client_id == berth->sailor && actor == voyage.things[client_id].handle,
+    RULE(berth, client_id == berth->sailor && guid == voyage.things[client_id].guid,
          "its call is taken for another's");
     RULE(berth, serial == berth->calls_run, "its call %u ran in place of %u", serial,
          berth->calls_run);
@@ -138,13 +145,21 @@ struct throng_server_callbacks purser_callbacks(void)
 
 static bool is_excused(const struct berth *berth, enum throng_disconnect_reason reason)
 {
-    if (!berth->has_connected || reason == THRONG_DISCONNECT_LEFT)
+    /* A call that a restore repeats lapses if its actor has another owner or holder by then. */
+    bool may_lapse = (voyage.passes_things || voyage.hands_over) && voyage.origin_deaths;
+    bool may_be_cut_off = voyage.is_harsh || may_lapse;
+    switch (reason) {
+    case THRONG_DISCONNECT_LEFT:
         return true;
-    if (reason == THRONG_DISCONNECT_REPLACED)
+    case THRONG_DISCONNECT_REPLACED:
         return berth->has_rival;
-    /* A call that is made again after a restore lapses if its actor has another owner by then. */
-    return reason == THRONG_DISCONNECT_CUT_OFF &&
-           (voyage.is_harsh || (voyage.passes_things && voyage.origin_deaths));
+    case THRONG_DISCONNECT_CUT_OFF:
+        return may_be_cut_off;
+    case THRONG_DISCONNECT_TIMED_OUT: /* each copy of the goodbye was lost */
+        return berth->player->down.loss > 0 && (berth->has_rival || may_be_cut_off);
+    default:
+        return false;
+    }
 }
 
 static void review(struct berth *berth)
@@ -157,11 +172,12 @@ static void review(struct berth *berth)
         RULE(berth, !ticket->connections++ || ticket->origin_deaths != voyage.origin_deaths,
              "its token has made two connections");
     }
-    if (berth->has_connected && voyage.aboard[berth->sailor] == ticket)
-        berth->first_due = (uint32_t)min_u64(berth->first_due, voyage.order_count);
+    for (int i = 0; i < CAPTAINS; i++)
+        if (berth->has_connected && voyage.aboard[berth->sailor] == ticket)
+            berth->first_due[i] = (uint32_t)min_u64(berth->first_due[i], voyage.order_count);
     if (reason) {
         berth->is_over = true;
-        RULE(berth, is_excused(berth, reason), "it ended as %s",
+        RULE(berth, !berth->has_connected || is_excused(berth, reason), "it ended as %s",
              throng_disconnect_reason_name(reason));
     }
 }
@@ -187,15 +203,18 @@ static const char *complaint_of(const struct berth *berth)
          thing++) {
         if (thing->is_ended)
             continue;
-        const struct throng_replica *replica = game_replica(berth->player, thing->handle);
+        if (!thing->holder)
+            return "sees a thing that nobody has";
+        const struct throng_replica *replica = throng_client_find(client, thing->guid);
         if (!replica || throng_replica_get(replica, HEALTH).as.natural != thing->state)
             return replica ? "has an old state" : "lacks an actor";
         living++;
     }
     if (throng_client_replica_count(client) != living)
         return "holds an actor that is gone";
-    if (!voyage.is_lawless && first_owed(berth, voyage.order_count) != voyage.order_count)
-        return "lacks a call";
+    for (uint32_t i = 0; i < CAPTAINS && !voyage.is_lawless; i++)
+        if (first_owed(berth, i, voyage.order_count) != voyage.order_count)
+            return "lacks a call";
     return berth->calls_run == berth->calls_made ? NULL : "has made a call that has not run";
 }
 

@@ -19,6 +19,27 @@ static void log_fault(const char *who, const char *what)
         fprintf(stderr, "%9.3f %s %s\n", (double)rig->now.us / US_PER_S, who, what);
 }
 
+void weather_carry(struct rig *polled)
+{
+    if (polled->control_stalled || rig->now.us < voyage.consort_returns_us ||
+        world_is_gathering(rig->world))
+        return;
+    if (!voyage.consort_feed)
+        voyage.consort_feed = session_create(rig->world, NULL, NULL);
+    rig_carry(rig, voyage.consort, voyage.consort_feed);
+}
+
+static void cut_consort(void)
+{
+    voyage.consort_returns_us = rig->now.us + pick(500) * US_PER_MS;
+    if (!voyage.consort_feed)
+        return;
+    session_hang_up(voyage.consort_feed);
+    session_destroy(voyage.consort_feed);
+    voyage.consort_feed = NULL;
+    cr_assert_eq(throng_server_cut(voyage.consort), THRONG_OK);
+}
+
 static void end_life(struct node *node, void (*end)(struct node *node))
 {
     for (EACH_BERTH(berth))
@@ -26,6 +47,7 @@ static void end_life(struct node *node, void (*end)(struct node *node))
             berth->is_over = berth->player->frozen = true;
     if (node->rig == rig) {
         voyage.origin_deaths++;
+        cut_consort();
         voyage.feed_returns_us = 0;
     }
     end(node);
@@ -82,10 +104,17 @@ static void heal(uint32_t who)
     }
     struct node *node = &fleet->nodes[who];
     node->port->is_down = node->port->is_deaf = node->port->is_mute = false;
-    if (node->cluster)
+    if (node->cluster) {
         node_freeze(node, false);
-    else
-        node_start(node);
+        return;
+    }
+    node_start(node);
+    if (node->rig == rig) {
+        /* The simulations come back in either order, maybe after the origin has gathered. */
+        node->wants_feed = false;
+        voyage.feed_returns_us = rig->now.us + pick(1500) * US_PER_MS;
+        voyage.consort_returns_us = rig->now.us + pick(1500) * US_PER_MS;
+    }
 }
 
 static void mend_feed(void)
@@ -108,6 +137,10 @@ void weather_change(void)
             else
                 log_fault(fleet->nodes[who].name, strike_node(&fleet->nodes[who]));
         }
+    }
+    if (!rig->control_stalled && !pick(150)) {
+        log_fault("the consort's feed", "is cut");
+        cut_consort();
     }
     if (voyage.feed_returns_us && rig->now.us >= voyage.feed_returns_us) {
         mend_feed();
