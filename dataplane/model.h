@@ -41,6 +41,15 @@
     X(adaptive_slide_s, 5, 1e-3, 3600, "and then takes this long to reach min_update_hz")          \
     X(min_update_hz, 2, 1e-3, 1000, "for an adaptive class that gives none")
 
+/*
+ * What the world is built by: the tick, which feeds and shards are told once; the grids and their
+ * alerts; and the defaults that a class takes when it is added. The rest is read as it is needed.
+ */
+#define BUILT_IN_SETTINGS(X, with)                                        \
+    X(tick_hz, with)                                                      \
+    X(units_per_metre, with) X(teleport_m, with) X(cull_distance_m, with) \
+        X(relevant_timeout_s, with) X(min_update_hz, with)
+
 struct model {
 #define X(name, ...) double name;
     MODEL_SETTINGS(X)

@@ -8,7 +8,7 @@ static void say_hello(struct cluster *cluster)
     at = put_varint(put_varint(at, cluster->origin.attempt), cluster->now.us - cluster->born_us);
     at = put_public_address(put_words(at, cluster->name), &cluster->config.public_address);
     at = put_u16(at, FEED_VERSION);
-#define X(setting) at = put_f64(at, model->setting);
+#define X(setting, ...) at = put_f64(at, model->setting);
     SHARED_SETTINGS(X)
 #undef X
     const struct realm *realm = cluster->config.realm;

@@ -33,7 +33,7 @@ static bool read_hello(const struct cluster *cluster, struct message *message, s
     read_appliance_name(fields, hello->name);
     hello->public_address = read_public_address(fields);
     hello->feed_version = read_u16(fields);
-#define X(setting) hello->model.setting = read_f64(fields);
+#define X(setting, ...) hello->model.setting = read_f64(fields);
     SHARED_SETTINGS(X)
 #undef X
     hello->max_actors = read_u32(fields);
@@ -55,7 +55,7 @@ static bool is_fit(const struct cluster *cluster, const struct hello *hello,
                    struct throng_error *error)
 {
     const struct model *model = &world_config(cluster->config.world)->model;
-#define X(setting) &&agrees(#setting, hello->model.setting, model->setting, error)
+#define X(setting, ...) &&agrees(#setting, hello->model.setting, model->setting, error)
     return agrees("the feed's version", hello->feed_version, FEED_VERSION, error)
         SHARED_SETTINGS(X);
 #undef X

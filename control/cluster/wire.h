@@ -1,6 +1,7 @@
 /* The messages on the bus, and their timing. docs/cluster-format.md has each one's fields. */
 #pragma once
 
+#include "dataplane/model.h"
 #include "protocol/base/address.h"
 #include "protocol/base/text.h"
 #include "protocol/feed.h"
@@ -55,10 +56,7 @@ enum refusal_kind {
 };
 
 /* What an edge's model must share with the origin's, in the order of a HELLO. */
-#define SHARED_SETTINGS(X) \
-    X(tick_hz)             \
-    X(units_per_metre)     \
-    X(teleport_m) X(cull_distance_m) X(relevant_timeout_s) X(min_update_hz) X(await_admission)
+#define SHARED_SETTINGS(X) BUILT_IN_SETTINGS(X, ) X(await_admission, )
 
 static inline uint8_t *put_words(uint8_t *at, const char *text)
 {

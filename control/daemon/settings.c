@@ -10,14 +10,8 @@
 #define RELOADS .use = SETTING_RELOADS
 #define NATS_FILE .use = (FIELD_PATH | SETTING_OF_CLUSTERS)
 
-/*
- * What the world is built by: the tick, which feeds and shards are told once; the grids and their
- * alerts; and the defaults that a class takes when it is added. The rest is read as it is needed.
- */
-#define IS(a, b) (offsetof(struct model, a) == offsetof(struct model, b))
-#define IS_BUILT_IN(name) \
-    (IS(name, tick_hz) || IS(name, units_per_metre) || IS(name, teleport_m) || \
-     IS(name, cull_distance_m) || IS(name, relevant_timeout_s) || IS(name, min_update_hz))
+#define OR_IS(a, b) || offsetof(struct model, a) == offsetof(struct model, b)
+#define IS_BUILT_IN(name) (false BUILT_IN_SETTINGS(OR_IS, name))
 #define MODEL_FIELD(name, value, low, high, meaning) \
     {#name, &field_real, AT(model.name), "X", meaning, IS_BUILT_IN(name) ? 0 : SETTING_RELOADS, \
      (low), (high)},
