@@ -81,7 +81,8 @@ static const struct run runs[] = {
     {"ports", "port-af_packet", PROGRAM_LIVE, 2000, {"arena"}, .port = PORT_AF_PACKET},
     {"ports", "port-socket", PROGRAM_LIVE, 2000, {"arena"}, .port = PORT_SOCKET},
 
-    {"cluster", "edge-1000", PROGRAM_LIVE, 1000, .words = {"arena", "--edges=1"}},
+    {"cluster", "edge-latency", PROGRAM_LIVE, 100, .words = {"arena", "--edges=1"}},
+    {"cluster", "edge-100", PROGRAM_LIVE, 100, .words = {"arena", "--edges=1", "--tick-hz=5"}},
     {"cluster", "edge-10000", PROGRAM_LIVE, 10000, .words = {"arena", "--edges=1", "--tick-hz=5"}},
     {"cluster", "edge-inputs", PROGRAM_LIVE, 10000,
      .words = {"arena", "--edges=1", "--tick-hz=5", "--input-bytes=32"}},
