@@ -72,6 +72,8 @@ static bool queue_whole(struct throng_server *server, const struct statement *st
 {
     size_t most_bytes = server->held_commit_bytes + FEED_HEADER_BYTES + WHOLE_BYTES + NUMBER_BYTES +
                         statement->spawns.size + statement->rest.size + statement->dismissals.size;
+    /* Ended actors that linger for their calls are held, though no commit may be. */
+    most_bytes += (size_t)server->roster.changed[STAGE_HELD].count * DESTROY_BYTES;
     if (!buffer_reserve(&server->stream.kept.buffer, most_bytes))
         return server_lacks_memory(server);
     server->held_commit_bytes = most_bytes;

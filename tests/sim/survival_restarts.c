@@ -96,6 +96,22 @@ Test(restarts, a_call_that_a_former_connection_may_have_had_does_not_reach_the_n
     cr_assert(!transcript_count(ann, "call hero tell"));
 }
 
+Test(restarts, a_restore_has_room_to_end_the_actors_that_were_kept_for_their_calls)
+{
+    for (int i = 0; i < 50; i++) {
+        throng_actor spark = spawn_named(plain, "spark");
+        call_down(spark, ALL_RELIABLE, 1);
+        destroy(spark);
+    }
+    uint32_t actors = world_status(rig->world).actors;
+    expect_ok(throng_server_commit(rig->server));
+    rig_cut_feed(rig, SIZE_MAX, 0);
+    restart();
+    rig_mend_feed(rig);
+    rig_run_ms(rig, 100);
+    cr_assert_eq(world_status(rig->world).actors, actors);
+}
+
 Test(restarts, a_world_that_was_taken_up_is_restored_too)
 {
     take_up(0);
