@@ -142,7 +142,8 @@ struct call {
     struct place place;
     uint32_t index;
     uint32_t args_size;
-    const struct party *leaders; /* whose answers it took then, in turn */
+    const struct snapshot *snapshot; /* of that frame */
+    const struct party *leaders;     /* whose answers it took then, in turn */
     uint8_t leader_count;
     uint8_t rpc;
     bool reliable, to_owner, tears_off;

@@ -196,6 +196,26 @@ void mirror_uncover(struct world *world)
     }
 }
 
+static struct view view_in(const struct snapshot *snapshot, struct view_ref ref)
+{
+    const struct view *view = snapshot_view(snapshot, ref.index);
+    return view->version < ref.since ? (struct view){0} : *view;
+}
+
+uint32_t mirror_dismiss_moved(struct world *world, const struct snapshot *earlier)
+{
+    const struct roll *roll = &world->admission.roll;
+    uint32_t count = 0;
+    for (uint32_t index = roll->count; index--;) {
+        uint64_t client_id = roll->members[index].client_id;
+        struct view_ref ref = views_ref(roll->views, client_id);
+        struct view then = view_in(earlier, ref), now = view_in(world_snapshot(world), ref);
+        if (then.space != now.space || then.groups != now.groups)
+            count += world_dismiss(world, client_id, THRONG_DISCONNECT_CUT_OFF);
+    }
+    return count;
+}
+
 /* The original -------------------------------------------------------------------------------- */
 
 uint64_t world_id_of(const struct world *world)

@@ -55,6 +55,12 @@ enum mirror_outcome mirror_take_frame(struct world *world, const struct told_fra
 void mirror_cover(struct world *world);
 void mirror_uncover(struct world *world);
 
+/*
+ * While covered: ends the connections whose space or groups were others in that earlier snapshot.
+ * Returns how many.
+ */
+uint32_t mirror_dismiss_moved(struct world *world, const struct snapshot *earlier);
+
 /* Something has waited for a frame for so long that any other world would make one. */
 bool world_wants_frame(const struct world *world, uint64_t now_us);
 

@@ -1,5 +1,6 @@
 /*
- * RPCs to one connection. Each is judged once, before the snapshot that brought it is served.
+ * RPCs to one connection. Each is judged once, before the snapshot that brought it is served, and
+ * by the rules of its own frame: at an edge that has caught up, that may be long past.
  *
  * A reliable call goes into the stream with a whole open of its actor. So it waits for no channel,
  * runs on values at least as new as its own, and outlives an actor that is destroyed. An unreliable
@@ -84,23 +85,59 @@ static bool is_in_range(struct channel channel)
     return block && ((block->near | block->lingering) & ~block->closing) >> channel.lane & 1;
 }
 
-/* For an actor that is gone. */
-static bool gets_last_words(const struct tick *tick, const struct call *call,
-                            struct channel channel)
+static bool is_ruled_since(const struct tick *tick, const struct call *call)
 {
-    const struct actor *decider;
-    enum verdict verdict = relevancy_judge_call(tick->snapshot, &tick->viewer, call, &decider);
-    bool lingers = is_in_range(channel) && place_is_located(&call->place);
-    return verdict_admits(verdict, lingers || is_near(&tick->viewer, &call->place, decider));
+    if (call->frame == tick->snapshot->frame)
+        return false;
+    if (tick->viewer.view->ruled > call->frame)
+        return true;
+    const struct actor *actor = living(tick, call);
+    if (!actor)
+        return false;
+    for (unsigned link = 0; actor && actor->ruled <= call->frame; link++) {
+        if (link == call->leader_count)
+            return false;
+        actor = snapshot_actor(tick->snapshot, call->leaders[link].index);
+    }
+    return true;
 }
 
-static bool gets_multicast(const struct tick *tick, const struct call *call, struct channel channel,
-                           bool *near)
+struct past {
+    struct view view;
+    struct viewer viewer;
+};
+
+/*
+ * The client as of the call's frame, or NULL if it was yet to be admitted. It is the tick's own
+ * unless a rule has changed since. Its levels are the present ones, which a record must name.
+ */
+static const struct viewer *recall_viewer(const struct tick *tick, const struct call *call,
+                                          struct past *past)
 {
-    if (tick->waits && sync_client_declines(tick) && !is_live(channel))
-        return false;
-    if (!living(tick, call))
-        return gets_last_words(tick, call, channel);
+    const struct viewer *now = &tick->viewer;
+    if (LIKELY(!is_ruled_since(tick, call)))
+        return now;
+    struct viewer *then = &past->viewer;
+    viewer_init(then, call->snapshot, now->client_id, now->connection_id, tick->recipient->view);
+    if (tick->driver->awaits_admission && view_session(now->view, now->connection_id)->admitted &&
+        !view_session(then->view, now->connection_id)->admitted)
+        return NULL;
+    past->view = *then->view;
+    past->view.session = now->view->session;
+    then->view = &past->view;
+    return then;
+}
+
+/* Whoever has lost the actor since gets it as it was at the call, and nothing newer. */
+enum due {
+    NOT_DUE,
+    DUE_AS_IT_WAS,
+    DUE_AS_IT_IS,
+};
+
+static bool is_relevant(const struct tick *tick, const struct call *call, struct channel channel,
+                        bool *near)
+{
     uint32_t decider = call->index;
     enum verdict verdict = relevancy_judge(tick->snapshot, &tick->viewer, &decider);
     *near = verdict == VERDICT_IN_RANGE &&
@@ -109,25 +146,52 @@ static bool gets_multicast(const struct tick *tick, const struct call *call, str
     return verdict_admits(verdict, *near || is_in_range(channel));
 }
 
-static bool is_its_owner(const struct tick *tick, const struct actor *actor)
+/* An edge does not know where a client looked from within a gap, so either end of that will do. */
+static bool was_in_range(const struct tick *tick, const struct call *call,
+                         const struct viewer *then, const struct actor *decider)
 {
-    return actor->owner == tick->viewer.client_id &&
-           verdict_admits(relevancy_screen(&tick->viewer, actor), false);
+    return is_near(then, &call->place, decider) || (then->view->space == tick->viewer.view->space &&
+                                                    is_near(&tick->viewer, &call->place, decider));
 }
 
-/*
- * The owner of that time gets it. Its view of that time is gone, so where both have changed space
- * or groups since, their present ones decide.
- */
-static bool gets_owner_call(const struct tick *tick, const struct call *call)
+static enum due judge_multicast(const struct tick *tick, const struct call *call,
+                                const struct viewer *then, struct channel channel, bool *near)
 {
-    if (call->actor->owner != tick->viewer.client_id)
-        return false;
-    if (is_its_owner(tick, call->actor))
-        return true;
+    if (tick->waits && sync_client_declines(tick) && !is_live(channel))
+        return NOT_DUE;
+    bool lives = living(tick, call), is_as_then = then == &tick->viewer;
+    if (lives && is_as_then)
+        return is_relevant(tick, call, channel, near) ? DUE_AS_IT_IS : NOT_DUE;
+
+    const struct actor *decider;
+    enum verdict verdict =
+        relevancy_judge_call(is_as_then ? tick->snapshot : call->snapshot, then, call, &decider);
+    if (lives && verdict_admits(verdict, true) && is_relevant(tick, call, channel, near))
+        return DUE_AS_IT_IS;
+    bool lingers = is_in_range(channel) && place_is_located(&call->place);
+    return verdict_admits(verdict, lingers || was_in_range(tick, call, then, decider))
+               ? DUE_AS_IT_WAS
+               : NOT_DUE;
+}
+
+static bool is_its_owner(const struct viewer *viewer, const struct actor *actor)
+{
+    return actor->owner == viewer->client_id &&
+           verdict_admits(relevancy_screen(viewer, actor), false);
+}
+
+static enum due judge_owner_call(const struct tick *tick, const struct call *call,
+                                 const struct viewer *then)
+{
+    if (!is_its_owner(then, call->actor))
+        return NOT_DUE;
     const struct actor *now = living(tick, call);
-    return now && min_u64(now->ruled, tick->viewer.view->ruled) > call->frame &&
-           !relevancy_hides(call->actor, tick->viewer.client_id) && is_its_owner(tick, now);
+    return now && is_its_owner(&tick->viewer, now) ? DUE_AS_IT_IS : DUE_AS_IT_WAS;
+}
+
+static bool is_for_another(const struct tick *tick, const struct call *call)
+{
+    return call->to_owner && call->actor->owner != tick->viewer.client_id;
 }
 
 /* Reliable calls ------------------------------------------------------------------------------ */
@@ -180,11 +244,17 @@ static bool add_class(struct tick *tick, const struct actor_class *cls)
     return reliable_put(tick, pieces, COUNT_OF(pieces), NULL, 0);
 }
 
-static bool add_call(struct tick *tick, const struct call *call, const struct actor *actor,
-                     uint64_t frame, struct channel channel)
+/* An actor as of a frame, and the client's groups then. */
+struct showing {
+    const struct actor *actor;
+    uint64_t frame, groups;
+};
+
+static bool add_call(struct tick *tick, const struct call *call, struct showing shown,
+                     struct channel channel)
 {
-    unsigned share =
-        actor_share(actor, actor->owner == tick->viewer.client_id, tick->viewer.view->groups);
+    const struct actor *actor = shown.actor;
+    unsigned share = actor_share(actor, actor->owner == tick->viewer.client_id, shown.groups);
     channel.block->uncommon |= (uint64_t)(share != actor->common) << channel.lane;
     if (actor->cls->has_bulk)
         bulk_follow(tick, channel.block, channel.lane, actor, share, false);
@@ -193,7 +263,7 @@ static bool add_call(struct tick *tick, const struct call *call, const struct ac
 
     uint8_t head[MAX_CALL_HEAD_BYTES];
     uint8_t *at = put_u8(head, call->tears_off ? RELIABLE_TEAR_OFF : RELIABLE_CALL);
-    at = put_varint(put_varint(at, channel_slot(channel.block, channel.lane)), frame);
+    at = put_varint(put_varint(at, channel_slot(channel.block, channel.lane)), shown.frame);
     at = serialize_new_actor(at, &tick->viewer, actor, share);
     if (!call->tears_off)
         at = put_u8(at, call->rpc);
@@ -229,11 +299,17 @@ static bool has_room_to_spare(const struct tick *tick, const struct call *call,
 static bool queue_call(struct tick *tick, struct held *held, const struct call *call)
 {
     const struct actor *now = living(tick, call);
-    if ((!call->reliable && now) || (call->to_owner && !gets_owner_call(tick, call)))
+    if ((!call->reliable && now) || is_for_another(tick, call))
+        return true;
+    struct past past;
+    const struct viewer *then = recall_viewer(tick, call, &past);
+    if (!then)
         return true;
     bool near = false;
     struct channel channel = find_channel(tick, held, call);
-    if (!call->to_owner && !gets_multicast(tick, call, channel, &near))
+    enum due due = call->to_owner ? judge_owner_call(tick, call, then)
+                                  : judge_multicast(tick, call, then, channel, &near);
+    if (due == NOT_DUE)
         return true;
 
     if (!call->reliable && !has_room_to_spare(tick, call, channel)) {
@@ -241,11 +317,11 @@ static bool queue_call(struct tick *tick, struct held *held, const struct call *
         return true;
     }
 
-    /* Whoever has lost the actor since gets it as it was at the call, and nothing newer. */
-    bool is_current = now && (!call->to_owner || is_its_owner(tick, now));
+    struct showing shown = {call->actor, call->frame, then->view->groups};
+    if (due == DUE_AS_IT_IS)
+        shown = (struct showing){now, tick->snapshot->frame, tick->viewer.view->groups};
     if (!bind_channel(tick, held, call, &channel) || !add_class(tick, call->actor->cls) ||
-        !add_call(tick, call, is_current ? now : call->actor,
-                  is_current ? tick->snapshot->frame : call->frame, channel))
+        !add_call(tick, call, shown, channel))
         return false;
     if (call->actor->extras && call->actor->extras->outer)
         keep_outer(tick, held, call);
@@ -255,7 +331,7 @@ static bool queue_call(struct tick *tick, struct held *held, const struct call *
     }
     if (!now)
         tick_close(tick, channel.block, channel.lane, true);
-    else if (!is_current)
+    else if (due == DUE_AS_IT_WAS)
         reopen(tick, channel);
     counter_add(tick->driver->counters, COUNTER_CALLS_QUEUED, 1);
     return true;
@@ -312,17 +388,27 @@ static bool send_call(struct tick *tick, const struct call *call, const struct a
     return true;
 }
 
-/* The channels have just been judged, so to hold an actor is to be entitled to it. */
+/* The channels have just been judged, so to hold an actor is to be entitled to it now. */
+static bool was_entitled(const struct tick *tick, const struct call *call)
+{
+    struct past past;
+    const struct viewer *then = recall_viewer(tick, call, &past);
+    const struct actor *decider;
+    return then == &tick->viewer ||
+           (then &&
+            verdict_admits(relevancy_judge_call(call->snapshot, then, call, &decider), true));
+}
+
 void calls_send_unreliable(struct tick *tick, bool has_budget)
 {
     struct held held = {0};
     for (uint64_t left = tick->call_count; left; left--) {
         const struct call *call = snapshot_call(tick->snapshot, tick->snapshot->call_end - left);
         const struct actor *actor = living(tick, call);
-        if (call->reliable || !actor || (call->to_owner && !gets_owner_call(tick, call)))
+        if (call->reliable || !actor || is_for_another(tick, call))
             continue;
         struct channel channel = find_channel(tick, &held, call);
-        if (is_live(channel)) {
+        if (is_live(channel) && was_entitled(tick, call)) {
             bool sent = has_budget && send_call(tick, call, actor, channel);
             counter_add(tick->driver->counters, sent ? COUNTER_CALLS_SENT : COUNTER_CALLS_SKIPPED,
                         1);

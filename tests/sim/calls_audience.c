@@ -131,6 +131,22 @@ Test(audience, an_owner_gets_its_call_though_both_change_space_before_the_pass)
     expect_calls(record_of(ann), 1, 1);
 }
 
+Test(audience, a_multicast_is_for_those_of_its_commit_though_another_comes_before_the_pass)
+{
+    throng_actor actor = spawn_held(NULL);
+    hide_from(actor, bob, true);
+    call_down(actor, ALL_RELIABLE, 1);
+    rig_commit(rig);
+    hide_from(actor, ann, true);
+    hide_from(actor, bob, false);
+    game_set(rig, actor, HEALTH, throng_uint(5));
+    expect_traffic_to_stop();
+    EXPECT_HOLDERS(actor, BOB);
+    expect_calls(record_of(ann), 1, 1);
+    cr_assert_neq(record_of(ann)->calls[0].health, 5);
+    cr_assert_eq(record_of(bob)->count, 0);
+}
+
 Test(audience, an_owner_for_one_commit_gets_its_call_and_then_loses_the_secret)
 {
     throng_actor actor = spawn_held(bob);

@@ -130,6 +130,64 @@ Test(cluster_gaps, a_call_reaches_the_owner_of_its_time_and_nothing_later_does)
     cr_assert_eq(wiretap_count(ann, "Bob"), 0);
 }
 
+/* In the frame after the calls, Ann loses each actor and Bob gains it. */
+Test(cluster_gaps, a_multicast_reaches_those_who_were_entitled_at_its_time)
+{
+    throng_actor spy = spawn_named(plain, "spy"), flag = spawn_named(plain, "flag");
+    throng_actor lid = spawn_within(spy, plain, "lid");
+    hide_from(spy, bob, true);
+    give_trait(flag, THRONG_TRAIT_GROUPS, 1);
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_GROUPS, 1);
+    begin_gap();
+    call_down(spy, ALL_RELIABLE, 1);
+    call_down(lid, ALL_RELIABLE, 2);
+    call_down(flag, ALL_RELIABLE, 3);
+    rig_frame(rig);
+    hide_from(spy, ann, true);
+    hide_from(spy, bob, false);
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_GROUPS, 0);
+    give_client_trait(bob, THRONG_CLIENT_TRAIT_GROUPS, 1);
+    game_set(rig, flag, NAME, throng_string("flag of Bob"));
+    end_gap();
+    HEARS_ALL(ann, "call spy announce, call lid announce, call flag announce, "
+                   "despawn lid irrelevant, despawn spy irrelevant, despawn flag irrelevant");
+    HEARS_ALL(bob, "spawn spy, spawn lid, spawn flag");
+    cr_assert_eq(wiretap_count(ann, "Bob"), 0);
+}
+
+Test(cluster_gaps, a_client_gets_the_calls_of_a_space_that_it_was_in_only_meanwhile)
+{
+    throng_actor home = spawn_named(plain, "home"), cave = spawn_named(plain, "cave");
+    give_trait(cave, THRONG_TRAIT_SPACE, 4);
+    give_to(cave, ann);
+    begin_gap();
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_SPACE, 4);
+    call_down(home, ALL_RELIABLE, 1);
+    call_down(cave, ALL_RELIABLE, 2);
+    call_down(cave, OWNER_RELIABLE, 3);
+    rig_frame(rig);
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_SPACE, 0);
+    end_gap();
+    HEARS(ann, "spawn cave, call cave announce, call cave tell, despawn cave irrelevant");
+    HEARS(bob, "call home announce");
+}
+
+Test(cluster_gaps, a_hidden_actor_calls_whoever_looked_from_it_at_the_time)
+{
+    throng_actor drone = spawn_named(plain, "drone");
+    give_trait(drone, THRONG_TRAIT_HIDDEN, true);
+    view_from(bob, 0, drone);
+    begin_gap();
+    view_from(ann, 0, drone);
+    game_view(bob, 0, 0);
+    call_down(drone, ALL_RELIABLE, 1);
+    rig_frame(rig);
+    game_view(ann, 0, 0);
+    end_gap();
+    HEARS(ann, "spawn drone, call drone announce, despawn drone irrelevant");
+    HEARS(bob, "despawn drone irrelevant");
+}
+
 Test(cluster_gaps, actors_that_have_ended_since_have_their_last_words)
 {
     throng_actor corpse = spawn_named(plain, "corpse"), arm = spawn_within(corpse, plain, "arm");
@@ -239,6 +297,22 @@ Test(cluster_gaps, what_a_new_origin_did_before_an_edge_found_it_is_made_up)
     edge->port->is_deaf = false;
     HEARS_ALL(ann, "spawn spy, call spy announce, despawn spy destroyed, despawn doomed destroyed");
     HEARS_ALL(bob, "despawn spy destroyed, despawn doomed destroyed");
+}
+
+Test(cluster_gaps, a_client_must_rejoin_if_its_change_of_space_died_with_the_origin)
+{
+    throng_actor bell = spawn_named(plain, "bell");
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_SPACE, 4);
+    begin_gap();
+    give_client_trait(ann, THRONG_CLIENT_TRAIT_SPACE, 0);
+    restart_origin(true);
+    AWAIT(throng_server_state(rig->server) == THRONG_SERVER_ATTACHED);
+    call_down(bell, ALL_RELIABLE, 1);
+    rig_frame(rig);
+    edge->port->is_deaf = false;
+    HEARS(bob, "call bell announce");
+    cr_assert_eq(throng_client_reason(ann->client), THRONG_DISCONNECT_CUT_OFF);
+    cr_assert_eq(cluster_status(edge->cluster).clients_cut_off, 1);
 }
 
 Test(cluster_gaps, clients_must_rejoin_if_the_history_has_lost_a_call)

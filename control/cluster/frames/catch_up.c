@@ -15,10 +15,7 @@ void catch_up_ask(struct edge *edge)
 
 static void cut_off(struct edge *edge, const char *why)
 {
-    uint32_t count = world_dismiss_own(edge->world, THRONG_DISCONNECT_CUT_OFF);
-    cluster_counts(edge->cluster)->clients_cut_off += count;
-    if (count)
-        cluster_report(edge->cluster, NEWS_TROUBLE, "%u clients must join again: %s", count, why);
+    report_cut_off(edge->cluster, world_dismiss_own(edge->world, THRONG_DISCONNECT_CUT_OFF), why);
 }
 
 /* Only a frame that was refused can be made up for. */
@@ -30,7 +27,7 @@ void catch_up_after(struct edge *edge, enum mirror_outcome outcome,
     cluster_report(edge->cluster, edge->is_unfit ? NEWS_FATAL : NEWS_TROUBLE,
                    "cannot follow the origin's world: %s", error->message);
     if (outcome != MIRROR_REFUSED) {
-        cut_off(edge, "they may lack a reliable call");
+        cut_off(edge, MAY_LACK_A_CALL);
         edge->life = 0;
     }
     if (!edge->is_unfit)
@@ -60,7 +57,11 @@ static enum mirror_outcome catch_up(struct edge *edge, uint64_t world_id, struct
     mirror_adopt(world, world_id, now_us(edge));
     if (!is_foreign)
         take_gists(edge, gists);
+    const struct snapshot *called = world_snapshot(world);
     enum mirror_outcome outcome = mirror_take_frame(world, portrait, now_us(edge), error);
+    /* A new origin never tells of a space or groups that went back to 0 as the last one died. */
+    if (!edge->life && reader_left(&gists))
+        report_cut_off(edge->cluster, mirror_dismiss_moved(world, called), MAY_LACK_A_CALL);
     mirror_uncover(world);
     return outcome == MIRROR_REFUSED ? MIRROR_ASTRAY : outcome;
 }

@@ -33,15 +33,20 @@ static inline bool names_are_valid(struct reader names)
     return reader_left(&names) <= MAX_NAMES_BYTES && (!reader_left(&names) || !names.end[-1]);
 }
 
-/* Counts the connections that the world has ended for a gap in the numbers of calls. */
+#define MAY_LACK_A_CALL "they may lack a reliable call"
+
+static inline void report_cut_off(struct cluster *cluster, uint32_t count, const char *why)
+{
+    cluster_counts(cluster)->clients_cut_off += count;
+    if (count)
+        cluster_report(cluster, NEWS_TROUBLE, "%u clients must join again: %s", count, why);
+}
+
+/* For the connections that the world has ended for a gap in the numbers of calls. */
 static inline void count_cut_off(struct cluster *cluster, uint64_t *counted)
 {
     uint64_t count = world_calls_cut_off(cluster_config(cluster)->world);
-    cluster_counts(cluster)->clients_cut_off += count - *counted;
-    if (count > *counted)
-        cluster_report(cluster, NEWS_TROUBLE,
-                       "%u clients must join again: they may lack a reliable call",
-                       (unsigned)(count - *counted));
+    report_cut_off(cluster, (uint32_t)(count - *counted), MAY_LACK_A_CALL);
     *counted = count;
 }
 

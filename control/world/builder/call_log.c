@@ -25,8 +25,8 @@ static struct call *add_call(struct draft *draft, uint32_t index, uint32_t args_
 {
     const struct entry *entry = snapshot_entry(draft->next, index);
     struct call *call = draft_add_call(draft, sizeof *call + args_size);
-    *call = (struct call){draft->next->frame, entry->actor,    entry->place, index,
-                          args_size,          .reliable = true};
+    *call = (struct call){draft->next->frame, entry->actor, entry->place,    index,
+                          args_size,          draft->next,  .reliable = true};
     note_leaders(draft, call);
     return call;
 }

@@ -1,5 +1,7 @@
 #include "control/world/tap/gist.h"
 
+#include "control/world/builder/views.h"
+
 enum {
     HEAD_BYTES = FEED_HEADER_BYTES + 8 + 8,
     DUE_BYTES = 1,
@@ -31,6 +33,15 @@ static void show(struct gist *gist, struct pen *pen, uint32_t index)
     pen->out = out;
 }
 
+/* Before this frame. To move such a viewer changes no rule. */
+static bool is_point(const struct pen *pen, uint64_t client_id, unsigned viewer)
+{
+    const struct views *views = pen->sequencer->views;
+    uint32_t index = views_find(views, client_id);
+    return index != MAP_NONE && views->clients[index].written &&
+           snapshot_view(pen->snapshot, index)->kinds[viewer] == VIEW_POINT;
+}
+
 static bool belongs(struct gist *gist, struct pen *pen, const uint8_t *entry)
 {
     switch (*entry) {
@@ -38,9 +49,8 @@ static bool belongs(struct gist *gist, struct pen *pen, const uint8_t *entry)
     case ENTRY_CHANGE:
     case ENTRY_BULK:
         return !snapshot_actor(pen->snapshot, (uint32_t)load_uint(entry + 1, 4));
-    case ENTRY_VIEW_ACTOR:
     case ENTRY_VIEW_POINT:
-    case ENTRY_CLIENT_TRAIT:
+        return !is_point(pen, load_uint(entry + 1, 8), entry[1 + 8]);
     case ENTRY_SLEEP:
     case ENTRY_URGE:
         return false;

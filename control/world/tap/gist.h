@@ -1,10 +1,11 @@
 /*
  * The gist of a frame: its commit, cut down to what a reliable call or a tear-off depends on.
  *
- * It has the spawns with their values, owners, traits, hidings, reliable calls and endings, and the
- * whole core of each actor that it calls or tears off. It has no other write or item, and nothing
- * that is set for clients. So a world that has missed frames can apply their gists and then a
- * portrait, and its clients get what they would from a shard that had skipped those snapshots.
+ * It has the spawns with their values, owners, traits, hidings, what is set for clients, reliable
+ * calls and endings, and the whole core of each actor that it calls or tears off. It has no other
+ * write or item, and no move of a viewer from one point to another. So a world that has missed
+ * frames can apply their gists and then a portrait, and its clients get what they would from a
+ * shard that had skipped those snapshots.
  */
 #pragma once
 

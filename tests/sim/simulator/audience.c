@@ -1,6 +1,7 @@
 /*
  * The reference model's rules for calls to clients, and for tear-offs. A shard judges each at its
- * next pass, which may be in any moment of a short window.
+ * next pass, which may be in any moment of a short window. Whoever has lost the actor by then gets
+ * it as it was at the call.
  */
 #include "tests/sim/simulator/steps.h"
 
@@ -24,7 +25,7 @@ bool audience_admits(const struct history *history, const struct play_call *call
     if (ref_bars(world, seat, actor) || (!call->reliable && !gone))
         return false;
     return call->to == THRONG_RPC_OWNER ? ref_owner(world, actor) == seat->client
-                                        : gone && ref_rule(world, seat, actor) != RULED_OUT;
+                                        : ref_rule(world, seat, actor) != RULED_OUT;
 }
 
 /* For an actor that is gone by `moment`: as it was at the call, to the client as it is then. */
