@@ -23,6 +23,7 @@ struct cluster_config {
     struct address public_address;
     uint64_t edge_timeout_us; /* an edge that is silent for so long has lost its clients */
     uint64_t restore_wait_us; /* how long edges wait for simulations to return to a new origin */
+    size_t first_held_bytes;  /* of frames that may wait at an edge, at first; 0 for 64 MiB */
     struct world *world;
     const struct realm *realm; /* borrowed, and its keys may change */
     struct bus bus;

@@ -169,6 +169,23 @@ Test(cluster_frames, an_edge_holds_frames_while_its_world_is_backed_up)
     cr_assert_eq(portraits_of(edge), 1);
 }
 
+Test(cluster_frames, an_edge_holds_more_frames_until_they_outlast_a_portraits_way)
+{
+    struct node *far = fleet_add(fleet, ROLE_EDGE);
+    far->config.first_held_bytes = 1000;
+    fleet->bus.most_bytes = 600;
+    fleet->bus.delay_ms = 50;
+    for (int i = 0; i < 2000; i++) /* for a portrait of several windows */
+        game_set(rig, game_spawn(rig, plain, i, 9), NAME, throng_string("a name that takes room"));
+    node_start(far);
+    play(200);
+    uint64_t portraits = portraits_of(far);
+    play(60);
+    cr_assert(portraits > 1 && portraits_of(far) == portraits, "%lu", portraits);
+    cr_assert_eq(cluster_status(far->cluster).state, PEER_SERVING);
+    cr_assert(strstr(far->news, "while a portrait travelled"), "%s", far->news);
+}
+
 static void expect_fatal(const struct node *node, const char *words)
 {
     play(30);

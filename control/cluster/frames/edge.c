@@ -7,7 +7,8 @@
 #include "protocol/base/error.h"
 
 enum {
-    MAX_HELD_BYTES = 64 << 20 /* beyond it the oldest go, which makes a gap */
+    FIRST_HELD_BYTES = 64 << 20,
+    MOST_DOUBLINGS = 4,
 };
 
 /* Bulletins ----------------------------------------------------------------------------------- */
@@ -71,20 +72,49 @@ static void take_held(struct edge *edge)
         buffer_free(&edge->held.buffer);
 }
 
+static size_t most_held_bytes(const struct edge *edge)
+{
+    return (cluster_config(edge->cluster)->first_held_bytes ?: FIRST_HELD_BYTES) << edge->doublings;
+}
+
+/* The oldest go, which makes a gap unless the next portrait has them. */
+static void hold(struct edge *edge, struct reader bulletin)
+{
+    struct byte_queue *held = &edge->held;
+    size_t size = reader_left(&bulletin);
+    while (byte_queue_size(held) && byte_queue_size(held) + size > most_held_bytes(edge)) {
+        struct reader oldest = first_held(edge);
+        read_u64(&oldest); /* the world id */
+        edge->dropped_frame = read_u64(&oldest) + 1;
+        drop_first_held(edge);
+    }
+    uint8_t *at = must_have(buffer_reserve(&held->buffer, sizeof(uint32_t) + size));
+    buffer_advance(&held->buffer, put_bytes(put_u32(at, (uint32_t)size), bulletin.at, size));
+}
+
+/* After a portrait. If the frames that followed it were dropped, so would the next one's be. */
+static void review_hold(struct edge *edge)
+{
+    if (!edge->progress->is_serving || edge->dropped_frame <= edge->progress->frame)
+        return;
+    bool can_grow = edge->doublings < MOST_DOUBLINGS;
+    cluster_report(edge->cluster, NEWS_TROUBLE,
+                   "more than %zu MiB of frames came while a portrait travelled: %s",
+                   most_held_bytes(edge) >> 20,
+                   can_grow ? "this edge will hold twice as much"
+                            : "this edge cannot catch up without a faster way to NATS");
+    edge->doublings += can_grow;
+}
+
 static void on_bulletin(void *context, struct reader bulletin, bool follows)
 {
     (void)follows; /* its head says more: whether what was lost is in the last portrait */
     struct edge *edge = context;
     edge->has_missed = false;
-    if (!byte_queue_size(&edge->held) && can_take_bulletin(edge)) {
+    if (!byte_queue_size(&edge->held) && can_take_bulletin(edge))
         take_bulletin(edge, bulletin);
-        return;
-    }
-    size_t size = reader_left(&bulletin);
-    while (byte_queue_size(&edge->held) && byte_queue_size(&edge->held) + size > MAX_HELD_BYTES)
-        drop_first_held(edge);
-    uint8_t *at = must_have(buffer_reserve(&edge->held.buffer, sizeof(uint32_t) + size));
-    buffer_advance(&edge->held.buffer, put_bytes(put_u32(at, (uint32_t)size), bulletin.at, size));
+    else
+        hold(edge, bulletin);
 }
 
 static void on_missed(void *context)
@@ -98,8 +128,12 @@ static bool on_letter(void *context, struct term *term, uint8_t type, struct rea
 {
     (void)term;
     struct edge *edge = context;
-    if (type == LETTER_PORTRAIT)
-        return catch_up_read(edge, fields);
+    if (type == LETTER_PORTRAIT) {
+        if (!catch_up_read(edge, fields))
+            return false;
+        review_hold(edge);
+        return true;
+    }
     if (type != LETTER_SIMULATIONS || !names_are_valid(fields))
         return false;
     edge->names.size = 0;
@@ -139,7 +173,7 @@ static void on_parted(void *context, struct term *term)
     edge->term = NULL;
     edge->progress->is_serving = false;
     buffer_free(&edge->held.buffer);
-    edge->held.taken = 0;
+    edge->held.taken = edge->dropped_frame = 0;
 }
 
 static void *on_open(struct cluster *cluster)

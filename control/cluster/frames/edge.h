@@ -14,6 +14,8 @@ struct edge {
     uint64_t life;          /* of the origin whose frames the world has, or 0 */
     struct buffer names;    /* of that one's simulations */
     struct byte_queue held; /* bulletins that cannot be applied yet, each after a u32 size */
+    uint64_t dropped_frame; /* at most the number of the last for which there was no room */
+    unsigned doublings;     /* of that room */
     bool has_missed;        /* and no bulletin has come since, to show whether that matters */
     bool has_asked_for_frame;
     bool is_unfit; /* it has reported that as fatal, and asks for no more */
