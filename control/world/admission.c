@@ -160,10 +160,13 @@ static void answer(struct admission *admission, const struct mail *ask, uint64_t
     }
     struct petition petition = petition_of(ask);
     enum denial denial = roll_judge(&admission->roll, &admission->door, &petition, now_unix_s);
-    if (denial)
+    if (denial) {
         admission_deny(admission, ask, denial);
-    else
-        admission_grant(admission, ask, roll_issue_ticket(&admission->roll, now_unix_s));
+        return;
+    }
+    if (admission->spends)
+        must(buffer_append(admission->spends, &petition.token, sizeof petition.token));
+    admission_grant(admission, ask, roll_issue_ticket(&admission->roll, now_unix_s));
 }
 
 /* What members say ---------------------------------------------------------------------------- */

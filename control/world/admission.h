@@ -46,6 +46,7 @@ struct admission {
     struct door door;
     struct upstream *upstream;
     const struct uplink *uplink; /* or NULL */
+    struct buffer *spends;       /* at an origin: each struct spent_token of its own clients */
     struct mailbox *mailboxes;
     struct seats seats[MAX_SHARDS];
     struct commons commons;

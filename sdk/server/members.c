@@ -33,6 +33,19 @@ void members_leave(struct members *members, uint64_t client_id, uint64_t connect
     map_remove(&members->by_client, client_id);
 }
 
+void members_note_dismissed(struct members *members, uint64_t connection_id)
+{
+    members->dismissed[members->dismissed_count++ % REMEMBERED_DISMISSALS] = connection_id;
+}
+
+bool members_was_dismissed(const struct members *members, uint64_t connection_id)
+{
+    for (size_t i = min_u64(members->dismissed_count, REMEMBERED_DISMISSALS); i--;)
+        if (members->dismissed[i] == connection_id)
+            return true;
+    return false;
+}
+
 void members_doubt(struct members *members)
 {
     for (uint32_t i = 0; i < members->count; i++)

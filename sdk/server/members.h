@@ -13,16 +13,28 @@ struct known_member {
     bool is_doubted; /* it was told of on an earlier stream, and not yet on this one */
 };
 
+#define PLAIN_REFUSAL "the game has ended this connection"
+
+enum {
+    REMEMBERED_DISMISSALS = 1024
+};
+
 /* All zero is none. */
 struct members {
     struct known_member *items;
     uint32_t count, capacity;
     struct map by_client;
+    uint64_t dismissed[REMEMBERED_DISMISSALS]; /* connection ids, as a ring */
+    uint64_t dismissed_count;
 };
 
 /* The connection takes the place of any other of that client. False when out of memory. */
 bool members_join(struct members *members, uint64_t client_id, uint64_t connection_id);
 void members_leave(struct members *members, uint64_t client_id, uint64_t connection_id);
+
+/* A kick or a refusal may die with an origin, and the next then tells of that connection anew. */
+void members_note_dismissed(struct members *members, uint64_t connection_id);
+bool members_was_dismissed(const struct members *members, uint64_t connection_id);
 
 /* For a new stream. */
 void members_doubt(struct members *members);

@@ -7,6 +7,8 @@ static void leave(struct throng_server *server, struct known_member member,
                   enum throng_disconnect_reason reason)
 {
     members_leave(&server->members, member.client_id, member.connection_id);
+    if (reason == THRONG_DISCONNECT_KICKED || reason == THRONG_DISCONNECT_REFUSED)
+        members_note_dismissed(&server->members, member.connection_id);
     if (server->options.callbacks.left)
         server->options.callbacks.left(server->options.user, member.client_id, reason);
 }
@@ -23,6 +25,8 @@ static bool join(struct throng_server *server, struct known_member member, const
     }
     if (!members_join(&server->members, member.client_id, member.connection_id))
         return server_lacks_memory(server);
+    if (members_was_dismissed(&server->members, member.connection_id))
+        throng_server_refuse(server, member.client_id, PLAIN_REFUSAL);
     if (server->options.callbacks.joined)
         server->options.callbacks.joined(server->options.user, member.client_id, user_data);
     return true;

@@ -118,7 +118,7 @@ static bool state_dismissals(struct buffer *out, const struct throng_server *ser
     for (uint32_t i = 0; i < server->members.count; i++) {
         const struct known_member *member = &server->members.items[i];
         if (member->dismissed_in && member->dismissed_in <= server->commits &&
-            !member_refuse(member, "the game has ended this connection", out))
+            !member_refuse(member, PLAIN_REFUSAL, out))
             return false;
     }
     return true;

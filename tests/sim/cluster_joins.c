@@ -195,6 +195,35 @@ Test(cluster_joins, admissions_refusals_and_kicks_reach_an_edge_that_has_missed_
     cr_assert_str_eq(throng_client_refusal(players[0].client), "Salle pleine, désolé");
 }
 
+Test(cluster_joins, a_token_that_was_spent_at_the_origin_is_still_spent_after_its_restart)
+{
+    guests_start();
+    struct pass pass = pass_for(7);
+    cr_assert_eq(guest_try(guests.origin, &pass), joined);
+    game_frames(rig, 3);
+    node_kill(guests.origin);
+    node_start(guests.origin);
+    fleet_settle(guests.fleet);
+    cr_assert_eq(guest_try(guests.east, &pass), denied);
+    guest_join(guests.east, 7);
+}
+
+Test(cluster_joins, a_kick_or_a_refusal_that_dies_with_the_origin_is_made_again)
+{
+    guests_start();
+    struct player *kicked = guest_join(guests.east, 7), *refused = guest_join(guests.east, 8);
+    struct player *other = guest_join(guests.east, 9);
+    guests.east->port->is_deaf = true;
+    cr_assert(world_kick(rig->world, 7));
+    expect_ok(throng_server_refuse(rig->server, 8, "no"));
+    TOLD("leave 7 kicked, leave 8 refused");
+    node_kill(guests.origin);
+    guests.east->port->is_deaf = false;
+    node_start(guests.origin);
+    AWAIT(reason_of(kicked) && reason_of(refused));
+    cr_assert(reason_of(kicked) == THRONG_DISCONNECT_REFUSED && !reason_of(other));
+}
+
 static bool is_connected(const struct player *player)
 {
     return throng_client_state(player->client) == THRONG_CLIENT_CONNECTED;

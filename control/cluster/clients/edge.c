@@ -101,8 +101,7 @@ static void announce(struct edge_clients *office)
     const struct roll *roll = &office->admission->roll;
     struct term *term = office->term;
     for (uint32_t i = 0; i < roll->spent.count; i++)
-        term_post(term, put_token(term_begin_letter(term, LETTER_SPENT, MOST_FIXED_BYTES),
-                                  roll->spent.items[i]));
+        post_spent(term, roll->spent.items[i]);
     for (uint32_t i = 0; i < roll->count; i++)
         announce_member(office, &roll->members[i]);
     term_post(term, term_begin_letter(term, LETTER_ANNOUNCED, 0));
@@ -145,6 +144,8 @@ static bool on_letter(void *context, struct term *term, uint8_t type, struct rea
         office->is_open = true;
         return reader_finished(&in);
     }
+    if (type == LETTER_SPENT)
+        return read_spent(office->cluster, &office->admission->roll, &in);
     uint64_t connection_id = read_u64(&in);
     if (!connection_id)
         return false;

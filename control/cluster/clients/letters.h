@@ -29,7 +29,7 @@ enum client_letter {
     LETTER_FINISHED, /* varint the serial of a call that need be kept no longer */
 
     /* An edge begins a term with SPENTs, JOINEDs with their LEVELs, and ANNOUNCED. */
-    LETTER_SPENT,     /* a token */
+    LETTER_SPENT,     /* a token; also from the origin, for each of its own clients */
     LETTER_ANNOUNCED, /* no fields */
     LETTER_REFUND,    /* from an edge: u64 the start of the MAC, for a GRANT that it did not use */
     LETTER_OPEN,      /* from the origin, no fields: ASKs may come */
@@ -49,6 +49,26 @@ static inline uint8_t *letter_about(struct term *term, enum client_letter type,
 static inline uint8_t *put_token(uint8_t *at, struct spent_token token)
 {
     return put_u64(put_u64(at, token.key), token.expire_unix_s);
+}
+
+static inline struct spent_token read_token(struct reader *in)
+{
+    struct spent_token token = {.key = read_u64(in)};
+    token.expire_unix_s = read_u64(in);
+    return token;
+}
+
+static inline void post_spent(struct term *term, struct spent_token token)
+{
+    term_post(term, put_token(term_begin_letter(term, LETTER_SPENT, MOST_FIXED_BYTES), token));
+}
+
+static inline bool read_spent(const struct cluster *cluster, struct roll *roll, struct reader *in)
+{
+    struct spent_token token = read_token(in);
+    if (reader_finished(in))
+        spent_tokens_add(&roll->spent, token, cluster_now(cluster).unix_s);
+    return reader_finished(in);
 }
 
 static inline void post_call(struct term *term, uint64_t connection_id, uint64_t serial,

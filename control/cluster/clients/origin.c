@@ -22,6 +22,7 @@ struct origin_clients {
     struct edge_door edges[MAX_EDGES];
     uint32_t announcing; /* edges */
     uint64_t gathering_ends_us;
+    struct buffer spends;
     uint8_t entry[MAX_CALL_ENTRY_BYTES]; /* of the call in hand, which the world may overwrite */
 };
 
@@ -46,13 +47,6 @@ static void finish_call(void *term, uint64_t connection_id, uint64_t serial)
 }
 
 /* Joins --------------------------------------------------------------------------------------- */
-
-static struct spent_token read_token(struct reader *in)
-{
-    struct spent_token token = {.key = read_u64(in)};
-    token.expire_unix_s = read_u64(in);
-    return token;
-}
 
 static bool read_ask(struct origin_clients *office, struct door *door, uint64_t connection_id,
                      struct reader *in)
@@ -93,12 +87,16 @@ static bool read_refund(struct roll *roll, struct reader *in)
     return reader_finished(in);
 }
 
-static bool read_spent(struct origin_clients *office, struct reader *in)
+/* Edges keep them for the next origin, as they do those of their own clients. */
+static void tell_spends(struct origin_clients *office)
 {
-    struct spent_token token = read_token(in);
-    if (reader_finished(in))
-        spent_tokens_add(&office->roll->spent, token, cluster_now(office->cluster).unix_s);
-    return reader_finished(in);
+    struct buffer *spends = &office->spends;
+    for (uint32_t index = 0; spends->size && index < MAX_EDGES; index++) {
+        struct term *term = cluster_term_at(office->cluster, index);
+        for (size_t at = 0; term && at < spends->size; at += sizeof(struct spent_token))
+            post_spent(term, *(const struct spent_token *)(spends->data + at));
+    }
+    spends->size = 0;
 }
 
 /* What members say ---------------------------------------------------------------------------- */
@@ -185,7 +183,7 @@ static bool on_letter(void *context, struct term *term, uint8_t type, struct rea
     struct origin_clients *office = context;
     struct edge_door *edge = &office->edges[term_index(term)];
     if (type == LETTER_SPENT)
-        return read_spent(office, &in);
+        return read_spent(office->cluster, office->roll, &in);
     if (type == LETTER_REFUND)
         return read_refund(office->roll, &in);
     if (type != LETTER_ANNOUNCED)
@@ -238,6 +236,7 @@ static void on_poll(void *context, struct instant now)
     struct progress *progress = cluster_progress(office->cluster);
     progress->clients = office->admission->door.count;
     progress->is_draining = office->admission->is_draining;
+    tell_spends(office);
     if (office->roll->is_gathering)
         gather(office, now.us);
 }
@@ -249,6 +248,7 @@ static void *open_office(struct cluster *cluster)
     office->admission = world_admission(cluster_config(cluster)->world);
     office->roll = &office->admission->roll;
     office->roll->is_gathering = true;
+    office->admission->spends = &office->spends;
     return office;
 }
 
@@ -259,6 +259,8 @@ static void close_office(void *context)
     for (uint32_t index = 0; index < MAX_EDGES; index++)
         roll_shut_door(office->roll, &office->edges[index].door, THRONG_DISCONNECT_NONE);
     office->roll->is_gathering = false;
+    office->admission->spends = NULL;
+    buffer_free(&office->spends);
     free(office);
 }
 
