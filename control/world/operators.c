@@ -53,6 +53,8 @@ bool world_find_actor(const struct world *world, uint64_t guid, struct actor_inf
     if (tracked_is_subobject(actor))
         info->outer = info->owner_actor;
     info->placed = actor->annex && actor->annex->placement;
+    info->simulation = actor->source && actor->source->name[0] ? actor->source->name : NULL;
+    info->in_transit = info->simulation && tracked_is_in_transit(actor);
     return true;
 }
 

@@ -203,6 +203,7 @@ struct simulation_info {
     bool is_away;
     uint64_t left_us;
     uint32_t actors;
+    uint32_t in_transit; /* of those: handed to it, and not yet received */
     uint64_t kept_calls;
 };
 
@@ -241,6 +242,8 @@ struct actor_info {
     uint64_t outer;               /* of a subobject */
     const struct items *bulk;     /* by a bulk property's offset; an empty one has its default */
     bool placed;                  /* it is a map-placed actor */
+    const char *simulation;       /* with authority; NULL if none has, or it has no name */
+    bool in_transit;              /* that one has not received it yet */
 };
 
 bool world_find_actor(const struct world *world, uint64_t guid, struct actor_info *info);

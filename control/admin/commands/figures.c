@@ -41,14 +41,15 @@ const struct command command_cluster = {
 
 const struct command command_simulation_list = {
     "simulation list", "list the simulations that are attached or away", ARGUMENTS(CURSOR),
-    .details = "One that is away keeps its actors, and its clients' reliable calls wait for it.",
+    .details = "One that is away keeps its actors, and its clients' reliable calls wait for it. "
+               "in_transit counts the actors that were handed to it, and that it has not received.",
     .list = "simulations"};
 
 const struct command command_simulation_forget = {
     "simulation forget", "destroy all that a simulation that is away has left",
     ARGUMENTS({"name", &field_text, AT(figure.simulation), "NAME", IN_ORDER}),
     .details = "Its actors end, the views and client traits that it set go back to their defaults, "
-               "and its kept calls are dropped.",
+               "and its kept calls are dropped. Actors in transit to it go back to their givers.",
     .example = "main", EDITS};
 
 const struct command command_shard_list = {
@@ -100,7 +101,8 @@ const struct command command_actor_list = {
 const struct command command_actor_show = {
     "actor show", "show an actor's owner, traits, links and properties", ARGUMENTS(GUID),
     .details = "Values are as last written, whoever may see them. Those too long to show here are "
-               "named under omitted, for 'actor get'.",
+               "named under omitted, for 'actor get'. simulation names the one with authority, and "
+               "in_transit says that it has yet to receive the actor. An edge shows neither.",
     .example = "2"};
 
 const struct command command_actor_get = {

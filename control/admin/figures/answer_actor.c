@@ -50,6 +50,10 @@ json_t *answer_actor_show(struct appliance *appliance, const struct request *req
     json_t *actor = actor_outline(entry);
     if (entry->actor->owner != info.owner)
         put(actor, "owner_is_inherited", json_true());
+    if (info.simulation)
+        put(actor, "simulation", json_string(info.simulation));
+    if (info.in_transit)
+        put(actor, "in_transit", json_true());
     if (info.outer)
         put_count(actor, "outer", info.outer);
     put(actor, "map_placed", json_boolean(info.placed));

@@ -10,6 +10,7 @@ static json_t *show_simulation(const struct appliance *appliance,
     put(simulation, "state", json_string(info->is_away ? "away" : "attached"));
     put_figure(simulation, "away_s", info->is_away ? away_s : NAN);
     put_count(simulation, "actors", info->actors);
+    put_count(simulation, "in_transit", info->in_transit);
     put_count(simulation, "kept_calls", info->kept_calls);
     return simulation;
 }

@@ -57,7 +57,7 @@ void control(const char *const *words)
     cr_assert_eq(status_of(launch("cli/throngctl", words)), 0, "%s %s failed", words[0], words[1]);
 }
 
-static json_t *ask(const char *command, json_t *arguments)
+json_t *ask(const char *command, json_t *arguments)
 {
     struct throng_error error;
     json_t *answer = admin_call(directory, command, arguments, PATIENCE_MS, &error);

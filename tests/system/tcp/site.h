@@ -2,6 +2,7 @@
 #pragma once
 
 #include <criterion/criterion.h>
+#include <jansson.h>
 
 #include <throng/server.h>
 
@@ -40,6 +41,9 @@ void site_close(void);
 
 void daemon_start(void);
 void daemon_kill(void);
+
+/* An admin command, which must succeed. It takes the arguments, and the caller the answer. */
+json_t *ask(const char *command, json_t *arguments);
 
 /* A number in `status`, or in its `control`. */
 uint64_t daemon_figure(const char *name);
