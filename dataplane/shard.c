@@ -187,7 +187,7 @@ static bool reap(void *context, uint32_t slot)
 static bool begin_pass(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
 {
     struct rotation *rotation = &shard->rotation;
-    if (!rotation_is_due(rotation, snapshot->frame, now_us) &&
+    if (!rotation_is_due(rotation, &shard->driver.timeline, now_us) &&
         !(shard->shutting_down && rotation->count))
         return false;
     uint32_t all =

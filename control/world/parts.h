@@ -22,6 +22,7 @@ struct world {
     uint64_t now_us;       /* as of the last poll or commit */
     uint64_t next_step_us; /* until then, the next commit will do */
     bool owes_frame;       /* even an empty one */
+    bool has_led_others;   /* their changes have been given the time of the leader's last commit */
     uint64_t commits, commits_refused, resumes, restores;
     uint64_t committed_us;
 };
@@ -45,7 +46,7 @@ struct source *sources_find(const struct world *world, const char *name);
 /* Adds one that is away, for any process to have. NULL if there are too many. */
 struct source *sources_expect(struct world *world, const char *name);
 
-/* Forgets those that have been away for a while, and have nothing left. */
+/* Forgets those that have been away for a while, and have nothing left or never came. */
 void sources_review(struct world *world);
 
 /* None may be attached. */

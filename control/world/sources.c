@@ -83,8 +83,21 @@ static uint32_t forget_the_empty(struct world *world, uint64_t as_of_us)
     return count;
 }
 
+/* No process has had its name, in the time that one takes to come back. */
+static struct source *find_overdue(const struct world *world)
+{
+    struct source *source = world->watcher.next;
+    while (source &&
+           !(source->is_away && !source->instance && world->now_us >= source->left_us + REVIEW_US))
+        source = source->next;
+    return source;
+}
+
 void sources_review(struct world *world)
 {
+    const struct source *overdue = find_overdue(world);
+    if (overdue && !world_is_backed_up(world))
+        world_forget(world, overdue->name, world->now_us, NULL);
     forget_the_empty(world, world->now_us);
 }
 
@@ -243,9 +256,12 @@ bool world_simulation_at(const struct world *world, uint32_t index, struct simul
     for (const struct source *source = world->watcher.next; source; source = source->next) {
         if (!source->name[0] || index--)
             continue;
-        *info =
-            (struct simulation_info){source->name, source->is_away, source->left_us,
-                                     count_actors(world, source, UINT32_MAX), source->kept_count};
+        *info = (struct simulation_info){.name = source->name,
+                                         .is_away = source->is_away,
+                                         .left_us = source->left_us,
+                                         .actors = count_actors(world, source, UINT32_MAX),
+                                         .in_transit = handover_count(world, source),
+                                         .kept_calls = source->kept_count};
         return true;
     }
     return false;

@@ -93,6 +93,19 @@ void world_leap(struct world *world, uint64_t frame, uint64_t now_us)
     step(world, now_us);
 }
 
+/* Were the leader's empty commits no frames, the time of others' would hang on who came first. */
+static void keep_time(struct world *world, uint64_t now_us)
+{
+    struct sequencer *sequencer = &world->sequencer;
+    timekeeper_note(&sequencer->timekeeper, sequencer->commit_time,
+                    model_tick_us(&world->config.model), now_us);
+    uint32_t leader = sequencer->timekeeper.leader;
+    if (sequencer->commit_time.source == leader)
+        world->owes_frame |= world->has_led_others;
+    world->has_led_others = leader && sequencer->commit_time.source != leader &&
+                            (world->has_led_others || sequencer->written.count);
+}
+
 static void date_commit(struct world *world, uint64_t now_us)
 {
     struct sequencer *sequencer = &world->sequencer;
@@ -100,8 +113,7 @@ static void date_commit(struct world *world, uint64_t now_us)
         number_next_frame(world, world->mirror.frame);
         sequencer->timekeeper.time_us = world->mirror.time_us;
     } else {
-        timekeeper_note(&sequencer->timekeeper, sequencer->commit_time,
-                        model_tick_us(&world->config.model), now_us);
+        keep_time(world, now_us);
     }
 }
 
@@ -131,6 +143,7 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
     uint64_t world_id = sequencer->world_id;
     bool restores = sequencer->whole.claims_count;
     world->restores += restores;
+    world->now_us = world->committed_us = now_us;
     if (sequencer->whole.is_stated && whole_clear_away(sequencer, source))
         step(world, now_us);
     apply_commit(sequencer, source, reader_of(operations, size));
@@ -146,7 +159,6 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
         lookout_tell(world);
 
     world->commits++;
-    world->now_us = world->committed_us = now_us;
     world->next_step_us = now_us + 2 * model_tick_us(&world->config.model);
     *receipt =
         (struct receipt){sequencer->frame_number, sequencer->spawned, sequencer->spawned_count};

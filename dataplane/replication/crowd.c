@@ -47,9 +47,9 @@ static void collect_urgent(struct tick *tick)
 
 uint32_t crowd_waited_ms(const struct tick *tick, const struct block *block, uint64_t lane)
 {
-    uint64_t frames =
-        tick->snapshot->frame - channel_acked_frame(block, lane, tick->snapshot->frame);
-    return (uint32_t)min_u64(frames * 2 * tick->driver->half_tick_ms, INT32_MAX);
+    uint64_t acked = channel_acked_frame(block, lane, tick->snapshot->frame);
+    return (uint32_t)min_u64(timeline_outdated_ms(&tick->driver->timeline, acked, tick->now_us),
+                             INT32_MAX);
 }
 
 /* The front lasts until the round has been whole in every tick from one scan to the next. */

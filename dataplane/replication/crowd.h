@@ -48,7 +48,7 @@ void crowd_prepare(struct tick *tick);
 /* The lanes whose opens go out as such items. While the round is whole, none needs to. */
 uint64_t crowd_urgent_opens(const struct tick *tick, const struct block *block);
 
-/* Since its open began, or it was last acked. */
+/* Since the first frame after its open began, or after the last that was acked. */
 uint32_t crowd_waited_ms(const struct tick *tick, const struct block *block, uint64_t lane);
 
 /* The front, the tick's runs and items, and the round. False when there is no room for all. */

@@ -34,6 +34,14 @@ static inline uint32_t acked_age(struct ages ages, const struct block *block, ui
     return ages.frame - shared_get(&block->acked, block->own_acked, lane);
 }
 
+/* Among several simulations' frames, an actor's changes reach further. One is asked for all. */
+static inline bool is_far_behind(const struct block *block, uint64_t lanes, const struct gate *gate,
+                                 uint64_t reach)
+{
+    return UNLIKELY(reach > SHORT_REACH) && lanes &&
+           reach > shelved_brief(gate->shelves, block->actors[__builtin_ctzll(lanes)])->reach;
+}
+
 /* Mostly the lanes are in step, a few frames behind. Far behind, the last of them counts for all.
  */
 __attribute__((always_inline)) static inline struct gate
@@ -44,7 +52,8 @@ gate_for(const struct tick *tick, const struct block *block, uint64_t lanes, str
     struct gate gate = {.shelves = shelves_of(&driver->briefs, snapshot, &snapshot->briefs),
                         .others = ~block->acked.lanes};
     uint64_t reach = max_u64(ages.frame - block->acked.value, 1);
-    if (UNLIKELY(reach > SHORT_REACH) && snapshot->deep_since <= snapshot->frame - ages.noticed) {
+    if (is_far_behind(block, lanes, &gate, reach) &&
+        snapshot->deep_since <= snapshot->frame - ages.noticed) {
         FOR_EACH_BIT (lane, lanes & gate.others)
             reach = max_u64(reach, ages.frame - block->own_acked[lane]);
         reach = ((reach - 1) >> DEEP_REACH_SHIFT) + 1;

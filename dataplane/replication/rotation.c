@@ -18,9 +18,27 @@ void rotation_init(struct rotation *rotation, uint32_t capacity, uint64_t tick_u
                           .tick_us = tick_us};
 }
 
-bool rotation_is_due(struct rotation *rotation, uint64_t frame, uint64_t now_us)
+/*
+ * After one late commit from a source at exactly our rate, every later frame would wait for its
+ * turn. So while no frame is skipped, turns come a little sooner, until the wait is gone.
+ *
+ * Where several sources commit, one whose commits come just as a pass starts would have none in
+ * one pass and two in the next. So turns come a little later, until they are in a lull.
+ */
+static uint64_t next_turn_in_us(const struct rotation *rotation, const struct timeline *timeline,
+                                uint64_t now_us)
 {
     uint64_t tick_us = rotation->tick_us;
+    if (timeline->newest == rotation->frame + 1)
+        return tick_us - tick_us / 64;
+    bool is_close = timeline_age_us(timeline, timeline->newest, now_us) < tick_us / 16;
+    bool has_lull = timeline_longest_lull_us(timeline, rotation->frame) > tick_us / 4;
+    return is_close && has_lull ? tick_us + tick_us / 64 : tick_us;
+}
+
+bool rotation_is_due(struct rotation *rotation, const struct timeline *timeline, uint64_t now_us)
+{
+    uint64_t tick_us = rotation->tick_us, frame = timeline->newest;
     if (frame == rotation->frame) {
         if (now_us < rotation->timer_us)
             return false;
@@ -31,12 +49,8 @@ bool rotation_is_due(struct rotation *rotation, uint64_t frame, uint64_t now_us)
     /* Commits jitter, so a pass may take its turn up to half a tick early. */
     if (now_us + tick_us / 2 < rotation->turn_us)
         return false;
-    /*
-     * After one late commit from a source at exactly our rate, every later frame would wait for its
-     * turn. So while no frame is skipped, turns come a little sooner, until the wait is gone.
-     */
-    uint64_t slack_us = frame == rotation->frame + 1 ? tick_us / 64 : 0;
-    rotation->turn_us = max_u64(rotation->turn_us, now_us) + tick_us - slack_us;
+    rotation->turn_us =
+        max_u64(rotation->turn_us, now_us) + next_turn_in_us(rotation, timeline, now_us);
     rotation->timer_us = now_us + 2 * tick_us;
     rotation->frame = frame;
     return true;

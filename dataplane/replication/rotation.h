@@ -8,6 +8,7 @@
 #pragma once
 
 #include "dataplane/connection/arena.h"
+#include "dataplane/replication/timeline.h"
 
 struct rotation {
     uint32_t *slots; /* of every connection, in a ring */
@@ -36,7 +37,7 @@ static inline void rotation_add(struct rotation *rotation, uint32_t slot)
 }
 
 /* Between passes: whether the next should start now. If so, the caller must begin it. */
-bool rotation_is_due(struct rotation *rotation, uint64_t frame, uint64_t now_us);
+bool rotation_is_due(struct rotation *rotation, const struct timeline *timeline, uint64_t now_us);
 void rotation_begin(struct rotation *rotation, uint32_t quota);
 
 static inline uint32_t rotation_left(const struct rotation *rotation)

@@ -199,6 +199,44 @@ Test(handover_outages, a_restart_at_any_step_leaves_it_with_the_last_receiver)
     cr_assert_eq(EAST->lost + WEST->lost + NORTH->lost, 0);
 }
 
+static bool has_hero(const char *name, bool in_transit)
+{
+    struct actor_info info;
+    cr_assert(world_find_actor(rig->world, hero, &info));
+    return strcmp(info.simulation, name) == 0 && info.in_transit == in_transit;
+}
+
+Test(handover_outages, a_name_that_does_not_come_after_a_restart_sends_it_back)
+{
+    EAST->is_deaf = true;
+    sim_hand(EAST, hero, "nowhere");
+    sim_commit(EAST);
+    troupe_restart_appliance();
+    sim_mend(EAST);
+    troupe_frames(9 * SECOND);
+    cr_assert(has_hero("nowhere", true));
+    troupe_frames(2 * SECOND);
+    cr_assert(has_hero("east", false) && holder_of(hero) == EAST && holder_of(shield) == EAST);
+    cr_assert_str_eq(EAST->from, "nowhere");
+    cr_assert_not(world_forget(rig->world, "nowhere", rig->now.us, NULL));
+}
+
+Test(handover_outages, a_receiver_that_returns_after_that_does_not_have_it_too)
+{
+    for (enum progress progress = RECEIVED; progress <= PASSED_ON; progress++) {
+        struct sim *last = hand_over_so_far(progress);
+        troupe_restart_appliance();
+        sim_mend(EAST);
+        troupe_frames(11 * SECOND);
+        sim_mend(WEST);
+        sim_mend(NORTH);
+        troupe_frames(2);
+        cr_assert(holder_of(hero) == EAST && holder_of(shield) == EAST && last->lost == 2);
+        cr_assert_eq(world_status(rig->world).actors, 3);
+        rig_mend_feed(rig);
+    }
+}
+
 Test(handover_outages, a_dropped_stream_at_any_step_does_the_same_unseen)
 {
     uint32_t health = 0;
