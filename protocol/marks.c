@@ -43,6 +43,14 @@ bool marks_cover(const struct marks *marks, uint32_t index, uint64_t name, struc
     return mark && mark->connection_id == call.connection_id && mark->serial >= call.serial;
 }
 
+bool marks_may_have_lost(const struct marks *marks, uint32_t index, uint64_t name,
+                         uint64_t connection_id)
+{
+    const struct marked *marked = find(marks, index, name);
+    const struct mark *mark = marked ? &marked->marks[place_of(marked, connection_id)] : NULL;
+    return mark && mark->serial && mark->connection_id != connection_id;
+}
+
 bool marks_raise(struct marks *marks, uint32_t index, uint64_t name, struct mark mark)
 {
     if (marks_cover(marks, index, name, mark))
@@ -55,17 +63,19 @@ bool marks_raise(struct marks *marks, uint32_t index, uint64_t name, struct mark
     return true;
 }
 
+uint8_t *put_mark(uint8_t *at, uint64_t handle, struct mark mark)
+{
+    at = put_u64(put_u8(at, OPERATION_MARK), handle);
+    return put_u64(put_u64(at, mark.connection_id), mark.serial);
+}
+
 uint8_t *marks_put(const struct marks *marks, uint32_t index, uint64_t name, uint64_t handle,
                    uint8_t *at)
 {
     const struct marked *marked = find(marks, index, name);
-    for (size_t place = marked ? MARKS_PER_ACTOR : 0; place--;) {
-        struct mark mark = marked->marks[place];
-        if (!mark.serial)
-            continue;
-        at = put_u64(put_u8(at, OPERATION_MARK), handle);
-        at = put_u64(put_u64(at, mark.connection_id), mark.serial);
-    }
+    for (size_t place = marked ? MARKS_PER_ACTOR : 0; place--;)
+        if (marked->marks[place].serial)
+            at = put_mark(at, handle, marked->marks[place]);
     return at;
 }
 

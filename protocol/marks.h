@@ -10,7 +10,8 @@
 
 enum {
     MARKS_PER_ACTOR = 4, /* of the connections that called it last */
-    MOST_MARK_BYTES = MARKS_PER_ACTOR * (1 + 8 + 8 + 8),
+    MARK_BYTES = 1 + 8 + 8 + 8,
+    MOST_MARK_BYTES = MARKS_PER_ACTOR * MARK_BYTES,
 };
 
 struct mark {
@@ -29,6 +30,12 @@ bool marks_raise(struct marks *marks, uint32_t index, uint64_t name, struct mark
 
 /* Whether that call has run. */
 bool marks_cover(const struct marks *marks, uint32_t index, uint64_t name, struct mark call);
+
+/* Whether that connection's mark may have given way to those of later callers. */
+bool marks_may_have_lost(const struct marks *marks, uint32_t index, uint64_t name,
+                         uint64_t connection_id);
+
+uint8_t *put_mark(uint8_t *at, uint64_t handle, struct mark mark);
 
 /* Writes a MARK of `handle` for each that the actor has, and returns the end. */
 uint8_t *marks_put(const struct marks *marks, uint32_t index, uint64_t name, uint64_t handle,

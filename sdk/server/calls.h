@@ -1,4 +1,4 @@
-/* Calls of RPCs, or refusals, not sent yet. They never merge, so they wait encoded and in order. */
+/* Calls of RPCs, refusals or marks, not sent yet. They never merge, so they wait encoded. */
 #pragma once
 
 #include "sdk/server/roster.h"

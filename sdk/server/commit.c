@@ -117,7 +117,8 @@ static bool hold_commit(struct throng_server *server, struct commit_time time)
         return FAIL(&server->error, THRONG_LIMIT,
                     "a commit has at most %d bytes, and this%s has %zu", MAX_FEED_MESSAGE_BYTES,
                     server->held_commit_bytes ? ", with those that wait for the feed," : "", size);
-    if (!buffer_reserve(&server->stream.kept.buffer, FEED_HEADER_BYTES + size))
+    if (!buffer_reserve(&server->stream.kept.buffer, FEED_HEADER_BYTES + size) ||
+        !marking_hold(&server->marking, &server->roster))
         return server_lacks_memory(server);
 
     server->held_commit_bytes = FEED_HEADER_BYTES + size;

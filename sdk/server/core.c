@@ -17,7 +17,7 @@ static void share_allocator(struct throng_server *server)
     server->calls.operations.allocator = allocator;
     server->refusals.operations.allocator = allocator;
     server->backlog.calls.buffer.allocator = allocator;
-    server->marks.allocator = allocator;
+    marking_init(&server->marking, allocator);
     server->catalogue.by_address.allocator = allocator;
     server->levels.allocator = allocator;
     server->members.by_client.allocator = allocator;
@@ -86,7 +86,7 @@ enum throng_status throng_server_destroy(struct throng_server *server)
     buffer_free(&server->calls.operations);
     buffer_free(&server->refusals.operations);
     backlog_free(&server->backlog);
-    marks_free(&server->marks);
+    marking_free(&server->marking);
     catalogue_free(&server->catalogue);
     levels_free(&server->levels);
     bonds_free(&server->bonds);

@@ -4,7 +4,6 @@
 #include <throng/server.h>
 
 #include "protocol/base/queue.h"
-#include "protocol/marks.h"
 #include "protocol/schema/asset.h"
 #include "sdk/server/backlog.h"
 #include "sdk/server/bonds.h"
@@ -12,6 +11,7 @@
 #include "sdk/server/catalogue.h"
 #include "sdk/server/handover.h"
 #include "sdk/server/levels.h"
+#include "sdk/server/marking.h"
 #include "sdk/server/members.h"
 #include "sdk/server/orders.h"
 #include "sdk/server/portrait.h"
@@ -54,7 +54,7 @@ struct throng_server {
     struct presence presence;
     struct portrait portrait;
     struct consumption consumed;
-    struct marks marks; /* by slot and handle */
+    struct marking marking;
     struct backlog backlog;
     uint64_t commits;         /* that the game has made */
     size_t held_commit_bytes; /* room kept in the stream for a put-off commit; 0: there is none */

@@ -150,6 +150,7 @@ uint8_t *encode_changes(struct throng_server *server, uint8_t *at)
     }
 
     at = calls_encode(&server->calls, at);
+    at = calls_encode(&server->marking.unsent, at);
     at = calls_encode(&server->refusals, at); /* before a kick, which gives no reason */
     at = orders_encode(&server->orders, roster, at);
     at = handover_encode(server, at);
@@ -195,7 +196,8 @@ size_t encode_bytes(const struct throng_server *server, size_t other_bytes)
     const struct roster_list *drafts = &server->roster.changed[STAGE_DRAFT];
     const struct roster_list *held = &server->roster.changed[STAGE_HELD];
     size_t size = 1 + other_bytes + orders_bytes(&server->orders) + server->calls.operations.size +
-                  server->refusals.operations.size + handover_bytes(server);
+                  server->refusals.operations.size + server->marking.unsent.operations.size +
+                  handover_bytes(server);
     size_t bound = size + drafts->most_bytes + held->most_bytes + server->roster.extra_bytes;
     if (bound <= MAX_FEED_MESSAGE_BYTES)
         return bound;

@@ -59,8 +59,7 @@ static bool take_greeted(struct throng_server *server, struct reader *in)
 
 bool server_mark(struct throng_server *server, const struct roster_actor *actor, struct mark mark)
 {
-    return !mark.serial ||
-           marks_raise(&server->marks, handle_index(actor->handle), actor->handle, mark) ||
+    return !mark.serial || marking_inherit(&server->marking, actor->handle, mark) ||
            server_lacks_memory(server);
 }
 
@@ -76,11 +75,11 @@ static bool take_called(struct throng_server *server, struct reader *in, struct 
         return true; /* the game destroyed it or handed it over while the call was on its way */
     if (!call_check(actor->cls, rpc, true, in->at, reader_left(in), &server->error))
         return FAIL_WITHIN(&server->error, "the appliance sent a bad call");
-    /* The origin may have kept it for this server before it had the marks. */
-    if (mark.serial && marks_cover(&server->marks, handle_index(handle), handle, mark))
+    /* The origin may have kept it for this server before it had the mark. */
+    if (mark.serial && marking_has_run(&server->marking, handle, mark))
         return true;
-    if (!server_mark(server, actor, mark))
-        return false;
+    if (mark.serial && !marking_note(&server->marking, handle, mark))
+        return server_lacks_memory(server);
 
     /* In the server's own input. One that has just arrived is still named by its NetGUID. */
     call_rename(actor->cls, rpc, (uint8_t *)in->at, roster_rename, &server->roster);

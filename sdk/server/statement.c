@@ -137,7 +137,7 @@ bool statement_make(struct statement *statement, struct throng_server *server)
             return false;
     for (uint32_t i = 0; i < roster->slot_count; i++) {
         struct roster_actor *actor = sent_actor(roster, i);
-        if (actor && (!state_actor(&statement->rest, actor, &server->marks) ||
+        if (actor && (!state_actor(&statement->rest, actor, &server->marking.held) ||
                       (actor->kind == ACTOR_LEVEL && !state_razed(&statement->rest, actor))))
             return false;
     }
