@@ -120,7 +120,8 @@ static void date_commit(struct world *world, uint64_t now_us)
 /* What a commit does besides its frame, which must come first. */
 static void follow_up(struct world *world, struct source *source)
 {
-    const struct sequencer *sequencer = &world->sequencer;
+    struct sequencer *sequencer = &world->sequencer;
+    loose_links_review(sequencer);
     settings_note(sequencer, source);
     handover_follow(world, source);
     for (size_t at = 0; at < sequencer->dismissals.size; at += sizeof(struct dismissal))

@@ -63,18 +63,31 @@ static struct entry entry_at(struct backlog *backlog, size_t offset)
     return entry;
 }
 
+/* Whom a call to the owner is for, as its lapse says. */
+struct addressee {
+    enum lapse whose; /* anybody's if the links lead to another simulation's actor */
+    uint64_t id;      /* the client's, or else that actor's name */
+};
+
 /* As the appliance finds it, once it has what is held. */
-static uint64_t held_owner(const struct roster *roster, uint64_t handle)
+static struct addressee held_owner(const struct roster *roster, uint64_t name)
 {
-    const struct roster_actor *actor = family_outer(roster_find(roster, handle));
-    for (int step = 0; actor && step <= THRONG_MAX_LINKS; step++) {
-        uint64_t owner = actor->edits[STAGE_HELD].owner;
-        if (owner != THRONG_NO_CLIENT || !actor->traits)
-            return owner;
-        handle = actor->traits->values[STAGE_HELD][THRONG_TRAIT_OWNER_ACTOR];
-        actor = family_outer(roster_find(roster, handle));
+    for (int step = 0; name && step <= THRONG_MAX_LINKS; step++) {
+        const struct roster_actor *actor = family_outer(roster_find_named(roster, name));
+        if (actor ? actor->hold == HOLD_ALIAS : !is_handle(name))
+            return (struct addressee){LAPSE_ANYBODY, name};
+        if (!actor)
+            break;
+        if (actor->edits[STAGE_HELD].owner != THRONG_NO_CLIENT)
+            return (struct addressee){LAPSE_OWNER, actor->edits[STAGE_HELD].owner};
+        name = actor->traits ? actor->traits->values[STAGE_HELD][THRONG_TRAIT_OWNER_ACTOR] : 0;
     }
-    return THRONG_NO_CLIENT;
+    return (struct addressee){LAPSE_OWNER, THRONG_NO_CLIENT};
+}
+
+static bool is_multicast(const struct entry *entry)
+{
+    return entry->lapse.which == LAPSE_ANYBODY && entry->lapse.client_id == THRONG_NO_CLIENT;
 }
 
 /* Sending ------------------------------------------------------------------------------------- */
@@ -95,8 +108,10 @@ uint8_t *backlog_send(struct backlog *backlog, const struct roster *roster, uint
     for (; backlog->sent < backlog->held; backlog->sent++) {
         struct entry entry = entry_at(backlog, backlog->sent_bytes);
         backlog->sent_bytes += entry.size;
-        if (entry.lapse.which == LAPSE_OWNER)
-            put_lapse(entry.text, LAPSE_OWNER, held_owner(roster, entry.call.actor));
+        if (is_multicast(&entry))
+            continue;
+        struct addressee owner = held_owner(roster, entry.call.actor);
+        put_lapse(entry.text, owner.whose, owner.id);
     }
     while (backlog->sent_bytes > MAX_BACKLOG_BYTES)
         let_go_of_first(backlog);
@@ -120,9 +135,11 @@ bool backlog_settle(struct backlog *backlog, uint64_t number)
 static bool can_repeat(const struct roster *roster, const struct entry *entry)
 {
     const struct roster_actor *actor = roster_find(roster, entry->call.actor);
-    return actor && actor->hold != HOLD_ALIAS && *roster_tenure(roster, actor) == entry->tenure &&
-           (entry->lapse.which != LAPSE_OWNER ||
-            entry->lapse.client_id == held_owner(roster, entry->call.actor));
+    if (!actor || actor->hold == HOLD_ALIAS || *roster_tenure(roster, actor) != entry->tenure)
+        return false;
+    struct addressee owner = held_owner(roster, entry->call.actor);
+    return is_multicast(entry) ||
+           (entry->lapse.which == owner.whose && entry->lapse.client_id == owner.id);
 }
 
 bool backlog_state(struct backlog *backlog, const struct roster *roster, uint32_t most,

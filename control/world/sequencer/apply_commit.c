@@ -60,6 +60,9 @@ static void call(struct sequencer *sequencer, const struct source *source,
     if ((is_reliable && !tallies_take_call(&sequencer->tallies, actor)) || !actor)
         return;
     actor->forced = true;
+    if (UNLIKELY(sequencer->loose_links.count) && is_reliable &&
+        layout->spec.rpcs[operation->which].to == THRONG_RPC_OWNER)
+        loose_links_note_call(sequencer, index);
 
     uint8_t *args =
         must_have(buffer_reserve(&sequencer->call_entries, MAX_ENTRY_HEAD_BYTES + operation->size));
@@ -200,6 +203,8 @@ static uint8_t *put_for_actor(struct sequencer *sequencer, const struct source *
     case OPERATION_SET_TRAIT:
         if (tracked_is_subobject(actor) && operation->which != THRONG_TRAIT_CUSTOM)
             return at;
+        if (operation->which == THRONG_TRAIT_OWNER_ACTOR)
+            loose_links_note(sequencer, source, index, value);
         if (actor_traits[operation->which].kind == THRONG_KIND_ACTOR)
             value = (uint32_t)(sequencer_find_target(sequencer, source, value) + 1);
         return put_u64(put_u8(put_u32(put_u8(at, ENTRY_TRAIT), index), operation->which), value);
@@ -316,5 +321,7 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
         claim = operation.type == OPERATION_CLAIM && source->claims_count ? operation.value : 0;
     }
     tallies_finish(&sequencer->tallies, source);
+    if (sequencer->whole.claims_count)
+        loose_links_tie(sequencer, source);
     whole_finish(sequencer, source);
 }

@@ -38,6 +38,7 @@ void sequencer_destroy(struct sequencer *sequencer)
     free(sequencer->transfers.moved.items);
     map_free(&sequencer->actors_by_guid);
     map_free(&sequencer->inheritance.buried);
+    loose_links_free(&sequencer->loose_links);
     marks_free(&sequencer->marks);
     buffer_free(&sequencer->tallies.lacking);
     buffer_free(&sequencer->dismissals);

@@ -9,6 +9,7 @@
 
 #include "control/world/frame.h"
 #include "control/world/sequencer/inheritance.h"
+#include "control/world/sequencer/loose_links.h"
 #include "control/world/sequencer/tallies.h"
 #include "control/world/sequencer/tenure.h"
 #include "control/world/sequencer/whole.h"
@@ -179,6 +180,7 @@ struct sequencer {
 
     struct marks marks; /* by index and NetGUID */
     struct tallies tallies;
+    struct loose_links loose_links;
 };
 
 void sequencer_init(struct sequencer *sequencer, const struct world_config *config,

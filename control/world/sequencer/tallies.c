@@ -131,13 +131,25 @@ void tallies_apply(struct tallies *tallies, struct source *source,
     }
 }
 
+static void turn_to_own(struct tallies *tallies, uint64_t foreign)
+{
+    tallies->last = turn_to(tallies, tallies->own_series)->had;
+    tallies->foreign = foreign;
+}
+
+void tallies_tell_edges_of_loss(struct tallies *tallies, uint64_t client_id)
+{
+    turn_to_own(tallies, UINT64_MAX);
+    take_next(tallies);
+    lapse(tallies, LAPSE_OWNER, client_id);
+}
+
 bool tallies_take_call(struct tallies *tallies, bool has_actor)
 {
     if (!tallies->is_numbered) {
         if (tallies->role != NUMBERING_ORIGIN || !has_actor)
             return has_actor;
-        tallies->last = turn_to(tallies, tallies->own_series)->had;
-        tallies->foreign = 0;
+        turn_to_own(tallies, 0);
     }
     if (!take_next(tallies))
         return false;

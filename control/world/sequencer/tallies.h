@@ -54,5 +54,8 @@ void tallies_finish(struct tallies *tallies, const struct source *source);
 void tallies_apply(struct tallies *tallies, struct source *source,
                    const struct operation *operation);
 
+/* At an origin, between commits: the next frame ends that client's connection to an edge. */
+void tallies_tell_edges_of_loss(struct tallies *tallies, uint64_t client_id);
+
 /* Counts a reliable call. If it returns true, the call's entry must follow at once. */
 bool tallies_take_call(struct tallies *tallies, bool has_actor);
