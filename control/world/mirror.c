@@ -226,7 +226,7 @@ uint64_t world_id_of(const struct world *world)
 void world_put_simulations(const struct world *world, struct buffer *names)
 {
     for (const struct source *source = world->watcher.next; source; source = source->next)
-        if (source->name[0])
+        if (source->name[0] && !(source->owes_whole && !source->binding_capacity))
             must(buffer_append(names, source->name, strlen(source->name) + 1));
 }
 

@@ -75,7 +75,7 @@ void world_owe_frame(struct world *world);
 /* Makes a frame now, with a number above its last. */
 void world_leap(struct world *world, uint64_t frame, uint64_t now_us);
 
-/* Appends the name of each simulation, and a zero after each. */
+/* Appends the name of each simulation that may have committed, and a zero after each. */
 void world_put_simulations(const struct world *world, struct buffer *names);
 
 /* Whether that simulation has stated what it has. */

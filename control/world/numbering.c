@@ -51,6 +51,16 @@ void world_put_numbers(const struct world *world, struct buffer *out)
         tallies_put(tallies, tallies->all[i].series, out);
 }
 
+bool world_has_calls_of(const struct world *world, const char *name)
+{
+    const struct source *source = sources_find(world, name);
+    const struct tallies *tallies = &world->sequencer.tallies;
+    for (uint32_t i = 0; source && i < tallies->count; i++)
+        if (tallies->all[i].series == source->series)
+            return tallies->all[i].has_returned;
+    return false;
+}
+
 uint64_t world_calls_cut_off(const struct world *world)
 {
     return world->sequencer.tallies.cut_off;

@@ -18,6 +18,9 @@ void world_settle(struct world *world, uint64_t frame);
 /* Appends a NUMBER for each series, by which an edge sees whether it lacks a call. */
 void world_put_numbers(const struct world *world, struct buffer *out);
 
+/* Whether that simulation has brought back its calls from a former life of the appliance. */
+bool world_has_calls_of(const struct world *world, const char *name);
+
 /* The connections that were ended since they might lack a call. */
 uint64_t world_calls_cut_off(const struct world *world);
 

@@ -72,6 +72,18 @@ static bool hand_on(struct upstream *upstream, const struct caller *caller, uint
     return is_kept;
 }
 
+bool upstream_may_have_run(const struct upstream *upstream, const struct caller *caller,
+                           const uint8_t *entry, size_t size)
+{
+    struct reader in = reader_of(entry, size);
+    uint64_t guid = read_varint(&in);
+    uint32_t index = map_get(&upstream->sequencer->actors_by_guid, guid);
+    const struct actor *actor =
+        index == NO_ACTOR ? NULL : snapshot_actor(upstream->draft->published, index);
+    return actor && actor->owner == caller->client_id &&
+           marks_may_have_lost(&upstream->sequencer->marks, index, guid, caller->connection_id);
+}
+
 void upstream_call(struct upstream *upstream, const struct caller *caller, uint8_t *entry,
                    size_t size)
 {

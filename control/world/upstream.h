@@ -1,4 +1,4 @@
-/* Calls from clients: checked here, and handed to the source that spawned their actor. */
+/* Calls from clients: checked here, and handed to the source that has their actor. */
 #pragma once
 
 #include "control/world/builder/draft.h"
@@ -18,6 +18,10 @@ struct upstream {
  */
 void upstream_call(struct upstream *upstream, const struct caller *caller, uint8_t *entry,
                    size_t size);
+
+/* For a call that an earlier origin may have had: whether the marks cannot tell that it has run. */
+bool upstream_may_have_run(const struct upstream *upstream, const struct caller *caller,
+                           const uint8_t *entry, size_t size);
 
 /* Puts a call's arguments in the words of its actor's source, and returns the actor's handle. */
 uint64_t upstream_rename(const struct sequencer *sequencer, uint32_t index, uint8_t rpc,

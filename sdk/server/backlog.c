@@ -143,16 +143,15 @@ static bool can_repeat(const struct roster *roster, const struct entry *entry)
 }
 
 bool backlog_state(struct backlog *backlog, const struct roster *roster, uint32_t most,
-                   struct buffer *out)
+                   bool returns, struct buffer *out)
 {
-    if (!backlog->sent)
-        return true;
     while (backlog->sent - backlog->gone > most)
         let_go_of_first(backlog);
     uint8_t *at = buffer_reserve(out, 2UL * NUMBERING_BYTES + backlog->sent_bytes);
     if (!at)
         return false;
-    at = put_u64(put_u64(put_u8(at, OPERATION_REPEAT), backlog->series), backlog->maybe_had);
+    if (returns)
+        at = put_u64(put_u64(put_u8(at, OPERATION_REPEAT), backlog->series), backlog->maybe_had);
     at = put_number(at, backlog->series, backlog->gone);
     for (size_t offset = 0; offset < backlog->sent_bytes;) {
         struct entry entry = entry_at(backlog, offset);

@@ -50,8 +50,11 @@ uint8_t *backlog_send(struct backlog *backlog, const struct roster *roster, uint
 /* False if no such call was sent. */
 bool backlog_settle(struct backlog *backlog, uint64_t number);
 
-/* Appends the last `most` of those that were sent, or their lapses. False when out of memory. */
+/*
+ * Appends the last `most` of those that were sent, or their lapses. `returns` if an appliance has
+ * had this process before. False when out of memory.
+ */
 bool backlog_state(struct backlog *backlog, const struct roster *roster, uint32_t most,
-                   struct buffer *out);
+                   bool returns, struct buffer *out);
 
 void backlog_free(struct backlog *backlog);

@@ -144,7 +144,7 @@ bool statement_make(struct statement *statement, struct throng_server *server)
     return state_admissions(&statement->rest, server) &&
            orders_state(&server->orders, &statement->rest) &&
            backlog_state(&server->backlog, roster, MAX_CALLS_IN_COMMIT - server->calls.held_count,
-                         &statement->rest) &&
+                         server->stream.intent == INTENT_RETURN, &statement->rest) &&
            state_dismissals(&statement->dismissals, server);
 }
 

@@ -56,7 +56,7 @@ static void on_call(void *context, const struct caller *caller, const uint8_t *e
     if (caller->serial)
         ledger_keep(&office->ledger, caller, entry, size);
     if (caller->serial ? office->is_flowing : passes_unreliable(office))
-        post_call(office->term, caller->connection_id, caller->serial, entry, size);
+        post_call(office->term, caller->connection_id, caller->serial, false, entry, size);
 }
 
 static void on_level(void *context, uint64_t connection_id, const struct level_news *news)

@@ -118,7 +118,7 @@ void ledger_resend(struct ledger *ledger, struct term *term)
         for (struct reader calls = byte_queue_reader(&account->calls), entry;
              reader_left(&calls);) {
             uint64_t serial = next_call(&calls, &entry);
-            post_call(term, account->connection_id, serial, entry.at, reader_left(&entry));
+            post_call(term, account->connection_id, serial, true, entry.at, reader_left(&entry));
         }
         account->origin_pauses = false;
         review(ledger, account);

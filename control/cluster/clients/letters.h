@@ -17,7 +17,7 @@ enum client_letter {
     LETTER_JOINED,                    /* u64 client id, u64 its ticket, the token's user data */
     LETTER_LEFT,                      /* u8 reason */
     LETTER_INPUT, /* varint its number, varint how many before it were lost, the input */
-    LETTER_CALL,  /* varint its serial or 0, the entry of the client's stream */
+    LETTER_CALL,  /* varint its serial or 0, u8 1 if it waited for this term, the entry */
     LETTER_LEVEL, /* struct level_news */
     LETTER_READY, /* u32 space */
 
@@ -72,10 +72,10 @@ static inline bool read_spent(const struct cluster *cluster, struct roll *roll, 
 }
 
 static inline void post_call(struct term *term, uint64_t connection_id, uint64_t serial,
-                             const uint8_t *entry, size_t size)
+                             bool is_old, const uint8_t *entry, size_t size)
 {
     uint8_t *at = put_varint(letter_about(term, LETTER_CALL, connection_id, size), serial);
-    term_post(term, put_bytes(at, entry, size));
+    term_post(term, put_bytes(put_u8(at, is_old), entry, size));
 }
 
 extern const struct office origin_clients_office, edge_clients_office;

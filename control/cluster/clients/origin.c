@@ -114,11 +114,17 @@ static bool read_input(const struct roll *roll, const struct member *member, str
 static bool read_call(struct origin_clients *office, const struct member *member, struct reader *in)
 {
     struct caller caller = {member->client_id, member->connection_id, read_varint(in)};
+    bool is_old = read_u8(in);
     size_t size = reader_left(in);
-    if (!size || size > sizeof office->entry)
+    if (in->failed || !size || size > sizeof office->entry)
         return false;
     memcpy(office->entry, in->at, size);
-    upstream_call(office->admission->upstream, &caller, office->entry, size);
+    if (is_old && upstream_may_have_run(office->admission->upstream, &caller, office->entry, size))
+        cluster_counts(office->cluster)->clients_cut_off +=
+            roll_dismiss(office->roll, &(struct dismissal){caller.client_id,
+                                                           .reason = THRONG_DISCONNECT_CUT_OFF});
+    else
+        upstream_call(office->admission->upstream, &caller, office->entry, size);
     return true;
 }
 

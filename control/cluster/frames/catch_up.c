@@ -69,6 +69,7 @@ static enum mirror_outcome catch_up(struct edge *edge, uint64_t world_id, struct
 bool catch_up_read(struct edge *edge, struct reader letter)
 {
     uint64_t world_id = read_u64(&letter);
+    bool are_all_back = read_u8(&letter);
     size_t size = read_u32(&letter);
     const uint8_t *gists = read_span(&letter, size);
     if (letter.failed || edge->progress->is_serving || edge->is_unfit)
@@ -77,6 +78,8 @@ bool catch_up_read(struct edge *edge, struct reader letter)
         mirror_change_original(edge->world);
         edge->life = 0;
     }
+    if (!are_all_back && !mirror_is_foreign(edge->world, world_id))
+        cut_off(edge, "a simulation has not come back with its reliable calls");
 
     struct throng_error error;
     struct told_frame portrait;

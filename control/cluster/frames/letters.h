@@ -18,7 +18,8 @@ enum frame_letter {
     LETTER_FRAME_WANTED, /* no fields: something at the edge waits for a frame */
 
     /* From the origin. */
-    LETTER_PORTRAIT,    /* u64 world id, u32 a size, gists of that size, the portrait's passage */
+    /* u64 world id, u8 1 if all those names came back, u32 a size, gists of it, the passage. */
+    LETTER_PORTRAIT,
     LETTER_SIMULATIONS, /* names; after the term's first portrait, and whenever they change */
 };
 

@@ -13,16 +13,21 @@ enum {
     MAX_SENDING_BYTES = 1 << 30, /* to all edges; the others wait for the next portrait */
 };
 
+static bool holds_for_awaited(const struct origin *origin, const struct edge *edge,
+                              bool (*holds)(const struct world *world, const char *name))
+{
+    const char *names = (const char *)edge->awaited.data;
+    for (size_t at = 0; at < edge->awaited.size; at += strlen(names + at) + 1)
+        if (!holds(origin->world, names + at))
+            return false;
+    return true;
+}
+
 /* A portrait without them would despawn their actors. */
 static bool awaits_simulations(const struct origin *origin, const struct edge *edge)
 {
-    if (cluster_awake_us(origin->cluster) >= cluster_config(origin->cluster)->restore_wait_us)
-        return false;
-    const char *names = (const char *)edge->awaited.data;
-    for (size_t at = 0; at < edge->awaited.size; at += strlen(names + at) + 1)
-        if (!world_has_restored(origin->world, names + at))
-            return true;
-    return false;
+    return cluster_awake_us(origin->cluster) < cluster_config(origin->cluster)->restore_wait_us &&
+           !holds_for_awaited(origin, edge, world_has_restored);
 }
 
 static bool may_have_portrait(const struct origin *origin, const struct edge *edge, uint64_t now_us)
@@ -36,8 +41,9 @@ static void send_portrait(struct origin *origin, struct edge *edge, const struct
     struct reader gists = frame_history_after(&origin->history, edge->lacks_after);
     size_t size = reader_left(&gists);
     uint8_t *at =
-        term_begin_letter(edge->term, LETTER_PORTRAIT, 8 + 4 + size + passage_size(portrait));
-    at = put_u32(put_u64(at, world_id_of(origin->world)), (uint32_t)size);
+        term_begin_letter(edge->term, LETTER_PORTRAIT, 8 + 1 + 4 + size + passage_size(portrait));
+    at = put_u64(at, world_id_of(origin->world));
+    at = put_u32(put_u8(at, holds_for_awaited(origin, edge, world_has_calls_of)), (uint32_t)size);
     term_post(edge->term, put_passage(put_bytes(at, gists.at, size), portrait));
     edge->wants_portrait = false;
     edge->has_portrait = true;

@@ -41,7 +41,7 @@ static struct tally *turn_to(struct tallies *tallies, uint64_t series)
 void tallies_begin(struct tallies *tallies, struct buffer *entries)
 {
     tallies->entries = entries;
-    tallies->is_numbered = tallies->all_lack = false;
+    tallies->is_numbered = tallies->has_repeat = tallies->all_lack = false;
     tallies->repeated = tallies->foreign = tallies->lacking.size = 0;
 }
 
@@ -90,6 +90,7 @@ static void take_number(struct tallies *tallies, uint64_t series, uint64_t had)
     struct tally *tally = turn_to(tallies, series);
     tallies->foreign = is_stranger ? tallies->repeated : 0;
     tallies->last = had;
+    tally->has_returned |= is_stranger && tallies->has_repeat;
     tally->settled = min_u64(tally->settled, had); /* a SETTLED may have gone with its stream */
     if (had <= tally->had)
         return;
@@ -118,6 +119,7 @@ void tallies_apply(struct tallies *tallies, struct source *source,
 {
     if (operation->type == OPERATION_REPEAT) {
         source->series = operation->series;
+        tallies->has_repeat = true;
         tallies->repeated = operation->value;
     } else if (operation->type == OPERATION_LAPSE) {
         if (tallies->is_numbered && take_next(tallies))

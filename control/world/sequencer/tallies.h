@@ -21,6 +21,7 @@ struct tally {
     uint64_t series, had;
     uint64_t settled;                /* as its source was told */
     uint64_t awaited, awaited_frame; /* what will be, once every edge has that frame */
+    bool has_returned;               /* it began here with a REPEAT */
 };
 
 struct tallies {
@@ -34,9 +35,10 @@ struct tallies {
     struct buffer *entries; /* the frame's calls */
     bool is_numbered;       /* in the series of the first tally */
     uint64_t last;          /* the number of the last call or lapse */
-    uint64_t repeated;      /* as its REPEAT says, or 0 */
-    uint64_t foreign;       /* calls up to this were for connections that are not this world's */
-    struct buffer lacking;  /* u64 client ids */
+    bool has_repeat;
+    uint64_t repeated;     /* as its REPEAT says, or 0 */
+    uint64_t foreign;      /* calls up to this were for connections that are not this world's */
+    struct buffer lacking; /* u64 client ids */
     bool all_lack;
 };
 
