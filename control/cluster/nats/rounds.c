@@ -4,6 +4,10 @@
 #include "control/cluster/nats/dial.h"
 #include "control/cluster/nats/trays.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 enum {
     PAUSE_MS = 250, /* after a connection's end, and after each round of the servers */
 };
@@ -100,6 +104,19 @@ static void hang_up(struct ferry *ferry, natsConnection *nats, struct subscripti
         natsSubscription_Destroy(all->items[i]);
     natsConnection_Destroy(nats);
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* libnats 3.4's parser leaks the part that it has of a message when the connection is lost. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:natsBuf_Create";
+}
+
+__attribute__((visibility("default"))) const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
 
 static natsStatus write_one(struct ferry *ferry, natsConnection *nats, const char *subject,
                             const uint8_t *data, uint32_t size)
