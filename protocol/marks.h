@@ -10,8 +10,8 @@
 
 enum {
     MARKS_PER_ACTOR = 4, /* of the connections that called it last */
-    MARK_BYTES = 1 + 8 + 8 + 8,
-    MOST_MARK_BYTES = MARKS_PER_ACTOR * MARK_BYTES,
+    CALL_MARK_BYTES = 1 + 8 + 8 + 8,
+    MOST_MARK_BYTES = MARKS_PER_ACTOR * CALL_MARK_BYTES,
 };
 
 struct mark {

@@ -22,7 +22,7 @@ bool marking_has_run(const struct marking *marking, uint64_t handle, struct mark
 
 bool marking_note(struct marking *marking, uint64_t handle, struct mark call)
 {
-    uint8_t *at = buffer_reserve(&marking->unsent.operations, MARK_BYTES);
+    uint8_t *at = buffer_reserve(&marking->unsent.operations, CALL_MARK_BYTES);
     if (!at || !marks_raise(&marking->ran, handle_index(handle), handle, call))
         return false;
     buffer_advance(&marking->unsent.operations, put_mark(at, handle, call));
@@ -39,8 +39,8 @@ bool marking_inherit(struct marking *marking, uint64_t handle, struct mark mark)
 bool marking_hold(struct marking *marking, const struct roster *roster)
 {
     struct calls *unsent = &marking->unsent;
-    for (size_t at = unsent->held_bytes; at < unsent->operations.size; at += MARK_BYTES) {
-        struct reader in = reader_of(unsent->operations.data + at, MARK_BYTES);
+    for (size_t at = unsent->held_bytes; at < unsent->operations.size; at += CALL_MARK_BYTES) {
+        struct reader in = reader_of(unsent->operations.data + at, CALL_MARK_BYTES);
         struct operation mark = {0};
         operation_read(&in, &mark);
         if (roster_find(roster, mark.actor) &&
