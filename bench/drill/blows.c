@@ -189,7 +189,8 @@ static bool reopen(struct director *director, struct throng_error *error)
 
 static bool try_twins(struct cast *cast, struct throng_error *error)
 {
-    uint32_t wanted = cast->ledger->director.twins_wanted += cast->site.count - 1;
+    uint32_t wanted = cast->ledger->director.twins_wanted + cast->site.count - 1;
+    cast->ledger->director.twins_wanted = wanted;
     return await(cast, has_denied, wanted, "the denial of a spent token", error);
 }
 

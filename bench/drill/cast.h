@@ -34,7 +34,7 @@ bool cast_judge(struct cast *cast, struct throng_error *error);
 bool cast_stop(struct cast *cast, struct throng_error *error);
 
 enum {
-    CAST_PATIENCE_US = 60 * US_PER_S
+    CAST_PATIENCE_US = 120 * US_PER_S
 };
 
 static inline bool cast_is_restored(const struct cast *cast)

@@ -5,7 +5,8 @@
 
 enum {
     /* In the tokens of an appliance's drill, where it is how clients notice. */
-    DRILL_TIMEOUT_S = 2
+    DRILL_TIMEOUT_S = 2,
+    DRILL_MOST_AHEAD = 8,
 };
 
 enum act {
@@ -98,6 +99,15 @@ struct part {
     uint32_t simulation; /* which of them */
     bool takes_up;       /* a simulation that follows a dead one */
 };
+
+/*
+ * Whether steps or calls that are so far ahead of their effect must wait. Where nothing is killed,
+ * that keeps a slow machine from falling ever further behind.
+ */
+static inline bool part_must_wait(const struct part *part, uint64_t made, uint64_t arrived)
+{
+    return part->options->drill == DRILL_HANDOVER && made >= arrived + DRILL_MOST_AHEAD;
+}
 
 /* For child_start(), with a `struct part`. */
 int role_game(void *context);

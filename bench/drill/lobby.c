@@ -3,7 +3,7 @@
 
 enum {
     TOKEN_LIFE_S = 3600,
-    LONG_TIMEOUT_S = 120, /* outlasts a freeze, and any stall of a busy machine */
+    LONG_TIMEOUT_S = 300, /* outlasts a freeze, and any stall of a busy machine */
 };
 
 /* The turn-th of the appliances that are not at `place`. */

@@ -32,6 +32,7 @@ static void take_turn(struct crowd *crowd, struct patron *patron, bool calling, 
 {
     lobby_attend(crowd, patron, now_us);
     bool playing = crowd->part->ledger->director.act == ACT_PLAY;
+    calling = calling && !part_must_wait(crowd->part, patron->calls, patron->heard);
     if ((playing ? calling : patron->last_calls < LAST_CALLS) || !patron->first_call)
         patron->last_calls += patron_call(patron) && !playing;
     speak(crowd, patron->player, patron->client, now_us);

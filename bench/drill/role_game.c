@@ -16,7 +16,7 @@ int role_game(void *context)
         game_poll(&game);
         /* The second only follows, and a player may reach either after the last step. */
         bool leading = part->simulation == 0, playing = ledger->director.act == ACT_PLAY;
-        if (leading && playing)
+        if (leading && playing && !part_must_wait(part, game.step, ledger->crowd.least_step))
             game_step(&game);
         else if (game_is_shared(&game))
             game_catch_up(&game);

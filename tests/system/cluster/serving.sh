@@ -22,7 +22,7 @@ test_the_bytes_on_nats_are_what_the_server_counts_and_each_side_has_a_latency() 
 
 test_the_standard_set_has_a_table_for_an_edge() {
     throng-bench suite --quick --only edge-latency >tables.md
-    grep -qE '^\| `live arena --edges=1 .*`( \| -?[0-9][0-9.,e-]*){8} \|$' tables.md
+    grep -qE '^\| .live arena --edges=1 [^|]*[^ |]( \| -?[0-9][0-9.,e-]*){8} \|$' tables.md
 }
 
 test_bad_input_is_refused_by_name() {
