@@ -2,6 +2,7 @@
 #include "bench/host.h"
 
 enum {
+    SLOW_JOIN_US = US_PER_S, /* an edge denies one that its origin has not answered in 2 s */
     TOKEN_LIFE_S = 3600,
     LONG_TIMEOUT_S = 300, /* outlasts a freeze, and any stall of a busy machine */
 };
@@ -57,6 +58,7 @@ static void join(struct crowd *crowd, struct patron *patron, uint32_t place)
     aim(crowd, patron->player, token, place);
     patron_connect(patron, token);
     patron->place = place;
+    patron->dialled_us = host_now_us();
 }
 
 static bool may_end(const struct crowd *crowd, const struct patron *patron)
@@ -64,11 +66,11 @@ static bool may_end(const struct crowd *crowd, const struct patron *patron)
     enum throng_disconnect_reason reason = throng_client_reason(patron->client);
     if (crowd->part->options->drill == DRILL_APPLIANCE)
         return !patron->first_call || reason == THRONG_DISCONNECT_TIMED_OUT;
-    if (crowd->part->ledger->director.closed != ORIGIN + 1)
-        return false;
-    /* With no origin, joins are refused. A restore cannot repeat a call on what was handed over. */
-    return reason == THRONG_DISCONNECT_DENIED ||
-           (reason == THRONG_DISCONNECT_CUT_OFF && crowd->part->options->simulations > 1);
+    if (reason == THRONG_DISCONNECT_DENIED)
+        return patron->place != ORIGIN && host_now_us() - patron->dialled_us > SLOW_JOIN_US;
+    /* A restore cannot repeat a call on what was handed over. */
+    return reason == THRONG_DISCONNECT_CUT_OFF && crowd->part->options->simulations > 1 &&
+           crowd->part->ledger->director.closed == ORIGIN + 1;
 }
 
 void lobby_attend(struct crowd *crowd, struct patron *patron, uint64_t now_us)

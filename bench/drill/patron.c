@@ -40,12 +40,12 @@ static void on_called(void *user, struct throng_replica *replica, int rpc,
     uint64_t number = args[ARGUMENT_NUMBER].as.natural;
     if (number <= patron->last_told)
         patron_blame(patron, FLAW_DOUBLED_OWNER_CALL, "a reliable call to it ran twice");
-    else if (patron->was_told && number != patron->last_told + 1)
+    else if (patron->owed && number > patron->owed)
         patron_blame(patron, FLAW_LOST_OWNER_CALL, "a reliable call to it was skipped");
     else if (number > get(replica, RULE_TOLD))
         patron_blame(patron, FLAW_TORN, "a call ran on values that are older than it");
     patron->last_told = number;
-    patron->was_told = true;
+    patron->owed = number + 1;
     patron->part->ledger->crowd.owner_calls++;
 }
 
@@ -57,8 +57,7 @@ void patron_connect(struct patron *patron, const uint8_t token[THRONG_TOKEN_BYTE
     };
     throng_client_destroy(patron->client);
     patron->client = host_must(throng_client_create(token, THRONG_TOKEN_BYTES, &options, NULL));
-    patron->first_call = patron->whole_step = 0;
-    patron->was_told = false;
+    patron->first_call = patron->whole_step = patron->owed = 0;
 }
 
 static bool has_values_of(const struct throng_replica *replica, uint32_t players, uint32_t player,
@@ -124,6 +123,7 @@ static void check_calls(struct patron *patron, const struct throng_replica *own)
         return patron_blame(patron, FLAW_DISOWNED, "its player is not its own");
     patron->heard = get(own, RULE_HEARD);
     patron->told = get(own, RULE_TOLD);
+    patron->owed = patron->owed ?: patron->told + 1;
     patron->cut_off = get(own, RULE_CUT_OFF);
     if (get(own, RULE_LOST))
         patron_blame(patron, FLAW_LOST_CALL, "a reliable call had no effect");

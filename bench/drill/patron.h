@@ -11,6 +11,7 @@ struct patron {
     uint32_t player;
     struct throng_client *client;
     uint32_t place; /* of the appliance that it talks to */
+    uint64_t dialled_us;
     bool has_rejoined;
     uint32_t flaws; /* a bit for each that it has had */
 
@@ -18,7 +19,7 @@ struct patron {
     uint32_t last_calls;        /* made since the steps stopped */
     uint64_t heard, cut_off, told;      /* as its player last had them */
     uint64_t last_told;                 /* the number of the last call that it got */
-    bool was_told;                      /* on this connection */
+    uint64_t owed;                      /* a call that this connection must not pass, or 0 */
     uint64_t newest_steps[TABLE_SEATS]; /* that it ever saw of each player */
     uint64_t whole_step; /* the least of its whole table, once it has been heard; or 0 */
 };
