@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../bench/lib.sh"
 
 test_a_thousand_moving_actors_change_hands_under_loss_and_no_client_notices() {
-    bench drill handover --clients 1000 --kills 1 --loss 5 --tick-hz 5
+    bench drill handover --edges 1 --clients 1000 --kills 1 --loss 5 --tick-hz 5
     drill_was_flawless 1000
     report_has '.hand_overs >= 2000 and .packets_lost > 100 and .rejoins == 0'
 }
