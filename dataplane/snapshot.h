@@ -142,13 +142,29 @@ struct call {
     struct place place;
     uint32_t index;
     uint32_t args_size;
-    const struct snapshot *snapshot; /* of that frame */
-    const struct party *leaders;     /* whose answers it took then, in turn */
+    const struct snapshot *snapshot;  /* of that frame */
+    const struct party *leaders;      /* whose answers it took then, in turn */
+    const struct call_chains *chains; /* of that frame */
+    const struct call *next;          /* in its chain */
+    uint32_t order;                   /* in that frame */
     uint8_t leader_count;
     uint8_t rpc;
     bool reliable, to_owner, tears_off;
     uint8_t args[];
 };
+
+/* A frame's calls, chained so that a connection need not look at those for other owners. */
+struct call_chains {
+    uint32_t call_count; /* and there are as many chains to owners */
+    const struct call *to_all;
+    const struct call *to_owners[];
+};
+
+static inline uint32_t call_chain_of(const struct call_chains *chains, uint64_t owner)
+{
+    uint64_t hash = owner * 0x9e3779b97f4a7c15 >> 32;
+    return (uint32_t)(hash * chains->call_count >> 32);
+}
 
 /* Assets -------------------------------------------------------------------------------------- */
 

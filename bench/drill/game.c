@@ -125,7 +125,7 @@ void game_step_player(struct game *game, uint32_t player)
     if (edit != rules_edit(player, step - 1))
         game_expect(game, throng_server_set_item(game->server, actor, RULE_BAG,
                                                  throng_uint(edit % BAG_KEYS), throng_uint(edit)));
-    if (rules_tell(game->players, player, step))
+    if ((step + player) % TELL_STEPS == 0)
         game_tell(game, actor);
 }
 

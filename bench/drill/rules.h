@@ -15,9 +15,8 @@ enum {
     TABLE_SEATS = 8,
     BAG_KEYS = 4,
     BAG_STEPS = 16, /* between a player's edits of its bag */
-    LEAST_TELL_STEPS = 4,
-    TELLS_IN_A_STEP = 128,
-    PACES = 16, /* of a metre, before a player is back where it began */
+    TELL_STEPS = 4, /* between calls to its owner */
+    PACES = 16,     /* of a metre, before a player is back where it began */
     BALLAST_BYTES = 60000,
 };
 
@@ -76,12 +75,6 @@ static inline uint64_t rules_sum(uint32_t player, uint64_t step)
 static inline uint64_t rules_edit(uint32_t player, uint64_t step)
 {
     return (step + player % BAG_STEPS) / BAG_STEPS;
-}
-
-/* Whether its owner is called. Every connection looks at every call, so a step has only so many. */
-static inline bool rules_tell(uint32_t players, uint32_t player, uint64_t step)
-{
-    return (step + player) % max_u64(LEAST_TELL_STEPS, players / TELLS_IN_A_STEP) == 0;
 }
 
 static inline uint32_t rules_holder(uint32_t player, uint64_t step)

@@ -1,6 +1,6 @@
 /*
  * Whether a call is for a connection. The rules of the call's own frame decide, and at an edge that
- * has caught up that may be long past. It is inline since each connection judges every call.
+ * has caught up that may be long past. It is inline since each connection judges every multicast.
  */
 #pragma once
 
@@ -134,11 +134,6 @@ static inline enum due judge_owner_call(const struct tick *tick, const struct ca
         return NOT_DUE;
     const struct actor *now = living(tick, call);
     return now && is_its_owner(&tick->viewer, now) ? DUE_AS_IT_IS : DUE_AS_IT_WAS;
-}
-
-static inline bool is_for_another(const struct tick *tick, const struct call *call)
-{
-    return call->to_owner && call->actor->owner != tick->viewer.client_id;
 }
 
 /* For a client that is entitled to the actor now. */

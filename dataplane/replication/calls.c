@@ -6,6 +6,7 @@
  * one follows that tick's state, or is skipped.
  */
 #include "dataplane/replication/audience.h"
+#include "dataplane/replication/call_walk.h"
 
 enum {
     MAX_CALL_HEAD_BYTES = 2 * MAX_VARINT_BYTES + MAX_OPEN_BYTES
@@ -162,7 +163,7 @@ static bool has_room_to_spare(const struct tick *tick, const struct call *call,
 static bool queue_call(struct tick *tick, struct held *held, const struct call *call)
 {
     const struct actor *now = living(tick, call);
-    if ((!call->reliable && now) || is_for_another(tick, call))
+    if (!call->reliable && now)
         return true;
     struct past past;
     const struct viewer *then = recall_viewer(tick, call, &past);
@@ -200,6 +201,12 @@ static bool queue_call(struct tick *tick, struct held *held, const struct call *
     return true;
 }
 
+static struct call_walk walk_of(const struct tick *tick)
+{
+    return (struct call_walk){tick->snapshot, tick->viewer.client_id,
+                              .number = tick->snapshot->call_end - tick->call_count};
+}
+
 void calls_queue(struct tick *tick)
 {
     struct recipient *recipient = tick->recipient;
@@ -208,8 +215,10 @@ void calls_queue(struct tick *tick)
     if (!recipient->stage.number)
         recipient->next_call = tick->snapshot->call_end; /* it has not been admitted */
     tick->call_count = tick->snapshot->call_end - recipient->next_call;
-    for (; recipient->next_call < tick->snapshot->call_end; recipient->next_call++) {
-        if (!queue_call(tick, &held, snapshot_call(tick->snapshot, recipient->next_call))) {
+    recipient->next_call = tick->snapshot->call_end;
+    struct call_walk walk = walk_of(tick);
+    for (const struct call *call; (call = call_walk_next(&walk));) {
+        if (!queue_call(tick, &held, call)) {
             connection_end(tick->connection, THRONG_DISCONNECT_OVERFLOW);
             return;
         }
@@ -255,10 +264,10 @@ static bool send_call(struct tick *tick, const struct call *call, const struct a
 void calls_send_unreliable(struct tick *tick, bool has_budget)
 {
     struct held held = {0};
-    for (uint64_t left = tick->call_count; left; left--) {
-        const struct call *call = snapshot_call(tick->snapshot, tick->snapshot->call_end - left);
+    struct call_walk walk = walk_of(tick);
+    for (const struct call *call; (call = call_walk_next(&walk));) {
         const struct actor *actor = living(tick, call);
-        if (call->reliable || !actor || is_for_another(tick, call))
+        if (call->reliable || !actor)
             continue;
         struct channel channel = find_channel(tick, &held, call);
         if (is_live(channel) && was_entitled(tick, call)) {

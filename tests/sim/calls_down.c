@@ -22,6 +22,31 @@ Test(calls_down, reliable_calls_run_once_and_in_one_order_across_actors)
     expect_traffic_to_stop();
 }
 
+/* A frame has as many chains as calls, so with few calls some owners share one. */
+Test(calls_down, each_of_many_owners_gets_its_own_calls_and_the_multicasts_in_order)
+{
+    struct player *players[12];
+    throng_actor actors[COUNT_OF(players)];
+    for (size_t i = 0; i < COUNT_OF(players); i++) {
+        players[i] = calls_join(100 + i * i);
+        actors[i] = spawn_held(players[i]);
+    }
+    for (uint32_t number = 0; number < 12; number += 3) {
+        for (size_t i = 0; i < COUNT_OF(players); i++)
+            call_down(actors[i], OWNER_RELIABLE, number);
+        call_down(actors[0], ALL_RELIABLE, number + 1);
+        for (size_t i = 0; i < COUNT_OF(players); i++) {
+            call_down(actors[i], OWNER_RELIABLE, number + 2);
+            if (i % 4 == number % 4)
+                rig_frame(rig);
+        }
+    }
+    expect_traffic_to_stop();
+    for (size_t i = 0; i < COUNT_OF(players); i++)
+        expect_calls(record_of(players[i]), 0, 12);
+    cr_assert_eq(record_of(ann)->count, 4);
+}
+
 Test(calls_down, an_unreliable_call_is_neither_sent_again_nor_run_twice)
 {
     throng_actor actor = spawn_held(ann);

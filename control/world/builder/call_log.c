@@ -48,6 +48,29 @@ static void skip_rpc(struct reader *in)
     read_span(in, read_u32(in));
 }
 
+/* From the last, so that each chain runs forwards. No shard can see these calls yet. */
+static void chain_calls(struct draft *draft)
+{
+    uint64_t first = draft->published->call_end;
+    uint32_t count = (uint32_t)(draft->next->call_end - first);
+    if (!count)
+        return;
+    size_t size = sizeof(struct call_chains) + count * sizeof(struct call *);
+    struct call_chains *chains = memset(heap_alloc(draft->heap, size), 0, size);
+    heap_retire(draft->heap, chains, size);
+    chains->call_count = count;
+    for (uint32_t order = count; order--;) {
+        struct call *call = (struct call *)snapshot_call(draft->next, first + order);
+        const struct call **head =
+            call->to_owner ? &chains->to_owners[call_chain_of(chains, call->actor->owner)]
+                           : &chains->to_all;
+        call->chains = chains;
+        call->order = order;
+        call->next = *head;
+        *head = call;
+    }
+}
+
 /* A tear-off is a last call, made before any actor of this frame is destroyed. */
 void call_log_extend(struct draft *draft, struct reader *in)
 {
@@ -67,4 +90,5 @@ void call_log_extend(struct draft *draft, struct reader *in)
         if (tears_off)
             add_call(draft, index, 0)->tears_off = true;
     }
+    chain_calls(draft);
 }
