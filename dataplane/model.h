@@ -45,10 +45,15 @@
  * What the world is built by: the tick, which feeds and shards are told once; the grids and their
  * alerts; and the defaults that a class takes when it is added. The rest is read as it is needed.
  */
-#define BUILT_IN_SETTINGS(X, with)                                        \
-    X(tick_hz, with)                                                      \
-    X(units_per_metre, with) X(teleport_m, with) X(cull_distance_m, with) \
-        X(relevant_timeout_s, with) X(min_update_hz, with)
+/* clang-format off */
+#define BUILT_IN_SETTINGS(X, with) \
+    X(tick_hz, with)               \
+    X(units_per_metre, with)       \
+    X(teleport_m, with)            \
+    X(cull_distance_m, with)       \
+    X(relevant_timeout_s, with)    \
+    X(min_update_hz, with)
+/* clang-format on */
 
 struct model {
 #define X(name, ...) double name;
