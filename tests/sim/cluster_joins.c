@@ -74,6 +74,21 @@ Test(cluster_joins, a_lost_edges_players_leave_and_own_their_actors_when_they_re
     TOLD("request 1");
 }
 
+Test(cluster_joins, a_drained_edges_players_own_their_actors_at_the_next)
+{
+    guests_start();
+    struct player *first = guest_join(guests.east, 7);
+    throng_actor pawn = guest_pawn(first);
+    world_set_draining(guests.east->rig->world, true);
+    cr_assert_eq(world_drain_some(guests.east->rig->world, 10), 1);
+    TOLD("leave 7 drained");
+
+    struct player *next = guest_join(guests.west, 7);
+    AWAIT(game_replica(next, pawn));
+    call_up(next, pawn, SERVER_RELIABLE, 1);
+    TOLD("request 1");
+}
+
 Test(cluster_joins, without_an_origin_a_join_is_denied_and_its_token_stays_good)
 {
     guests_start();
