@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "protocol/link/link.h"
-#include "tests/sim/rig.h"
+#include "tests/sim/rig/rig.h"
 
 /* Each target defines these two. The second calls seed_step() and seed_save(). */
 void target_run(struct reader script);

@@ -1,5 +1,5 @@
 fuzz_dependencies = [criterion, feed, world, admin_server, net, client_sdk, server_sdk]
-fuzz_harness = static_library('harness', 'drama.c', 'harness.c', '../sim/links.c', '../sim/rig.c',
+fuzz_harness = static_library('harness', 'drama.c', 'harness.c', '../sim/rig/links.c', '../sim/rig/rig.c',
   'tunnel.c', '../unit/feed/scribe.c',
   dependencies: fuzz_dependencies,
   build_by_default: false,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "tests/sim/rig.h"
+#include "tests/sim/rig/rig.h"
 #include "tests/sim/simulator/tallies.h"
 
 /* NULL for most seeds, which the others accept. Close it before the rig's world is destroyed. */

@@ -1,9 +1,9 @@
 test('simulator',
   executable('simulator',
     files(
-      '../links.c',
-      '../outages.c',
-      '../rig.c',
+      '../rig/links.c',
+      '../rig/outages.c',
+      '../rig/rig.c',
       'actions.c',
       'audience.c',
       'audit.c',

@@ -6,7 +6,7 @@
 
 #include "protocol/link/dialer.h"
 #include "protocol/link/link.h"
-#include "tests/sim/rig.h"
+#include "tests/sim/rig/rig.h"
 #include "tests/sim/simulator/history.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Faults that seeds have found, and that the default ones meet too seldom to be relied on. */
-#include "tests/sim/rig.h"
+#include "tests/sim/rig/rig.h"
 
 enum {
     PLAYER = 7,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "control/admin/answer.h"
-#include "tests/sim/game.h"
+#include "tests/sim/rig/game.h"
 
 extern struct rig *rig;
 extern struct appliance appliance;
