@@ -24,7 +24,7 @@ expect() {
     fi
 }
 
-for header in protocol/feed.h sdk/server/core.h control/world/{world,builder/draft}.h \
+for header in protocol/feed.h sdk/server/server.h control/world/{world,builder/draft}.h \
     dataplane/{shard,port/port,connection/fast_cipher,connection/table,replication/pack}.h; do
     put "$header" ''
 done
@@ -51,7 +51,7 @@ expect passes control/daemon/a.c '#include "dataplane/connection/fast_cipher.h"'
 expect fails control/world/a.c '#include "dataplane/connection/table.h"'
 expect fails control/world/a.c '#include <throng/server.h>'
 expect passes control/cli/a.c '#include <throng/client.h>'
-expect fails control/cli/a.c '#include "sdk/server/core.h"'
+expect fails control/cli/a.c '#include "sdk/server/server.h"'
 expect fails sdk/server/a.c '#include "dataplane/shard.h"'
 expect passes bench/a.c '#include "control/world/world.h"'
 expect fails bench/a.c '#include "control/world/builder/draft.h"'

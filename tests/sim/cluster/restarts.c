@@ -1,5 +1,5 @@
 /* The origin dies while reliable calls go both ways. Ann is on one edge, and Bob on another. */
-#include "sdk/server/core.h"
+#include "sdk/server/server.h"
 #include "tests/sim/cluster/fleet.h"
 #include "tests/sim/rig/story.h"
 

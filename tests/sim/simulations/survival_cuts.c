@@ -1,6 +1,6 @@
 /* The feed is cut, and the same simulation comes back to the same appliance. */
 #include "control/world/numbering.h"
-#include "sdk/server/core.h"
+#include "sdk/server/server.h"
 #include "tests/sim/simulations/survivor.h"
 
 TestSuite(cuts, .init = survivor_start, .fini = story_stop);

@@ -1,5 +1,5 @@
 /* What a server keeps while its appliance is away, and what it makes of a bad return. */
-#include "sdk/server/core.h"
+#include "sdk/server/server.h"
 #include "tests/unit/feed/gun.h"
 
 TestSuite(absence, .init = gun_start, .fini = rig_stop, .timeout = 120);

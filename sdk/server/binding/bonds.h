@@ -1,0 +1,33 @@
+/* The actors that are bound to a game's structs, each with a copy of its members as last read. */
+#pragma once
+
+#include <throng/server.h>
+
+#include "sdk/server/state/roster.h"
+
+struct bond {
+    throng_actor actor;
+    const struct throng_binding *binding;
+    const uint8_t *object;
+    bool copied; /* until then, every member counts as changed */
+    uint8_t copy[];
+};
+
+/* All zero is none. */
+struct bonds {
+    struct bond **items; /* some may be of actors that are gone, until the next poll */
+    uint32_t count, capacity;
+    struct map by_actor;
+    struct throng_binding *bindings;
+};
+
+/* Writes the members that have changed. After a failure, the next poll tries that one again. */
+bool bonds_poll(struct throng_server *server);
+
+/* The same for one living actor, which may be NULL, and all that end with it. */
+bool bonds_poll_family(struct throng_server *server, struct roster_actor *root);
+
+/* The last takes its place. */
+void bonds_drop(struct bonds *bonds, uint32_t index);
+
+void bonds_free(struct bonds *bonds);
