@@ -83,8 +83,7 @@ static inline bool feed_is_counted(enum feed_type type)
     return type != FEED_HELLO && type != FEED_HEARD && type != FEED_RESUMED && type != FEED_ERROR;
 }
 
-/* No two streams of a source share a count, so an appliance that it left cannot resume another's.
- */
+/* No two streams of a source share a count, so no appliance can resume another's. */
 static inline uint64_t feed_next_stream(uint64_t heard_in_hello)
 {
     return round_up(heard_in_hello, bit_at(STREAM_BITS));
@@ -232,6 +231,21 @@ static inline uint32_t handle_index(uint64_t handle)
 static inline uint8_t *put_feed_header(uint8_t *at, enum feed_type type, size_t field_bytes)
 {
     return put_u8(put_u32(at, (uint32_t)field_bytes + 1), type);
+}
+
+enum {
+    HELLO_HEAD_BYTES = FEED_HEADER_BYTES + FEED_MAGIC_BYTES + 2 + 1 + 8 + 8, /* before the name */
+    MOST_HELLO_BYTES = HELLO_HEAD_BYTES + MAX_NAME_BYTES,
+};
+
+/* The whole message. Only an observer's `name` may be empty. */
+static inline uint8_t *put_feed_hello(uint8_t *at, enum feed_intent intent, uint64_t instance,
+                                      uint64_t heard, const char *name)
+{
+    size_t size = strlen(name);
+    at = put_feed_header(at, FEED_HELLO, HELLO_HEAD_BYTES - FEED_HEADER_BYTES + size);
+    at = put_u16(put_bytes(at, FEED_MAGIC, FEED_MAGIC_BYTES), FEED_VERSION);
+    return put_bytes(put_u64(put_u64(put_u8(at, intent), instance), heard), name, size);
 }
 
 enum feed_cut {

@@ -11,20 +11,20 @@
 
 #include "protocol/base/queue.h"
 #include "protocol/schema/asset.h"
-#include "sdk/server/state/backlog.h"
-#include "sdk/server/binding/bonds.h"
-#include "sdk/server/state/pending.h"
-#include "sdk/server/state/catalogue.h"
-#include "sdk/server/simulations/handover.h"
 #include "sdk/server/api/levels.h"
+#include "sdk/server/api/writers.h"
+#include "sdk/server/binding/bonds.h"
+#include "sdk/server/receive/portrait.h"
+#include "sdk/server/receive/presence.h"
+#include "sdk/server/simulations/handover.h"
+#include "sdk/server/state/backlog.h"
+#include "sdk/server/state/catalogue.h"
 #include "sdk/server/state/marking.h"
 #include "sdk/server/state/members.h"
 #include "sdk/server/state/orders.h"
-#include "sdk/server/receive/portrait.h"
-#include "sdk/server/receive/presence.h"
+#include "sdk/server/state/pending.h"
 #include "sdk/server/state/roster.h"
 #include "sdk/server/stream.h"
-#include "sdk/server/api/writers.h"
 
 /* What a server asks of the socket layer. */
 struct server_transport {

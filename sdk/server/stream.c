@@ -81,11 +81,9 @@ void stream_cut(struct stream *stream)
 {
     stream_stop(stream);
     stream->greeting_bytes = 0;
-    uint8_t *at = put_bytes(stream->hello + FEED_HEADER_BYTES, FEED_MAGIC, FEED_MAGIC_BYTES);
-    at = put_u8(put_u16(at, FEED_VERSION), stream->intent);
-    at = put_u64(put_u64(at, stream->instance), stream->heard);
-    stream->hello_size = put_bytes(at, stream->name, strlen(stream->name)) - stream->hello;
-    put_feed_header(stream->hello, FEED_HELLO, stream->hello_size - FEED_HEADER_BYTES);
+    uint8_t *end = put_feed_hello(stream->hello, stream->intent, stream->instance, stream->heard,
+                                  stream->name);
+    stream->hello_size = (size_t)(end - stream->hello);
 }
 
 /* What is not counted was for the carrier that is lost. */

@@ -8,7 +8,6 @@
 #include "protocol/feed.h"
 
 enum {
-    MOST_HELLO_BYTES = FEED_HEADER_BYTES + FEED_MAGIC_BYTES + 2 + 1 + 8 + 8 + MAX_NAME_BYTES,
     /* More would only add delay: the appliance is behind, and a merged commit is less work. */
     MAX_UNANSWERED_COMMITS = 4,
 };

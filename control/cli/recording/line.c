@@ -43,13 +43,12 @@ bool line_open(struct line *line, enum feed_intent intent, const char *name,
     if (line->socket < 0)
         return false;
     setsockopt(line->socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
-    uint8_t *at =
-        line_begin(line, FEED_HELLO, FEED_MAGIC_BYTES + 2 + 1 + 8 + 8 + strlen(name), error);
+    uint8_t *at = buffer_reserve(&line->out.buffer, HELLO_HEAD_BYTES + strlen(name));
     if (!at)
-        return false;
+        return FAIL(error, THRONG_NO_MEMORY, "out of memory");
     struct random random = random_from_system();
-    at = put_u8(put_u16(put_bytes(at, FEED_MAGIC, FEED_MAGIC_BYTES), FEED_VERSION), intent);
-    put_bytes(put_u64(put_u64(at, random_u64(&random) | 1), 0), name, strlen(name));
+    buffer_advance(&line->out.buffer, put_feed_hello(at, intent, random_u64(&random) | 1, 0, name));
+    line->is_sent = false;
     return true;
 }
 

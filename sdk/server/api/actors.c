@@ -3,8 +3,8 @@
 
 #include "protocol/base/error.h"
 #include "sdk/server/server.h"
-#include "sdk/server/state/family.h"
 #include "sdk/server/simulations/neighbours.h"
+#include "sdk/server/state/family.h"
 
 enum throng_status server_lacks_actor(struct throng_server *server, throng_actor handle)
 {

@@ -1,9 +1,9 @@
 /* Calling an RPC on clients. */
 #include "protocol/base/error.h"
 #include "protocol/schema/call.h"
+#include "sdk/server/api/names.h"
 #include "sdk/server/server.h"
 #include "sdk/server/state/family.h"
-#include "sdk/server/api/names.h"
 #include "sdk/server/state/put.h"
 
 /* One call, as the game made it. */

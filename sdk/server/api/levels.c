@@ -2,10 +2,10 @@
 
 #include "protocol/base/error.h"
 #include "protocol/schema/level.h"
+#include "sdk/server/api/names.h"
 #include "sdk/server/server.h"
 #include "sdk/server/state/family.h"
 #include "sdk/server/state/initial.h"
-#include "sdk/server/api/names.h"
 
 static const bool none_plain[MAX_PROPERTIES];
 

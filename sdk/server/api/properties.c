@@ -1,12 +1,12 @@
 /* Properties, and changing items. These calls check all that the appliance would. */
 #include "protocol/base/error.h"
 #include "protocol/schema/value.h"
-#include "sdk/server/state/bulk.h"
-#include "sdk/server/server.h"
-#include "sdk/server/state/initial.h"
 #include "sdk/server/api/names.h"
-#include "sdk/server/simulations/neighbours.h"
 #include "sdk/server/api/plain.h"
+#include "sdk/server/server.h"
+#include "sdk/server/simulations/neighbours.h"
+#include "sdk/server/state/bulk.h"
+#include "sdk/server/state/initial.h"
 
 /* One property of one actor. */
 struct target {

@@ -1,9 +1,9 @@
 /* Walking and reading a server's own actors and its neighbours. See also properties.c. */
 #include "protocol/schema/value.h"
-#include "sdk/server/state/bulk.h"
 #include "sdk/server/server.h"
-#include "sdk/server/state/family.h"
 #include "sdk/server/simulations/neighbours.h"
+#include "sdk/server/state/bulk.h"
+#include "sdk/server/state/family.h"
 
 /* A level's own actor is the SDK's, and not the game's. */
 static bool is_shown(const struct roster_actor *actor)

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "protocol/base/error.h"
+#include "sdk/server/api/plain.h"
 #include "sdk/server/binding/binding.h"
 #include "sdk/server/server.h"
 #include "sdk/server/state/family.h"
-#include "sdk/server/api/plain.h"
 
 __attribute__((noinline)) static bool write_member(struct throng_server *server,
                                                    const struct bond *bond,

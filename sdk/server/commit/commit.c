@@ -1,9 +1,9 @@
 /* Commits: held at once, and encoded as soon as the feed has room. */
 #include "protocol/base/error.h"
-#include "sdk/server/server.h"
 #include "sdk/server/commit/encode.h"
-#include "sdk/server/simulations/neighbours.h"
 #include "sdk/server/commit/statement.h"
+#include "sdk/server/server.h"
+#include "sdk/server/simulations/neighbours.h"
 
 enum {
     WHOLE_BYTES = 1 + 8 + 8,

@@ -1,7 +1,7 @@
 #include "sdk/server/commit/statement.h"
 
-#include "sdk/server/state/bulk.h"
 #include "sdk/server/commit/encode.h"
+#include "sdk/server/state/bulk.h"
 #include "sdk/server/state/family.h"
 #include "sdk/server/state/initial.h"
 #include "sdk/server/state/put.h"

@@ -2,8 +2,8 @@
 #include "protocol/base/error.h"
 #include "protocol/schema/definition.h"
 #include "sdk/server/server.h"
-#include "sdk/server/state/family.h"
 #include "sdk/server/simulations/neighbours.h"
+#include "sdk/server/state/family.h"
 
 bool server_got_malformed(struct throng_server *server, enum feed_type type)
 {

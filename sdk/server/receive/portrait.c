@@ -4,8 +4,8 @@
 #include "protocol/operation.h"
 #include "protocol/schema/definition.h"
 #include "protocol/schema/nested.h"
-#include "sdk/server/state/bulk.h"
 #include "sdk/server/server.h"
+#include "sdk/server/state/bulk.h"
 #include "sdk/server/state/family.h"
 #include "sdk/server/state/initial.h"
 
@@ -219,11 +219,13 @@ static bool read_trait(struct throng_server *server, struct roster_actor *actor,
            server_lacks_memory(server);
 }
 
-static bool read_mark(struct throng_server *server, const struct roster_actor *actor, struct mark mark)
+static bool read_mark(struct throng_server *server, const struct roster_actor *actor,
+                      struct mark mark)
 {
     if (!actor)
         return is_malformed(server);
-    return !mark.serial || marking_inherit(&server->marking, actor->handle, mark) || server_lacks_memory(server);
+    return !mark.serial || marking_inherit(&server->marking, actor->handle, mark) ||
+           server_lacks_memory(server);
 }
 
 static bool read_order(struct throng_server *server, struct roster_actor *actor,

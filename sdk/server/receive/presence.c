@@ -4,8 +4,8 @@
 
 #include "protocol/base/error.h"
 #include "protocol/base/logger.h"
-#include "sdk/server/server.h"
 #include "sdk/server/api/names.h"
+#include "sdk/server/server.h"
 
 enum {
     ACKNOWLEDGE_BYTES = 64 << 10

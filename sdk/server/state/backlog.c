@@ -1,8 +1,8 @@
 #include "sdk/server/state/backlog.h"
 
 #include "protocol/operation.h"
-#include "sdk/server/state/pending.h"
 #include "sdk/server/state/family.h"
+#include "sdk/server/state/pending.h"
 
 /* Making -------------------------------------------------------------------------------------- */
 

@@ -11,7 +11,7 @@
 
 struct marking {
     struct marks ran, held; /* by slot and handle */
-    struct pending unsent;    /* a MARK for each call */
+    struct pending unsent;  /* a MARK for each call */
 };
 
 void marking_init(struct marking *marking, const struct throng_allocator *allocator);

@@ -35,9 +35,8 @@ TestSuite(observer, .init = start, .fini = stop);
 
 static struct session *observe(void)
 {
-    uint8_t hello[FEED_HEADER_BYTES + FEED_MAGIC_BYTES + 2 + 1 + 8 + 8] = {0};
-    uint8_t *at = put_feed_header(hello, FEED_HELLO, sizeof hello - FEED_HEADER_BYTES);
-    put_u8(put_u16(put_bytes(at, FEED_MAGIC, FEED_MAGIC_BYTES), FEED_VERSION), INTENT_OBSERVE);
+    uint8_t hello[HELLO_HEAD_BYTES];
+    put_feed_hello(hello, INTENT_OBSERVE, 0, 0, "");
     struct session *session = session_create(world, NULL, NULL);
     session_receive(session, hello, sizeof hello, 0);
     cr_assert_null(session_failure(session));

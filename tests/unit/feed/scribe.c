@@ -86,11 +86,9 @@ static void pull(struct scribe *scribe)
 
 size_t scribe_hello(const struct scribe *scribe, enum feed_intent intent, uint8_t hello[256])
 {
-    uint8_t *at = put_bytes(hello + FEED_HEADER_BYTES, FEED_MAGIC, FEED_MAGIC_BYTES);
-    at = put_u64(put_u8(put_u16(at, FEED_VERSION), intent), scribe->instance);
-    at = put_bytes(put_u64(at, position_of(scribe)), scribe->name, strlen(scribe->name));
-    put_feed_header(hello, FEED_HELLO, (size_t)(at - hello) - FEED_HEADER_BYTES);
-    return (size_t)(at - hello);
+    uint8_t *end =
+        put_feed_hello(hello, intent, scribe->instance, position_of(scribe), scribe->name);
+    return (size_t)(end - hello);
 }
 
 static void say_hello(struct scribe *scribe, enum feed_intent intent)
