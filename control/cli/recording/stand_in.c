@@ -2,14 +2,12 @@
 
 #include "control/cli/interrupt.h"
 #include "protocol/base/random.h"
+#include "protocol/operation_sizes.h"
 
 enum {
     HEARD_STEP_BYTES = 64 << 10,
     LONG_WAIT_US = 100 * US_PER_MS,
     JOINER_BYTES = 8 + 8,
-    ADMIT_BYTES = 1 + 8 + 8 + 4,
-    NUMBERED_BYTES = 1 + 8, /* TIME or CONSUMED */
-    WHOLE_BYTES = 1 + 8 + 8,
 };
 
 static bool lacks_memory(struct throng_error *error)
@@ -66,7 +64,7 @@ static uint8_t *begin_commit(struct stand_in *stand_in, size_t size, struct thro
 static size_t answers_size(const struct stand_in *stand_in)
 {
     return stand_in->joiners.size / JOINER_BYTES * ADMIT_BYTES +
-           (stand_in->last_call ? NUMBERED_BYTES : 0);
+           (stand_in->last_call ? CONSUMED_BYTES : 0);
 }
 
 static uint8_t *put_answers(struct stand_in *stand_in, uint8_t *at)
@@ -160,8 +158,8 @@ bool stand_in_commit(struct stand_in *stand_in, const struct reel_frame *frame, 
         return lacks_memory(error);
     uint8_t *start =
         send_preface(stand_in, frame->preface, error)
-            ? begin_commit(stand_in,
-                           size + answers_size(stand_in) + (stamp_us ? NUMBERED_BYTES : 0), error)
+            ? begin_commit(stand_in, size + answers_size(stand_in) + (stamp_us ? TIME_BYTES : 0),
+                           error)
             : NULL;
     if (!start)
         return false;

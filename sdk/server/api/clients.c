@@ -99,7 +99,7 @@ enum throng_status throng_server_hide(struct throng_server *server, throng_actor
     if (!found)
         return server->error.status;
     found->was_hidden = true;
-    uint8_t text[1 + 8 + 8 + 1];
+    uint8_t text[HIDE_BYTES];
     put_u8(put_u64(put_u64(put_u8(text, OPERATION_HIDE), actor), client_id), hidden);
     server->audience_changed = true;
     struct topic topic = {TOPIC_HIDING, client_id, actor};
@@ -118,7 +118,7 @@ enum throng_status throng_server_kick(struct throng_server *server, uint64_t cli
 {
     if (!server)
         return THRONG_INVALID;
-    uint8_t text[1 + 8];
+    uint8_t text[KICK_BYTES];
     put_u64(put_u8(text, OPERATION_KICK), client_id);
     struct topic topic = {TOPIC_KICK, client_id, 0};
     bool done = orders_put(&server->orders, topic, text, sizeof text, &server->error);
@@ -149,7 +149,7 @@ enum throng_status throng_server_admit(struct throng_server *server, uint64_t cl
     if (member->refused)
         return server_status(server, FAIL(&server->error, THRONG_CONFLICT,
                                           "client %" PRIu64 " has been refused", client_id));
-    uint8_t text[1 + 8 + 8 + 4];
+    uint8_t text[ADMIT_BYTES];
     put_u32(put_for_member(text, OPERATION_ADMIT, member), space);
     server->audience_changed = true;
     struct topic topic = {TOPIC_ADMISSION, client_id, 0};

@@ -5,11 +5,6 @@
 #include "sdk/server/server.h"
 #include "sdk/server/simulations/neighbours.h"
 
-enum {
-    WHOLE_BYTES = 1 + 8 + 8,
-    NUMBER_BYTES = 1 + 8, /* of a CONSUMED or a TIME */
-};
-
 /* Encoding ------------------------------------------------------------------------------------ */
 
 /* What is said of the commit as a whole. */
@@ -70,8 +65,9 @@ void server_release_commit(struct throng_server *server)
 
 static bool queue_whole(struct throng_server *server, const struct statement *statement)
 {
-    size_t most_bytes = server->held_commit_bytes + FEED_HEADER_BYTES + WHOLE_BYTES + NUMBER_BYTES +
-                        statement->spawns.size + statement->rest.size + statement->dismissals.size;
+    size_t most_bytes = server->held_commit_bytes + FEED_HEADER_BYTES + WHOLE_BYTES +
+                        CONSUMED_BYTES + statement->spawns.size + statement->rest.size +
+                        statement->dismissals.size;
     /* Ended actors that linger for their calls are held, though no commit may be. */
     most_bytes += (size_t)server->roster.changed[STAGE_HELD].count * DESTROY_BYTES;
     if (!buffer_reserve(&server->stream.kept.buffer, most_bytes))
@@ -97,8 +93,9 @@ bool server_restate(struct throng_server *server)
 
 static size_t heading_bytes(const struct throng_server *server, struct commit_time time)
 {
-    size_t numbers = (server->consumed.delivered != server->consumed.sent) + time.is_given;
-    return (server->presence.owes_whole ? WHOLE_BYTES : 0) + numbers * NUMBER_BYTES +
+    return (server->presence.owes_whole ? WHOLE_BYTES : 0) +
+           (server->consumed.delivered != server->consumed.sent ? CONSUMED_BYTES : 0) +
+           (time.is_given ? TIME_BYTES : 0) +
            (server->backlog.made != server->backlog.sent ? NUMBERING_BYTES : 0);
 }
 

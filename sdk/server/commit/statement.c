@@ -6,12 +6,6 @@
 #include "sdk/server/state/initial.h"
 #include "sdk/server/state/put.h"
 
-enum {
-    CLAIM_BYTES = 1 + 8,
-    RAZE_BYTES = 1 + 8 + 4,
-    ADMIT_BYTES = 1 + 8 + 8 + 4,
-};
-
 /* The actor of that slot, if its spawn was sent. */
 static struct roster_actor *sent_actor(const struct roster *roster, uint32_t index)
 {

@@ -6,9 +6,7 @@
 #include "sdk/server/state/put.h"
 
 enum {
-    MOST_HAND_OVER_BYTES = 1 + 8 + 8 + 1 + MAX_NAME_BYTES,
-    TENURE_BYTES = 1 + 8 + 4 + 1,
-    ALIAS_BYTES = 1 + 8 + 8,
+    MOST_HAND_OVER_BYTES = HAND_OVER_BYTES + MAX_NAME_BYTES,
 };
 
 static void set_hold(struct roster_actor *root, enum roster_hold hold)

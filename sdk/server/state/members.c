@@ -1,5 +1,7 @@
 #include "sdk/server/state/members.h"
 
+#include "protocol/operation_sizes.h"
+
 struct known_member *members_find(const struct members *members, uint64_t client_id)
 {
     uint32_t index = map_get(&members->by_client, client_id);
@@ -61,7 +63,7 @@ void members_free(struct members *members)
 bool member_refuse(const struct known_member *member, const char *reason, struct buffer *out)
 {
     size_t size = strlen(reason);
-    uint8_t text[1 + 8 + 8 + 1 + THRONG_MAX_REFUSAL_BYTES];
+    uint8_t text[REFUSE_BYTES + THRONG_MAX_REFUSAL_BYTES];
     uint8_t *at = put_u8(put_for_member(text, OPERATION_REFUSE, member), (uint8_t)size);
     return buffer_append(out, text, put_bytes(at, reason, size) - text);
 }

@@ -5,7 +5,6 @@
 
 enum {
     MAX_WAITING_CALL_BYTES = 64 << 20,
-    CALL_BYTES = 1 + 8 + 2 + 1 + 4, /* of the operation, its arguments aside */
 };
 
 /* All zero is an empty queue. */

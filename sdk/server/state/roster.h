@@ -11,6 +11,7 @@
 
 #include "protocol/base/map.h"
 #include "protocol/feed.h"
+#include "protocol/operation_sizes.h"
 #include "protocol/schema/class.h"
 #include "protocol/traits.h"
 
@@ -271,20 +272,6 @@ static inline uint32_t roster_dirty_words(const struct roster_actor *actor)
 {
     return (actor->cls->property_count + 63) / 64;
 }
-
-/* The sizes of the operations, a write's properties and an item's bytes aside. */
-enum {
-    SPAWN_BYTES = 1 + 8 + 2 + 8, /* or a subobject's */
-    LEVEL_BYTES = 1 + 8 + 8 + 8,
-    PLACE_BYTES = 1 + 8 + 2 + 8 + 4,
-    WRITE_BYTES = 1 + 8 + 2 + 2,
-    ITEM_BYTES = 1 + 8 + 2 + 1 + 1 + 4,
-    SET_OWNER_BYTES = 1 + 8 + 8,
-    DESTROY_BYTES = 1 + 8,
-    SET_TRAIT_BYTES = 1 + 8 + 1 + 8,
-    FIX_INITIAL_BYTES = 1 + 8,
-    FORCE_BYTES = 1 + 8, /* or a sleep */
-};
 
 static inline void roster_mark(struct roster *roster, struct roster_actor *actor,
                                enum roster_stage stage, uint32_t changes)
