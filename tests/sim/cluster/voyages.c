@@ -1,25 +1,20 @@
-/* The whole cluster, by seeds. THRONG_SEEDS=FIRST-LAST runs others. */
+/* The whole cluster, by seeds. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "control/cluster/wire.h"
 #include "tests/sim/cluster/voyage.h"
+#include "tests/sim/rig/seeds.h"
 
 enum {
     STORM_FRAMES = 300,
     PATIENCE_FRAMES = 1200,
 };
 
-static void for_seeds(uint64_t last, void (*sail)(void))
+static void for_seeds(uint64_t usual, void (*sail)(void))
 {
-    uint64_t seed = 1;
-    char *range = getenv("THRONG_SEEDS");
-    if (range) {
-        seed = last = strtoull(range, &range, 10);
-        last = *range ? strtoull(range + 1, NULL, 10) : last;
-    }
-    for (; seed <= last; seed++) {
-        voyage_start(seed);
+    struct seeds seeds = seeds_to_play(usual);
+    for (uint64_t i = 0; i < seeds.count; i++) {
+        voyage_start(seeds.first + i);
         sail();
         voyage_stop();
     }

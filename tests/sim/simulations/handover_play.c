@@ -1,6 +1,5 @@
 /* Seeded play: heroes change hands, with calls both ways, while feeds and processes fail. */
-#include <stdlib.h>
-
+#include "tests/sim/rig/seeds.h"
 #include "tests/sim/simulations/troupe.h"
 
 enum {
@@ -175,9 +174,9 @@ static void play(uint64_t seed)
     troupe_stop();
 }
 
-/* THRONG_SEED plays another. */
 Test(handover_play, each_hero_ends_exact_and_with_one_simulation)
 {
-    const char *seed = getenv("THRONG_SEED");
-    play(seed ? strtoull(seed, NULL, 10) : 1);
+    struct seeds seeds = seeds_to_play(1);
+    for (uint64_t i = 0; i < seeds.count; i++)
+        play(seeds.first + i);
 }

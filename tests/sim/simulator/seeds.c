@@ -1,15 +1,14 @@
-/* Plays the seeds that THRONG_SEEDS names, as "7" or "1-10000", or else the first few hundred. */
-#include <errno.h>
+/* Plays seeds, and says how to replay one that fails. */
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/common_interface_defs.h>
 #endif
 
+#include "tests/sim/rig/seeds.h"
 #include "tests/sim/simulator/play.h"
 
 enum {
@@ -53,43 +52,25 @@ static void play(uint64_t seed, struct play_tallies *tallies)
     replay[0] = '\0';
 }
 
-static uint64_t read_seed(const char *text, char **end)
-{
-    errno = 0;
-    uint64_t seed = strtoull(text, end, 10);
-    cr_assert(*text >= '0' && *text <= '9' && !errno, "THRONG_SEEDS must be like 7 or 1-10000");
-    return seed;
-}
-
 TestSuite(simulator, .init = catch_crashes, .fini = print_replay);
 
 Test(simulator, random_games_over_faulty_links_keep_every_promise)
 {
-    const char *range = getenv("THRONG_SEEDS");
-    uint64_t first = 1, last = DEFAULT_SEEDS;
-    if (range) {
-        char *end;
-        first = last = read_seed(range, &end);
-        if (*end == '-')
-            last = read_seed(end + 1, &end);
-        cr_assert(!*end && first <= last, "THRONG_SEEDS must be like 7 or 1-10000");
-    }
-
+    struct seeds seeds = seeds_to_play(DEFAULT_SEEDS);
     struct play_tallies tallies = {0};
-    for (uint64_t seed = first; seed < last; seed++)
-        play(seed, &tallies);
-    play(last, &tallies);
+    for (uint64_t i = 0; i < seeds.count; i++)
+        play(seeds.first + i, &tallies);
 
 #define X(name)                                        \
     cr_log_info("%12" PRIu64 " " #name, tallies.name); \
-    cr_expect(range || tallies.name, "the seeds had no " #name);
+    cr_expect(seeds.are_chosen || tallies.name, "the seeds had no " #name);
     TALLIES(X)
 #undef X
 }
 
 Test(simulator, a_seed_replays_to_the_packet)
 {
-    if (getenv("THRONG_SEEDS"))
+    if (seeds_to_play(0).are_chosen)
         cr_skip_test("THRONG_SEEDS chooses the seeds");
     struct play_tallies once = {0}, again = {0}, other = {0};
     play(1, &once);
