@@ -1,6 +1,7 @@
 #include "protocol/model/pack.h"
 
 #include "protocol/base/error.h"
+#include "protocol/model/numbers.h"
 #include "protocol/schema/property.h"
 
 /* Of an array or of bytes. */
@@ -33,18 +34,12 @@ static struct throng_value take_number(const struct throng_field *field, const u
 {
     struct throng_value value = throng_value_of_kind(type_kind(field->type));
     size_t reals = kind_reals(value.kind);
-    if (!reals) {
-        bool is_signed = value.kind == THRONG_KIND_INT && field->type != THRONG_TYPE_ENUM;
-        uint64_t sign = is_signed ? bit_at(8 * field->size - 1) : 0;
-        value.as.natural = (load_uint(at, field->size) ^ sign) - sign;
-    } else if (field->size == reals * sizeof(double)) {
-        memcpy(value.as.vector, at, field->size);
-    } else {
-        float narrow[4];
-        memcpy(narrow, at, field->size);
-        for (size_t i = 0; i < reals; i++)
-            value.as.vector[i] = narrow[i];
-    }
+    if (reals)
+        load_reals(at, field->size, field->size == reals * sizeof(double), value.as.vector);
+    else if (value.kind == THRONG_KIND_INT && field->type != THRONG_TYPE_ENUM)
+        value.as.integer = load_signed(at, field->size);
+    else
+        value.as.natural = load_uint(at, field->size);
     return value;
 }
 

@@ -1,6 +1,7 @@
 #include "protocol/model/unpack.h"
 
 #include "protocol/base/error.h"
+#include "protocol/model/numbers.h"
 #include "protocol/schema/list.h"
 #include "protocol/schema/value.h"
 
@@ -11,11 +12,8 @@ static void put_number(const struct throng_field *field, const struct throng_val
     if (!reals)
         put_uint(at, value->kind == THRONG_KIND_BOOL ? value->as.boolean : value->as.natural,
                  field->size);
-    else if (field->size == reals * sizeof(double))
-        put_bytes(at, value->as.vector, field->size);
     else
-        for (size_t i = 0; i < reals; i++)
-            at = put_bytes(at, &(float){(float)value->as.vector[i]}, sizeof(float));
+        put_reals(at, field->size, field->size == reals * sizeof(double), value->as.vector);
 }
 
 static void put_length(const struct throng_field *field, size_t length, uint8_t *holder)

@@ -3,6 +3,7 @@
 
 #include <throng/server.h>
 
+#include "protocol/model/numbers.h"
 #include "protocol/schema/asset.h"
 #include "sdk/server/state/roster.h"
 
@@ -45,13 +46,6 @@ struct throng_binding *binding_create(const struct throng_class *cls,
                                       const struct throng_member *members, size_t count,
                                       struct throng_error *error);
 void binding_destroy(struct throng_binding *binding);
-
-static inline float load_float(const uint8_t *floats, size_t index)
-{
-    float narrow;
-    memcpy(&narrow, floats + index * sizeof narrow, sizeof narrow);
-    return narrow;
-}
 
 /* For a member of floats or doubles, which are at `at`. */
 struct throng_value binding_load_reals(const struct bound_member *member, const uint8_t *at);

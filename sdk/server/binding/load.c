@@ -12,21 +12,15 @@ struct loader {
 
 static struct throng_value load_integer(const struct bound_member *member, const uint8_t *holder)
 {
-    uint64_t bits = load_uint(holder + member->offset, member->size);
-    uint64_t sign = bit_at(8 * member->size - 1);
-    return member->type == THRONG_C_UINT ? throng_uint(bits)
-                                         : throng_int((int64_t)((bits ^ sign) - sign));
+    const uint8_t *at = holder + member->offset;
+    return member->type == THRONG_C_UINT ? throng_uint(load_uint(at, member->size))
+                                         : throng_int(load_signed(at, member->size));
 }
 
 struct throng_value binding_load_reals(const struct bound_member *member, const uint8_t *at)
 {
     struct throng_value value = throng_value_of_kind(type_kind(member->shape->spec->type));
-    if (member->type == THRONG_C_DOUBLE) {
-        memcpy(value.as.vector, at, member->size);
-        return value;
-    }
-    for (size_t i = 0; i < member->size / sizeof(float); i++)
-        value.as.vector[i] = load_float(at, i);
+    load_reals(at, member->size, member->type == THRONG_C_DOUBLE, value.as.vector);
     return value;
 }
 

@@ -30,16 +30,7 @@ static bool store_integer(const struct bound_member *member, uint8_t *holder,
     return true;
 }
 
-static void store_reals(const struct bound_member *member, uint8_t *at, const double *reals)
-{
-    if (member->type == THRONG_C_DOUBLE)
-        memcpy(at, reals, member->size);
-    for (size_t i = 0; member->type == THRONG_C_FLOAT && i < member->size / sizeof(float); i++)
-        memcpy(at + i * sizeof(float), &(float){(float)reals[i]}, sizeof(float));
-}
-
-/* For chars or an array: clears what is not in use, and then sets the length, which may lie there.
- */
+/* For chars or an array: clears the unused part, and then sets the length, which may lie there. */
 static bool store_length(const struct bound_member *member, uint8_t *holder, size_t count,
                          size_t stride)
 {
@@ -74,7 +65,7 @@ bool binding_store(const struct bound_member *member, uint8_t *holder, const str
         return store_integer(member, holder, value) || is_too_small(member, error);
     case THRONG_C_FLOAT:
     case THRONG_C_DOUBLE:
-        store_reals(member, at, value.as.vector);
+        put_reals(at, member->size, member->type == THRONG_C_DOUBLE, value.as.vector);
         return true;
     case THRONG_C_CHARS:
         return store_chars(member, holder, assets, value) || is_too_small(member, error);
