@@ -31,6 +31,7 @@ protocol_sources = files(
   'schema/record_read.c',
   'schema/settings.c',
   'schema/value.c',
+  'key_file.c',
   'marks.c',
   'reason.c',
   'traits.c',

@@ -3,9 +3,7 @@
 
 #include "protocol/base/buffer.h"
 #include "protocol/base/error.h"
-
-/* Some editors begin a file with it. */
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "protocol/base/text.h"
 
 /* Appends all of it to `contents`, which the caller frees also after a failure. A pipe will do. */
 bool file_read(const char *path, size_t most_bytes, struct buffer *contents,

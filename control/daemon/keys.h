@@ -4,10 +4,9 @@
 #include <jansson.h>
 
 #include "protocol/base/error.h"
-#include "protocol/netcode/token.h"
+#include "protocol/key_file.h"
 
 enum {
-    KEY_DIGITS = 2 * KEY_BYTES,
     FINGERPRINT_BYTES = 17, /* as text, with its end */
 };
 

@@ -1,36 +1,50 @@
-/* Reading the key of a TCP feed. */
+/* Reading a key file. No message quotes its path, which may be the key by mistake. */
+#include "protocol/key_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
 #include <throng/server.h>
 #include <unistd.h>
 
-#include "protocol/base/error.h"
+/* It reads on until the end, so a pipe will do. */
+static bool read_text(int file, char text[MAX_KEY_FILE_BYTES + 1], size_t *size,
+                      struct throng_error *error)
+{
+    for (ssize_t got; (got = read(file, text + *size, MAX_KEY_FILE_BYTES + 1 - *size));) {
+        if (got < 0 && errno != EINTR)
+            return FAIL(error, THRONG_IO, "%s", strerror(errno));
+        *size += got > 0 ? (size_t)got : 0;
+    }
+    return *size <= MAX_KEY_FILE_BYTES ||
+           FAIL(error, THRONG_INVALID, "it must have at most %d bytes", MAX_KEY_FILE_BYTES);
+}
 
-/* No message quotes the path, which may be the key by mistake. */
+static bool read_keys(const char *path, struct realm *keys, struct throng_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return FAIL(error, THRONG_IO, "%s", strerror(errno));
+    char text[MAX_KEY_FILE_BYTES + 1];
+    size_t size = 0;
+    bool good = read_text(file, text, &size, error) && key_file_parse(text, size, keys, error);
+    close(file);
+    sodium_memzero(text, sizeof text);
+    return good;
+}
+
 enum throng_status throng_server_read_key(const char *path, uint8_t key[THRONG_FEED_KEY_BYTES],
                                           struct throng_error *error)
 {
+    static_assert(THRONG_FEED_KEY_BYTES == KEY_BYTES, "both kinds of key have one kind of file");
     if (!path || !key)
         return error_missing(error, "a path, and room for the key");
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    char text[2 * THRONG_FEED_KEY_BYTES + 1] = {0};
-    ssize_t size = file < 0 ? -1 : read(file, text, sizeof text);
-    int cause = errno;
-    if (file >= 0)
-        close(file);
-    size_t key_size = 0;
-    bool is_key = size > 0 &&
-                  sodium_hex2bin(key, THRONG_FEED_KEY_BYTES, text, (size_t)size, " \r\n", &key_size,
-                                 NULL) == 0 &&
-                  key_size == THRONG_FEED_KEY_BYTES;
-    sodium_memzero(text, sizeof text);
-    if (size < 0) {
-        error_set(error, THRONG_IO, "cannot read the feed's key file: %s", strerror(cause));
-        return THRONG_IO;
-    }
-    if (!is_key)
-        error_set(error, THRONG_INVALID, "the feed's key file does not begin with %d hex digits",
-                  2 * THRONG_FEED_KEY_BYTES);
-    return is_key ? THRONG_OK : THRONG_INVALID;
+    struct throng_error spare;
+    struct realm keys;
+    error = error ?: &spare;
+    bool good = read_keys(path, &keys, error) || FAIL_WITHIN(error, "cannot read the key file");
+    if (good)
+        memcpy(key, keys.key, KEY_BYTES);
+    sodium_memzero(&keys, sizeof keys);
+    return good ? THRONG_OK : error->status;
 }
