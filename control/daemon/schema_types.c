@@ -6,12 +6,15 @@
 #include "protocol/bounds.h"
 
 enum {
-    MAX_NAMED_STRUCTS = 4096
+    MAX_NAMED_STRUCTS = 4096,
+    /* Each use of a struct copies it, so without this a short file could ask for gigabytes. */
+    MAX_SPELT_OUT_PARTS = 1 << 20,
 };
 
 struct named_struct {
     const struct node *map;
     struct throng_property_spec spec; /* it has fields once it has been read */
+    size_t parts;                     /* its fields, and all within those */
     bool begun;
 };
 
@@ -83,6 +86,15 @@ static bool read_fields(struct schema_types *types, const struct node *map, unsi
 
 /* Named structs --------------------------------------------------------------------------------*/
 
+/* For a spec that was checked, which bounds this. */
+static size_t count_parts(const struct throng_property_spec *spec)
+{
+    size_t count = spec->element ? 1 + count_parts(spec->element) : 0;
+    for (uint32_t i = 0; i < spec->field_count; i++)
+        count += 1 + count_parts(&spec->fields[i]);
+    return count;
+}
+
 static bool read_struct(struct schema_types *types, struct named_struct *named, unsigned depth,
                         struct throng_error *error)
 {
@@ -94,6 +106,7 @@ static bool read_struct(struct schema_types *types, struct named_struct *named, 
         !check_part(types, named->map, MEMBER_STRUCT, &spec, error))
         return false;
     named->spec = spec;
+    named->parts = count_parts(&spec);
     return true;
 }
 
@@ -162,6 +175,12 @@ static bool read_type_name(struct schema_types *types, const struct node *node, 
                          node->text);
     if (!read_struct(types, named, depth, error))
         return false;
+    types->spelt_out_parts += named->parts;
+    if (types->spelt_out_parts > MAX_SPELT_OUT_PARTS)
+        return REFUSE_AT(types->document, node->line, error,
+                         "the named structs, spelt out wherever they are used, have at most %d "
+                         "fields and elements in all",
+                         MAX_SPELT_OUT_PARTS);
     spec->fields = named->spec.fields;
     spec->field_count = named->spec.field_count;
     return true;

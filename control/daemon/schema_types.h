@@ -13,6 +13,7 @@ struct schema_types {
     struct document *document;
     struct named_struct *structs;
     uint32_t struct_count;
+    size_t spelt_out_parts; /* by the uses of those so far */
 };
 
 /* Reads and checks the file's `structs`, whose names are types from then on. */
