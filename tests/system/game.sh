@@ -60,7 +60,7 @@ test_players_shoot_walk_ahead_pick_up_and_outlive_the_simulation() {
     shows ann 'ammo 9 '
 
     # With nobody to confirm them, the steps can only have been predicted.
-    kill -STOP "$simulation"
+    freeze "$simulation"
     press bob Up
     shows bob 'predicted 23.00,[1-8]\.[0-9]+  confirmed 23.00,9.00'
     kill -CONT "$simulation"

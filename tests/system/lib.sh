@@ -64,6 +64,16 @@ has_ended() {
     ! kill -0 "$1" 2>/dev/null
 }
 
+is_frozen() {
+    ! grep -qs '^State:\s*[^TZ[:space:]]' /proc/"$1"/task/*/status
+}
+
+# freeze PID: one thread takes the signal, and the others run on until it has had a CPU.
+freeze() {
+    kill -STOP "$1"
+    eventually is_frozen "$1"
+}
+
 # exits_with STATUS PID: waits for a background process.
 exits_with() {
     local status=0

@@ -1,6 +1,7 @@
 /* flood URL CA_FILE SERVER_PID: overfills a ferry each way, and leaves the server frozen. */
 #include <dlfcn.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -41,6 +42,17 @@ static void tend(void)
     do                   \
         tend();          \
     while (!(condition))
+
+static bool is_frozen(pid_t process)
+{
+    char path[32], state = 0;
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    FILE *stat = fopen(path, "r");
+    assert(stat);
+    bool has_state = fscanf(stat, "%*s %*s %c", &state) == 1;
+    fclose(stat);
+    return has_state && state == 'T';
+}
 
 /* The ferry subscribes before it writes, so a peer that has heard it will be heard. */
 static natsConnection *meet_peer(const struct nats_access *access)
@@ -87,6 +99,7 @@ static void flood_out(pid_t server)
         SENT = 3 * FERRY_OUT_BYTES / MESSAGE_BYTES
     };
     kill(server, SIGSTOP);
+    AWAIT(is_frozen(server));
     misleads = true;
     for (uint32_t i = 0; i < SENT; i++)
         ferry_bus(ferry).publish(ferry, "out", message, sizeof message);

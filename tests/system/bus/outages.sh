@@ -23,7 +23,7 @@ test_it_starts_without_nats_and_leaves_a_frozen_server_for_another() {
     restart_nats
     await_log "connected to NATS at $nats_url"
     local frozen=$nats_url
-    kill -STOP "$nats"
+    freeze "$nats"
     launch_nats "${spare##*:}" 'max_payload: 4096'
     start_watcher seven 7
     throngctl actor spawn /Game/Round
@@ -31,7 +31,7 @@ test_it_starts_without_nats_and_leaves_a_frozen_server_for_another() {
     await_log "lost NATS at $frozen: the server does not answer"
     await_log "connected to NATS at $spare"
     same "$(cluster_of '[.nats[], .counters.nats_connects]')" "[true,\"$spare\",4096,null,2]"
-    kill -STOP "$nats"
+    freeze "$nats"
     stop_daemon
 }
 

@@ -79,7 +79,7 @@ test_a_client_behind_a_slow_link_converges_and_keeps_the_queue_short() {
     note "behind $link_kbit kbit/s: $link"
     eventually counters_are '.slowdowns > 0 and .saturated > 0'
 
-    kill -STOP "$simulation"
+    freeze "$simulation"
     eventually hold_the_same near far
     (($(replicas_of far | jq length) >= 70)) || fail "it holds too few: $(replicas_of far)"
     status_is ".connections == $players + 2"

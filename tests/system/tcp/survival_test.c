@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "protocol/base/common.h"
@@ -77,6 +78,7 @@ static void outlive_the_daemon(const char *address)
     uint64_t guid = throng_server_guid(game.server, game.crates[CRATES - 1]);
 
     kill(site.daemon, SIGSTOP);
+    cr_assert_eq(waitpid(site.daemon, NULL, WUNTRACED), site.daemon);
     play_on_alone();
     kill(site.daemon, SIGCONT);
     follow_descriptor(fd);

@@ -67,7 +67,7 @@ test_each_kind_of_failure_has_its_status_and_its_json() {
     THRONG_RUN_DIR=elsewhere throngctl --run-dir run status
     THRONG_RUN_DIR=elsewhere throngctl actors --run-dir=run
 
-    kill -STOP "$daemon"
+    freeze "$daemon"
     fails 3 "throngd did not answer in 3 s" throngctl top
     kill -KILL "$daemon"
     exits_with 137 "$daemon"

@@ -16,7 +16,7 @@ test_sockets_are_shown_with_the_kernels_drops_and_are_not_said_to_pass() {
     start_on_two_shards
     port_is '.kind == "sockets" and .counters == {rx_missed: 0} and (has("link") | not)'
     # More than a socket's buffer holds, while nothing reads it.
-    kill -STOP "$daemon"
+    freeze "$daemon"
     dd if=/dev/zero bs=60000 count=700 status=none >"/dev/udp/127.0.0.1/$udp_port"
     kill -CONT "$daemon"
     eventually port_is '.counters.rx_missed > 0 and ([.queues[] | .rx_packets, .rx_missed] | add) == 700'
@@ -103,7 +103,7 @@ test_a_capture_is_refused_for_a_reason_and_never_outlives_its_reader() {
     fails 1 "another capture is running" throngctl capture --out kept
     same "$(<kept)" "was here"
     local stalled=$capture
-    kill -STOP "$stalled"
+    freeze "$stalled"
     eventually capture_has_ended
     begin_capture next
     kill -CONT "$stalled"

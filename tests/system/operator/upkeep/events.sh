@@ -51,7 +51,7 @@ test_readers_that_stall_miss_some_and_hold_up_nobody() {
     throngctl events --json >slow.events &
     local reader=$!
     await_event slow '.kind == "daemon"'
-    kill -STOP "$reader"
+    freeze "$reader"
 
     # More than the pipe and the log's queue hold together.
     set_level_often 3000
