@@ -32,7 +32,7 @@ struct actor_class {
     float priority;
     uint16_t section_set, part_set;
     uint16_t room; /* in bytes, for control to write one of its actors in */
-    uint8_t level; /* of the spatial index */
+    uint8_t tier;  /* of the spatial index */
     bool always_relevant, only_relevant_to_owner, temporary;
     bool has_bulk, has_assets;
     uint8_t band_count;

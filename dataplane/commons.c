@@ -1,18 +1,18 @@
 #include "dataplane/commons.h"
 
-bool hand_over_push(struct hand_over *ring, const struct datagram *datagram)
+bool forward_ring_push(struct forward_ring *ring, const struct datagram *datagram)
 {
     assert(datagram->size <= MAX_DATAGRAM_BYTES);
     uint32_t place = atomic_load_explicit(&ring->claimed, memory_order_relaxed);
     do {
         /* Signed, since the reader may have passed a place that we read a while ago. */
         if ((int32_t)(place - atomic_load_explicit(&ring->taken, memory_order_acquire)) >=
-            HAND_OVER_DATAGRAMS)
+            FORWARD_RING_DATAGRAMS)
             return false;
     } while (!atomic_compare_exchange_weak_explicit(&ring->claimed, &place, place + 1,
                                                     memory_order_relaxed, memory_order_relaxed));
 
-    struct handed *slot = &ring->slots[place % HAND_OVER_DATAGRAMS];
+    struct forwarded *slot = &ring->slots[place % FORWARD_RING_DATAGRAMS];
     slot->size = (uint16_t)datagram->size;
     slot->from = datagram->from;
     memcpy(slot->data, datagram->data, datagram->size);
@@ -20,11 +20,11 @@ bool hand_over_push(struct hand_over *ring, const struct datagram *datagram)
     return true;
 }
 
-size_t hand_over_peek(struct hand_over *ring, struct datagram datagrams[PORT_BURST])
+size_t forward_ring_peek(struct forward_ring *ring, struct datagram datagrams[PORT_BURST])
 {
     uint32_t first = atomic_load_explicit(&ring->taken, memory_order_relaxed), count = 0;
     for (; count < PORT_BURST; count++) {
-        struct handed *slot = &ring->slots[(first + count) % HAND_OVER_DATAGRAMS];
+        struct forwarded *slot = &ring->slots[(first + count) % FORWARD_RING_DATAGRAMS];
         if (atomic_load_explicit(&slot->turn, memory_order_acquire) != first + count + 1)
             break;
         datagrams[count] = (struct datagram){slot->data, slot->size, slot->from};
@@ -32,7 +32,7 @@ size_t hand_over_peek(struct hand_over *ring, struct datagram datagrams[PORT_BUR
     return count;
 }
 
-void hand_over_pop(struct hand_over *ring, size_t count)
+void forward_ring_pop(struct forward_ring *ring, size_t count)
 {
     uint32_t first = atomic_load_explicit(&ring->taken, memory_order_relaxed);
     atomic_store_explicit(&ring->taken, first + (uint32_t)count, memory_order_release);

@@ -7,13 +7,13 @@
 #include "protocol/base/map.h"
 #include "protocol/netcode/token.h"
 
-/* Hand-over ----------------------------------------------------------------------------------- */
+/* Forwarding ---------------------------------------------------------------------------------- */
 
 enum {
-    HAND_OVER_DATAGRAMS = 4096
+    FORWARD_RING_DATAGRAMS = 4096
 };
 
-struct handed {
+struct forwarded {
     _Alignas(CACHE_LINE_BYTES) _Atomic uint32_t turn; /* one more than its place, once written */
     uint16_t size;
     struct peer from;
@@ -21,18 +21,18 @@ struct handed {
 };
 
 /* Datagrams that reached other shards. Any shard writes, and its own reads. All zero is empty. */
-struct hand_over {
+struct forward_ring {
     _Alignas(CACHE_LINE_BYTES) _Atomic uint32_t claimed;
     _Alignas(CACHE_LINE_BYTES) _Atomic uint32_t taken;
-    struct handed slots[HAND_OVER_DATAGRAMS];
+    struct forwarded slots[FORWARD_RING_DATAGRAMS];
 };
 
 /* False when it is full. */
-bool hand_over_push(struct hand_over *ring, const struct datagram *datagram);
+bool forward_ring_push(struct forward_ring *ring, const struct datagram *datagram);
 
-/* Lends the oldest, up to PORT_BURST, until hand_over_pop(). */
-size_t hand_over_peek(struct hand_over *ring, struct datagram datagrams[PORT_BURST]);
-void hand_over_pop(struct hand_over *ring, size_t count);
+/* Lends the oldest, up to PORT_BURST, until forward_ring_pop(). */
+size_t forward_ring_peek(struct forward_ring *ring, struct datagram datagrams[PORT_BURST]);
+void forward_ring_pop(struct forward_ring *ring, size_t count);
 
 /* Spent tokens -------------------------------------------------------------------------------- */
 
@@ -48,8 +48,8 @@ struct spent_set {
 /* The whole ----------------------------------------------------------------------------------- */
 
 struct commons {
-    uint8_t secret[MAP_SECRET_BYTES]; /* of the hash that gives an address its shard */
-    struct hand_over *hand_overs;     /* by shard */
+    uint8_t secret[MAP_SECRET_BYTES];   /* of the hash that gives an address its shard */
+    struct forward_ring *forward_rings; /* by shard */
     /* The tokens spent lately, so that a replay gets no answer. Control still knows the rest. */
     struct spent_set *spent;
     uint32_t spent_sets;

@@ -1,7 +1,7 @@
 #include "dataplane/desk.h"
 
 #include "dataplane/connection/impairer.h"
-#include "dataplane/replication/inspect.h"
+#include "dataplane/replication/figures/inspect.h"
 
 enum {
     KEPT_US = 50 * US_PER_MS,
@@ -44,10 +44,10 @@ static bool is_granted(const struct connection *connection)
            (connection->state == CONNECTION_ACCEPTED || connection->state == CONNECTION_LINKED);
 }
 
-static void list_clients(struct reply *reply, struct driver *driver,
+static void list_clients(struct reply *reply, struct replicator *replicator,
                          const struct snapshot *snapshot, uint32_t slot, uint64_t now_us)
 {
-    struct connections *table = driver->connections;
+    struct connections *table = replicator->connections;
     for (uint32_t visits = 0; slot < table->slots_touched; slot++, visits++) {
         if (reply->count == CLIENTS_IN_PAGE || visits >= MOST_VISITS) {
             reply->next = slot;
@@ -55,7 +55,7 @@ static void list_clients(struct reply *reply, struct driver *driver,
         }
         if (!is_granted(&table->slots[slot]))
             continue;
-        struct tick tick = tick_of(driver, snapshot, &table->slots[slot], now_us);
+        struct tick tick = tick_of(replicator, snapshot, &table->slots[slot], now_us);
         inspect_client(&tick, &reply->clients[reply->count++]);
         visits += tick.recipient->channels.block_count;
     }
@@ -71,7 +71,7 @@ static void examine(struct desk *desk, struct tick *tick)
         if (!inspect_actor(tick, inquiry->actor, inquiry->guid, reply))
             reply->outcome = REPLY_NO_ACTOR;
     } else if (inquiry->kind == INQUIRY_IMPAIR &&
-               !impairer_set(desk->impairer, tick->driver->connections, tick->connection,
+               !impairer_set(desk->impairer, tick->replicator->connections, tick->connection,
                              &inquiry->impairment)) {
         reply->outcome = REPLY_TOO_MANY_IMPAIRED;
     } else {
@@ -79,7 +79,7 @@ static void examine(struct desk *desk, struct tick *tick)
     }
 }
 
-void desk_answer(struct desk *desk, struct driver *driver, const struct snapshot *snapshot,
+void desk_answer(struct desk *desk, struct replicator *replicator, const struct snapshot *snapshot,
                  uint64_t now_us)
 {
     struct reply *reply = &desk->reply;
@@ -88,11 +88,11 @@ void desk_answer(struct desk *desk, struct driver *driver, const struct snapshot
     reply->count = reply->next = 0;
 
     struct connection *connection =
-        connection_by_id(driver->connections, desk->inquiry.connection_id);
+        connection_by_id(replicator->connections, desk->inquiry.connection_id);
     if (desk->inquiry.kind == INQUIRY_CLIENTS) {
-        list_clients(reply, driver, snapshot, desk->inquiry.from, now_us);
+        list_clients(reply, replicator, snapshot, desk->inquiry.from, now_us);
     } else if (is_granted(connection)) {
-        struct tick tick = tick_of(driver, snapshot, connection, now_us);
+        struct tick tick = tick_of(replicator, snapshot, connection, now_us);
         examine(desk, &tick);
     } else {
         reply->outcome = REPLY_NO_CONNECTION;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dataplane/inquiry.h"
-#include "dataplane/replication/driver.h"
+#include "dataplane/replication/replicator.h"
 
 /* While the two counts differ the rest is the shard's, and otherwise control's. */
 struct desk {
@@ -29,5 +29,5 @@ static inline bool desk_has_inquiry(const struct desk *desk, uint64_t frame)
            desk->inquiry.least_frame <= frame;
 }
 
-void desk_answer(struct desk *desk, struct driver *driver, const struct snapshot *snapshot,
+void desk_answer(struct desk *desk, struct replicator *replicator, const struct snapshot *snapshot,
                  uint64_t now_us);

@@ -32,8 +32,8 @@ static enum counter take_link(const struct reception *reception, const struct sn
 {
     enum counter outcome = receive_link(reception->connections, datagram, now_us);
     if (UNLIKELY(reception->acks_at_once) && outcome == COUNTER_DATAGRAMS_HANDLED)
-        driver_acknowledge(
-            reception->driver, snapshot,
+        replicator_acknowledge(
+            reception->replicator, snapshot,
             connection_by_id(reception->connections, link_packet_connection(datagram->data)),
             now_us);
     return outcome;
@@ -77,15 +77,15 @@ static void take_burst(struct reception *reception, const struct snapshot *snaps
         uint32_t shard = config->capacity.shards > 1 ? shard_for(config, datagram) : 0;
         enum counter outcome;
         if (UNLIKELY(shard != config->index))
-            outcome = hand_over_push(&config->mailbox->commons->hand_overs[shard], datagram)
-                          ? COUNTER_HANDED_OVER
-                          : COUNTER_DROP_HAND_OVER_FULL;
+            outcome = forward_ring_push(&config->mailbox->commons->forward_rings[shard], datagram)
+                          ? COUNTER_FORWARDED
+                          : COUNTER_DROP_FORWARD_FULL;
         else if (LIKELY(is_link_packet(datagram->data, datagram->size)))
             outcome = take_link(reception, snapshot, datagram, now.us);
         else
             outcome = take_netcode(reception, snapshot, datagram, now);
         counter_add(&config->port->counters, outcome, 1);
-        if (UNLIKELY(outcome != COUNTER_DATAGRAMS_HANDLED) && outcome != COUNTER_HANDED_OVER &&
+        if (UNLIKELY(outcome != COUNTER_DATAGRAMS_HANDLED) && outcome != COUNTER_FORWARDED &&
             outcome != COUNTER_IMPAIRED)
             reception->allowance -= 1 + (outcome == COUNTER_DROP_NOT_AUTHENTIC
                                              ? (int32_t)(datagram->size / BYTES_PER_STEP)
@@ -109,11 +109,11 @@ static size_t take_bursts(struct reception *reception, const struct snapshot *sn
     if (config->capacity.shards == 1)
         return packets;
 
-    struct hand_over *ring = &config->mailbox->commons->hand_overs[config->index];
-    count = hand_over_peek(ring, datagrams);
+    struct forward_ring *ring = &config->mailbox->commons->forward_rings[config->index];
+    count = forward_ring_peek(ring, datagrams);
     if (count) {
         take_burst(reception, snapshot, datagrams, count, now);
-        hand_over_pop(ring, count);
+        forward_ring_pop(ring, count);
     }
     return max_u64(packets, count);
 }

@@ -7,13 +7,13 @@
 #pragma once
 
 #include "dataplane/connection/handshake.h"
-#include "dataplane/replication/driver.h"
+#include "dataplane/replication/replicator.h"
 
 struct reception {
     struct connections *connections;
     struct handshakes *handshakes;
     struct rotation *rotation;
-    struct driver *driver;
+    struct replicator *replicator;
     int32_t allowance;
     bool pass_waits;   /* for the CPU */
     bool is_closed;    /* to all but link packets */

@@ -7,7 +7,7 @@
 #include "dataplane/desk.h"
 #include "dataplane/egress.h"
 #include "dataplane/reception.h"
-#include "dataplane/replication/inspect.h"
+#include "dataplane/replication/figures/inspect.h"
 #include "dataplane/replication/prep_connections.h"
 #include "dataplane/replication/rotation.h"
 #include "dataplane/replication/stages.h"
@@ -25,7 +25,7 @@ struct shard {
     struct handshakes handshakes;
     struct rotation rotation;
     struct throttle throttle;
-    struct driver driver;
+    struct replicator replicator;
     struct reception reception;
     struct egress egress;
     uint64_t call_end; /* when the pass began */
@@ -48,9 +48,9 @@ static void share_out(struct shard *shard, uint8_t *region)
     handshakes_init(&shard->handshakes, &shard->connections, arena);
     rotation_init(&shard->rotation, shard->connections.capacity,
                   model_tick_us(&shard->config.model), arena);
-    driver_init(&shard->driver, &shard->connections, &shard->meters, arena);
+    replicator_init(&shard->replicator, &shard->connections, &shard->meters, arena);
     shard->reception = (struct reception){&shard->connections, &shard->handshakes, &shard->rotation,
-                                          .driver = &shard->driver};
+                                          .replicator = &shard->replicator};
     shard->egress = egress_unlimited();
 }
 
@@ -103,13 +103,13 @@ static void tell_world_id(struct shard *shard, uint64_t world_id, uint64_t now_u
         struct connection *connection = &shard->connections.slots[slot];
         if (connection->state != CONNECTION_ACCEPTED && connection->state != CONNECTION_LINKED)
             continue;
-        struct tick tick = tick_of(&shard->driver, NULL, connection, now_us);
+        struct tick tick = tick_of(&shard->replicator, NULL, connection, now_us);
         if (!reliable_put(&tick, &(struct piece){entry, sizeof entry}, 1, NULL, 0))
             connection_end(connection, THRONG_DISCONNECT_OVERFLOW);
     }
 }
 
-static void obey(struct shard *shard, const struct mail *mail, uint64_t now_us)
+static void take_mail(struct shard *shard, const struct mail *mail, uint64_t now_us)
 {
     if (mail->type == MAIL_REALM) {
         shard->config.realm = mail->realm;
@@ -121,7 +121,7 @@ static void obey(struct shard *shard, const struct mail *mail, uint64_t now_us)
     }
     if (mail->type == MAIL_MODEL) {
         shard->config.model = mail->model;
-        driver_take_model(&shard->driver, &mail->model);
+        replicator_take_model(&shard->replicator, &mail->model);
         return;
     }
     struct connection *connection = connection_by_id(&shard->connections, mail->connection_id);
@@ -136,7 +136,7 @@ static void obey(struct shard *shard, const struct mail *mail, uint64_t now_us)
         /* A grant that waited for room in the ring may be owed calls that are gone. */
         connection_end(connection, THRONG_DISCONNECT_DENIED);
     } else if (connection->state == CONNECTION_ASKING) {
-        driver_add(&shard->driver, connection_slot(connection), mail, now_us);
+        replicator_add(&shard->replicator, connection_slot(connection), mail, now_us);
         connection_accept(&shard->connections, connection, now_us);
     }
 }
@@ -148,7 +148,7 @@ static bool read_mail(struct shard *shard, uint64_t now_us)
     uint32_t count = 0;
     for (const struct mail *mail; count < ring_most_mails(ring) && (mail = ring_peek(ring));
          count++) {
-        obey(shard, mail, now_us);
+        take_mail(shard, mail, now_us);
         ring_pop(ring);
     }
     return count;
@@ -156,7 +156,7 @@ static bool read_mail(struct shard *shard, uint64_t now_us)
 
 /* The pass ------------------------------------------------------------------------------------ */
 
-static void visit(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
+static void serve_connection(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
 {
     struct rotation *rotation = &shard->rotation;
     struct connection *connection = &shard->connections.slots[rotation_peek(rotation, 0)];
@@ -168,9 +168,9 @@ static void visit(struct shard *shard, const struct snapshot *snapshot, uint64_t
     }
     if (UNLIKELY(connection->state == CONNECTION_ASKING))
         return;
-    server_replicate_actors(&shard->driver, snapshot, connection, rotation, has_turn, now_us);
+    server_replicate_actors(&shard->replicator, snapshot, connection, rotation, has_turn, now_us);
     if (LIKELY(connection->state < CONNECTION_ENDING))
-        driver_keep_alive(&shard->driver, connection, now_us);
+        replicator_keep_alive(&shard->replicator, connection, now_us);
 }
 
 static bool reap(void *context, uint32_t slot)
@@ -179,7 +179,7 @@ static bool reap(void *context, uint32_t slot)
     struct connection *connection = &shard->connections.slots[slot];
     if (connection->state != CONNECTION_ENDED)
         return false;
-    driver_remove(&shard->driver, slot);
+    replicator_remove(&shard->replicator, slot);
     /* While shutting down, control may no longer be reading its mail. */
     return connection_free(&shard->connections, connection) || shard->shutting_down;
 }
@@ -187,7 +187,7 @@ static bool reap(void *context, uint32_t slot)
 static bool begin_pass(struct shard *shard, const struct snapshot *snapshot, uint64_t now_us)
 {
     struct rotation *rotation = &shard->rotation;
-    if (!rotation_is_due(rotation, &shard->driver.timeline, now_us) &&
+    if (!rotation_is_due(rotation, &shard->replicator.timeline, now_us) &&
         !(shard->shutting_down && rotation->count))
         return false;
     uint32_t all =
@@ -198,7 +198,7 @@ static bool begin_pass(struct shard *shard, const struct snapshot *snapshot, uin
         &shard->egress, &shard->config.model,
         atomic_load_explicit(&shard->config.port->link_bits_per_s, memory_order_relaxed),
         rotation->count / (double)max_u64(max_u64(all, rotation->count), 1), now_us);
-    tally_begin_pass(&shard->driver.tally, rotation->quota, rotation->pass);
+    tally_begin_pass(&shard->replicator.tally, rotation->quota, rotation->pass);
     shard->call_end = snapshot->call_end;
     counter_add(&shard->config.port->counters, COUNTER_PASSES, 1);
     return true;
@@ -208,22 +208,22 @@ static void finish_pass(struct shard *shard, uint64_t now_us)
 {
     shard->has_passed = true;
     counter_add(&shard->config.port->counters, COUNTER_EGRESS_WAITS, shard->egress.has_waited);
-    lateness_finish_pass(&shard->driver.tolerance.late,
+    lateness_finish_pass(&shard->replicator.tolerance.late,
                          shard->egress.has_waited ? 0 : now_us - shard->egress.pass_began_us,
                          shard->rotation.tick_us);
     egress_finish_pass(&shard->egress, shard->rotation.length, shard->rotation.tick_us, now_us);
-    shard->driver.allowance.most_bytes_per_s = shard->egress.cap_bytes_per_s;
+    shard->replicator.allowance.most_bytes_per_s = shard->egress.cap_bytes_per_s;
     shard->reception.acks_at_once = egress_is_short(&shard->egress);
 
     atomic_store_explicit(&shard->config.mailbox->calls_passed, shard->call_end,
                           memory_order_release);
-    atomic_store_explicit(&shard->config.mailbox->deep_wanted, shard->driver.deep_wanted,
+    atomic_store_explicit(&shard->config.mailbox->deep_wanted, shard->replicator.deep_wanted,
                           memory_order_relaxed);
     rotation_finish(&shard->rotation);
     if (shard->some_ended)
         rotation_prune(&shard->rotation, reap, shard);
     shard->some_ended = false;
-    rotation_tidy(&shard->rotation, driver_place_key, &shard->driver);
+    rotation_tidy(&shard->rotation, replicator_place_key, &shard->replicator);
 }
 
 /* Returns whether it did anything. A pass is held, not cut, or the same connections would miss out.
@@ -246,7 +246,7 @@ static bool serve_slice(struct shard *shard, const struct snapshot *snapshot, ui
         }
         if (UNLIKELY(!port->ops->reserve(port)))
             return true;
-        visit(shard, snapshot, now_us);
+        serve_connection(shard, snapshot, now_us);
     }
     shard->reception.pass_waits = rotation_left(rotation);
     if (!rotation_left(rotation))
@@ -259,8 +259,8 @@ static void meter_pass(struct shard *shard, uint64_t now_us)
     struct meters *meters = &shard->meters;
     histogram_add(&meters->passes, now_us - shard->egress.pass_began_us, 1);
     meter_set(&meters->passed_us, now_us);
-    meter_set(&meters->frame, shard->driver.timeline.newest);
-    inspect_pools(&shard->driver);
+    meter_set(&meters->frame, shard->replicator.timeline.newest);
+    inspect_pools(&shard->replicator);
     shard->has_passed = false;
 }
 
@@ -276,14 +276,14 @@ static void meter_turn(struct shard *shard, const struct snapshot *snapshot, uin
         histogram_add(&meters->inquiries, took_us, 1);
     if (shard->has_passed)
         meter_pass(shard, now_us);
-    if (timeline_follow(&shard->driver.timeline, snapshot->frame, now_us))
+    if (timeline_follow(&shard->replicator.timeline, snapshot->frame, now_us))
         meter_set(&meters->frame_us, now_us);
 }
 
 bool shard_poll(struct shard *shard, const struct snapshot *snapshot, struct instant now)
 {
     struct port *port = shard->config.port;
-    lateness_poll(&shard->driver.tolerance.late, now.us);
+    lateness_poll(&shard->replicator.tolerance.late, now.us);
     meter_turn(shard, snapshot, now.us);
     if (UNLIKELY(shard->connections.impairer))
         impairer_poll(&shard->connections, now.us);
@@ -291,7 +291,7 @@ bool shard_poll(struct shard *shard, const struct snapshot *snapshot, struct ins
     shard->has_answered = !shard->has_answered && desk_has_inquiry(&shard->desk, snapshot->frame);
     bool busy = read_mail(shard, now.us);
     if (UNLIKELY(shard->has_answered)) {
-        desk_answer(&shard->desk, &shard->driver, snapshot, now.us);
+        desk_answer(&shard->desk, &shard->replicator, snapshot, now.us);
         return shard->was_busy = true;
     }
     busy |= reception_poll(&shard->reception, snapshot, now);
@@ -335,12 +335,12 @@ const struct meters *shard_meters(const struct shard *shard)
 
 struct spending shard_class_spending(const struct shard *shard, uint32_t cls)
 {
-    return tally_of_class(&shard->driver.tally, cls);
+    return tally_of_class(&shard->replicator.tally, cls);
 }
 
 struct spending shard_property_spending(const struct shard *shard, uint32_t cls, uint32_t property)
 {
-    return tally_of_property(&shard->driver.tally, cls, property);
+    return tally_of_property(&shard->replicator.tally, cls, property);
 }
 
 const struct reply *shard_inquire(struct shard *shard, const struct inquiry *inquiry,

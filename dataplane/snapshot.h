@@ -8,7 +8,7 @@
 #pragma once
 
 #include "dataplane/actor.h"
-#include "dataplane/session.h"
+#include "dataplane/connection_view.h"
 #include "dataplane/spatial.h"
 #include "protocol/bounds.h"
 
@@ -114,13 +114,15 @@ struct view {
     uint32_t rate_bytes_per_s;         /* 0: the default */
     uint8_t kinds[THRONG_MAX_VIEWERS]; /* enum view_kind */
     union eye eyes[THRONG_MAX_VIEWERS];
-    const struct session *session; /* or NULL; it may be of an earlier connection */
+    const struct connection_view *connection; /* or NULL; it may be of an earlier connection */
 };
 
-static inline const struct session *view_session(const struct view *view, uint64_t connection_id)
+static inline const struct connection_view *view_of_connection(const struct view *view,
+                                                               uint64_t connection_id)
 {
-    static const struct session none;
-    return view->session && view->session->connection_id == connection_id ? view->session : &none;
+    static const struct connection_view none;
+    return view->connection && view->connection->connection_id == connection_id ? view->connection
+                                                                                : &none;
 }
 
 /* Calls --------------------------------------------------------------------------------------- */
@@ -182,7 +184,7 @@ struct snapshot {
     uint64_t frame;
     uint64_t time_us; /* that its values are of, on the clock that shards are given */
     uint64_t world_id;
-    uint32_t level_set; /* those in use */
+    uint32_t tier_set;  /* those in use */
     uint32_t actor_end; /* no index from here on has been used */
     bool has_traits;    /* some actor or client has had one; until then, there is less to check */
     uint64_t woke;      /* the frame of the newest wake */
@@ -202,11 +204,11 @@ struct snapshot {
     struct table views;       /* of struct view */
     struct table resting_cells; /* of pointers to struct spots, or NULL */
     struct table assets;        /* of pointers to struct asset, or NULL: a hash table */
-    struct level levels[LEVEL_COUNT];
+    struct tier tiers[TIER_COUNT];
 };
 
 static_assert(MAX_ACTORS <= (int)TABLE_ENTRIES && MAX_CLIENTS <= (int)TABLE_ENTRIES, "tables fit");
-static_assert(LEVEL_COUNT * RESTING_SIDE * RESTING_SIDE <= TABLE_ENTRIES, "cells fit");
+static_assert(TIER_COUNT * RESTING_SIDE * RESTING_SIDE <= TABLE_ENTRIES, "cells fit");
 
 static inline const struct brief *table_brief(const struct table *briefs, uint32_t actor)
 {

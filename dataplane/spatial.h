@@ -22,13 +22,13 @@ static inline float place_distance_squared(const struct place *a, const struct p
 }
 
 /*
- * Level n holds the actors whose cull distance is at most 2^n. Each of its grids is a torus: far
+ * Tier n holds the actors whose cull distance is at most 2^n. Each of its grids is a torus: far
  * cells share a place, and the exact test of distance tells them apart.
  */
 enum {
-    LEVEL_EVERYWHERE = 31, /* the always relevant, at the origin and with endless reach */
-    LEVEL_COUNT = 32,
-    LEVEL_NOWHERE = 32, /* not in the index */
+    TIER_EVERYWHERE = 31, /* the always relevant, at the origin and with endless reach */
+    TIER_COUNT = 32,
+    TIER_NOWHERE = 32, /* not in the index */
     RESTING_SIDE = 256,
     ALERT_SIDE = 64,
     SPOTS_SLACK = 8, /* a vector may be read from any spot */
@@ -111,7 +111,7 @@ struct alerts {
     uint32_t frames[ALERT_SIDE][ALERT_SIDE];
 };
 
-struct level {
+struct tier {
     float reach;          /* the longest cull distance in it */
     float cells_per_unit; /* of resting cells and alerts, which are at least `reach` wide */
     uint32_t resting_count;
@@ -138,7 +138,7 @@ static inline struct cell cell_at(float x, float y, float cells_per_unit, uint32
                          (uint32_t)cell_of(y, cells_per_unit) + (turn >> 12)};
 }
 
-static inline uint32_t resting_cell_index(uint32_t level, uint32_t x, uint32_t y)
+static inline uint32_t resting_cell_index(uint32_t tier, uint32_t x, uint32_t y)
 {
-    return (level * RESTING_SIDE + y % RESTING_SIDE) * RESTING_SIDE + x % RESTING_SIDE;
+    return (tier * RESTING_SIDE + y % RESTING_SIDE) * RESTING_SIDE + x % RESTING_SIDE;
 }

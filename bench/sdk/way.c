@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "bench/host.h"
+#include "control/world/queries.h"
 #include "protocol/schema/value.h"
 
 /* No shard reads this world. */

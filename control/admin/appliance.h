@@ -3,7 +3,10 @@
 
 #include "control/admin/figures/rates.h"
 #include "control/admin/seat.h"
-#include "control/world/world.h"
+#include "control/world/classes.h"
+#include "control/world/controls.h"
+#include "control/world/queries.h"
+#include "control/world/sources.h"
 #include "dataplane/meters.h"
 #include "dataplane/port/nic.h"
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "control/cluster/parts.h"
+#include "control/world/controls.h"
 #include "control/world/heap.h"
 
 enum {

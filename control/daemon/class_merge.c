@@ -1,5 +1,6 @@
 #include "control/daemon/class_merge.h"
 
+#include "control/world/queries.h"
 #include "protocol/base/error.h"
 #include "protocol/schema/definition.h"
 

@@ -6,7 +6,7 @@
 
 #include "control/daemon/changes.h"
 #include "control/daemon/schema.h"
-#include "control/world/world.h"
+#include "control/world/classes.h"
 
 /* The caller sets the first four, and zeroes the rest. */
 struct class_merge {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "control/feed/replies.h"
+#include "control/world/sources.h"
 #include "control/world/tap/tap.h"
 
 /* A *lap* is a stretch of the stream with a set share of NEIGHBOURS messages. */

@@ -6,6 +6,7 @@
 
 #include "control/feed/session.h"
 #include "control/feed/timer.h"
+#include "control/world/queries.h"
 
 enum {
     READ_BYTES = 1 << 20, /* a large commit in one call */

@@ -1,5 +1,7 @@
 #include "control/feed/replies.h"
 
+#include "control/world/classes.h"
+#include "control/world/queries.h"
 #include "protocol/schema/definition.h"
 
 static uint8_t *begin_message(struct replies *replies, enum feed_type type, size_t field_bytes)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "control/feed/outbox.h"
-#include "control/world/world.h"
+#include "control/world/news.h"
 #include "protocol/base/map.h"
 
 struct replies {

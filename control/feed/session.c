@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "control/feed/attachment.h"
+#include "control/world/classes.h"
 #include "protocol/base/error.h"
 #include "protocol/schema/definition.h"
 

@@ -1,4 +1,5 @@
-/* The world's classes and assets. */
+#include "control/world/classes.h"
+
 #include "control/world/parts.h"
 #include "protocol/base/error.h"
 #include "protocol/schema/definition.h"

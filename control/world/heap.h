@@ -6,6 +6,7 @@
 
 #include "control/world/world.h"
 #include "dataplane/memory.h"
+#include "protocol/base/buffer.h"
 
 /* The world cannot go on without memory that its capacity allows. */
 void must(bool got_memory);

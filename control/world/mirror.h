@@ -7,6 +7,7 @@
 #pragma once
 
 #include "control/world/world.h"
+#include "protocol/base/buffer.h"
 
 /* A FRAME of a passage or of a gist. */
 struct told_frame {

@@ -1,5 +1,6 @@
-/* What sources are told of clients: as it happens, and again when they attach. */
-#include "control/world/loaded_levels.h"
+#include "control/world/news.h"
+
+#include "control/world/clients/loaded_levels.h"
 #include "control/world/parts.h"
 
 static void tell_denied(void *context, uint64_t client_id, const char *reason)

@@ -1,7 +1,8 @@
-/* A world's part in getting each reliable call to every edge once: see sequencer/tallies.h. */
+/* A world's part in getting each reliable call to every edge once: see sequencer/call_numbers.h. */
 #pragma once
 
 #include "control/world/world.h"
+#include "protocol/base/buffer.h"
 
 enum numbering_role {
     NUMBERING_ALONE,  /* a call is settled as soon as it is applied */

@@ -1,10 +1,14 @@
 /* The parts of a world, for the files that make it up. Others use world.h. */
 #pragma once
 
-#include "control/world/admission.h"
 #include "control/world/builder/builder.h"
+#include "control/world/classes.h"
+#include "control/world/clients/admission.h"
+#include "control/world/controls.h"
 #include "control/world/mirror.h"
+#include "control/world/queries.h"
 #include "control/world/sequencer/sequencer.h"
+#include "control/world/sources.h"
 #include "control/world/tap/tap.h"
 
 struct world {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "control/world/heap.h"
+#include "control/world/news.h"
 #include "protocol/base/map.h"
 #include "protocol/base/queue.h"
 #include "protocol/feed.h"
@@ -42,7 +43,7 @@ struct source {
     /* The rest is of a source with a name. */
     char name[MAX_NAME_BYTES + 1];
     uint64_t instance;
-    uint64_t series; /* of its last numbered call, or 0: see tallies.h */
+    uint64_t series; /* of its last numbered call, or 0: see sequencer/call_numbers.h */
     bool owes_whole; /* until then, its handles mean nothing to it */
     bool is_away;
     uint64_t left_us, review_us; /* when it went, and when to see if it has anything left */

@@ -1,4 +1,5 @@
-/* Sources: who may have a name, and how long the world remembers one that is away. */
+#include "control/world/sources.h"
+
 #include <stdlib.h>
 
 #include "control/world/handover.h"

@@ -44,6 +44,26 @@ void world_destroy(struct world *world)
     free(world);
 }
 
+const struct world_config *world_config(const struct world *world)
+{
+    return &world->config;
+}
+
+const struct snapshot *world_snapshot(const struct world *world)
+{
+    return world->builder.draft.published;
+}
+
+struct roll *world_roll(struct world *world)
+{
+    return &world->admission.roll;
+}
+
+struct admission *world_admission(struct world *world)
+{
+    return &world->admission;
+}
+
 struct mailbox *world_mailbox(struct world *world, uint32_t shard)
 {
     assert(shard < world->config.capacity.shards);
@@ -57,7 +77,7 @@ static bool owes_frame(const struct world *world)
     return world->owes_frame || world->tap.strays.size;
 }
 
-static void step(struct world *world, uint64_t now_us)
+static void make_frame(struct world *world, uint64_t now_us)
 {
     const struct buffer *frame = &world->sequencer.frame;
     bool is_needed = owes_frame(world) || now_us >= world->builder.space.next_rest_us;
@@ -90,7 +110,7 @@ void world_owe_frame(struct world *world)
 void world_leap(struct world *world, uint64_t frame, uint64_t now_us)
 {
     number_next_frame(world, frame);
-    step(world, now_us);
+    make_frame(world, now_us);
 }
 
 /* Were the leader's empty commits no frames, the time of others' would hang on who came first. */
@@ -146,12 +166,12 @@ bool world_commit(struct world *world, struct source *source, const uint8_t *ope
     world->restores += restores;
     world->now_us = world->committed_us = now_us;
     if (sequencer->whole.is_stated && whole_clear_away(sequencer, source))
-        step(world, now_us);
+        make_frame(world, now_us);
     apply_commit(sequencer, source, reader_of(operations, size));
     handover_transfer(world, source);
     numbering_review(world, source);
     date_commit(world, now_us);
-    step(world, now_us);
+    make_frame(world, now_us);
     follow_up(world, source);
     if (sequencer->world_id != world_id)
         news_of_adoption(world);
@@ -179,10 +199,10 @@ void world_poll(struct world *world, struct instant now)
     draft_pass_calls(&world->builder.draft, admission_calls_passed(&world->admission),
                      &world->config.hooks);
     heap_collect(&world->heap);
-    admission_poll(&world->admission, now.unix_s);
+    admission_read_mail(&world->admission, now.unix_s);
 
     if (!world->mirror.source && world_wants_frame(world, now.us)) {
-        step(world, now.us);
+        make_frame(world, now.us);
         world->next_step_us = now.us + model_tick_us(&world->config.model);
     }
     if (world->lookout)

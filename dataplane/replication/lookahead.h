@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "dataplane/replication/driver.h"
+#include "dataplane/replication/replicator.h"
 
 /* Starts to load what the next few visits will need. */
-void lookahead(const struct driver *driver, const struct snapshot *snapshot,
+void lookahead(const struct replicator *replicator, const struct snapshot *snapshot,
                const struct rotation *rotation);
 
 /* The key of the connection at hand. Asked for apart from the rest, it does not queue behind it. */
-void lookahead_for_sealing(const struct driver *driver, uint32_t slot);
+void lookahead_for_sealing(const struct replicator *replicator, uint32_t slot);

@@ -26,7 +26,7 @@ static bool send_parts(struct tick *tick)
     FOR_EACH_BIT (part, map->parts_missing & ~map->parts_in_flight) {
         if (!parcel_make_room(tick, part_message_size(map->large, part)))
             return false;
-        put_part(&tick->driver->parcel, map->large, part);
+        put_part(&tick->replicator->parcel, map->large, part);
         map->parts_in_flight |= bit_at(part);
     }
     return true;
@@ -36,7 +36,7 @@ enum introduction package_map_introduce(struct tick *tick, const struct actor_cl
                                         size_t open_size)
 {
     struct package_map *map = &tick->recipient->package_map;
-    struct parcel *parcel = &tick->driver->parcel;
+    struct parcel *parcel = &tick->replicator->parcel;
     if (LIKELY(package_map_knows(map, cls)))
         return parcel_make_room(tick, open_size) ? INTRODUCED : INTRODUCTION_HAS_NO_ROOM;
 

@@ -51,11 +51,11 @@ void prep_viewer(struct tick *tick)
 bool prep_connection(struct tick *tick)
 {
     struct recipient *recipient = tick->recipient;
-    if (tick->now_us - tick->connection->heard_us > tick->driver->silence_us)
+    if (tick->now_us - tick->connection->heard_us > tick->replicator->silence_us)
         return false;
     prep_viewer(tick);
-    budget_refill(&recipient->budget, &tick->driver->allowance, tick->now_us);
-    budget_set_rate(&recipient->budget, &tick->driver->allowance,
+    budget_refill(&recipient->budget, &tick->replicator->allowance, tick->now_us);
+    budget_set_rate(&recipient->budget, &tick->replicator->allowance,
                     tick->viewer.view->rate_bytes_per_s, recipient->congestion.rate_bytes_per_s);
     return true;
 }

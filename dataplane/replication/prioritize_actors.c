@@ -10,7 +10,7 @@
 void prioritize_lanes(struct tick *tick, struct block *block, uint64_t lanes)
 {
     FOR_EACH_BIT (lane, lanes) {
-        struct item *item = &tick->driver->items[tick->item_count];
+        struct item *item = &tick->replicator->items[tick->item_count];
         if (replicate_actor_assess(tick, block, lane, item)) {
             tick->item_count++;
             tick->due_bytes += item->size;
@@ -32,7 +32,7 @@ static uint64_t collect_run(struct tick *tick, struct block *block, uint8_t **de
     if (awake == special)
         return special | block->pending;
 
-    struct run *run = &tick->driver->runs[tick->run_count];
+    struct run *run = &tick->replicator->runs[tick->run_count];
     *run = (struct run){block, .deltas = *deltas};
     special |= replicate_properties(tick, awake & ~special, run);
     special |= block->pending & ~run->lanes;
@@ -47,7 +47,7 @@ static uint64_t collect_run(struct tick *tick, struct block *block, uint8_t **de
 static void collect(struct tick *tick)
 {
     const struct channels *channels = &tick->recipient->channels;
-    uint8_t *deltas = tick->driver->deltas;
+    uint8_t *deltas = tick->replicator->deltas;
     uint64_t special[MAX_BLOCKS];
 
     /* Each step in turn for all, so that the actors of the opens have time to load. */
@@ -74,7 +74,7 @@ static bool all_fits(const struct tick *tick)
     if (UNLIKELY(tick->recipient->channels.crowd_count) && tick->recipient->crowd.is_short)
         bytes = 2 * tick->due_bytes + crowd_front_bytes(tick);
     return bytes <= budget_bytes(&tick->recipient->budget) && packets <= MOST_PARCELS &&
-           slips <= flight_room(&tick->recipient->flight, &tick->driver->slips);
+           slips <= flight_room(&tick->recipient->flight, &tick->replicator->slips);
 }
 
 /* Never too little: what was chosen must fit, or the last lanes would always be the ones left. */
@@ -90,9 +90,9 @@ static uint16_t delta_size_at_most(const struct tick *tick, const struct block *
 static void break_up_runs(struct tick *tick)
 {
     for (uint32_t i = 0; i < tick->run_count; i++) {
-        struct run *run = &tick->driver->runs[i];
+        struct run *run = &tick->replicator->runs[i];
         FOR_EACH_BIT (lane, run->lanes)
-            tick->driver->items[tick->item_count++] =
+            tick->replicator->items[tick->item_count++] =
                 (struct item){run->block, delta_size_at_most(tick, run->block, lane), (uint8_t)lane,
                               MESSAGE_DELTA_MAP, .run = (uint16_t)i};
         run->lanes = 0;
@@ -105,21 +105,22 @@ static uint16_t urgency_of(const struct tick *tick, const struct gaze *gaze,
     /* A close is short, and what it ends may be something that the client must not keep. */
     if (item->type == MESSAGE_CLOSE)
         return UINT16_MAX;
-    const struct driver *driver = tick->driver;
+    const struct replicator *replicator = tick->replicator;
     uint32_t waited_ms =
         block_is_ordinary(item->block)
             ? tick_waited_ms(tick, item->block, item->lane)
-            : driver->spawn_wait_ms + crowd_waited_ms(tick, item->block, item->lane);
+            : replicator->spawn_wait_ms + crowd_waited_ms(tick, item->block, item->lane);
     return priority_rank(priority_of(gaze, tick->snapshot, item_actor(item), waited_ms));
 }
 
 static void rank(struct tick *tick)
 {
-    struct driver *driver = tick->driver;
-    struct gaze gaze = gaze_of(&driver->weights, &tick->viewer);
+    struct replicator *replicator = tick->replicator;
+    struct gaze gaze = gaze_of(&replicator->weights, &tick->viewer);
     for (uint32_t i = 0; i < tick->item_count; i++)
-        driver->ranks[i] = radix_entry(UINT16_MAX - urgency_of(tick, &gaze, &driver->items[i]), i);
-    tick->order = radix_sort(driver->ranks, tick->item_count, sizeof(uint16_t));
+        replicator->ranks[i] =
+            radix_entry(UINT16_MAX - urgency_of(tick, &gaze, &replicator->items[i]), i);
+    tick->order = radix_sort(replicator->ranks, tick->item_count, sizeof(uint16_t));
 }
 
 void prioritize_actors(struct tick *tick)

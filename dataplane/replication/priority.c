@@ -84,7 +84,7 @@ void priority_select(const struct tick *tick, uint32_t *actors, uint32_t count, 
 {
     if (!wanted)
         return;
-    struct gaze gaze = gaze_of(&tick->driver->weights, &tick->viewer);
+    struct gaze gaze = gaze_of(&tick->replicator->weights, &tick->viewer);
     uint32_t sizes[42 * 8] = {0};
     for (uint32_t i = 0; i < count; i++)
         sizes[bucket_of(&gaze, tick->snapshot, actors[i])]++;

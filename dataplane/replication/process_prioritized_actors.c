@@ -8,12 +8,12 @@
 
 static bool send_unranked(struct tick *tick)
 {
-    const struct driver *driver = tick->driver;
+    const struct replicator *replicator = tick->replicator;
     for (uint32_t i = 0; i < tick->run_count; i++)
-        if (!send_properties(tick, &driver->runs[i]))
+        if (!send_properties(tick, &replicator->runs[i]))
             return false;
     for (uint32_t i = 0; i < tick->item_count; i++)
-        if (!replicate_actor(tick, &driver->items[i]))
+        if (!replicate_actor(tick, &replicator->items[i]))
             return false;
     return true;
 }
@@ -21,7 +21,7 @@ static bool send_unranked(struct tick *tick)
 /* So many bytes of messages, in as many packets as they take. */
 static bool can_afford(const struct tick *tick, size_t size)
 {
-    const struct parcel *parcel = &tick->driver->parcel;
+    const struct parcel *parcel = &tick->replicator->parcel;
     size_t beyond = size - min_u64(size, (size_t)(parcel->end - parcel->at));
     size_t packets = round_up(beyond, PARCEL_BYTES) / PARCEL_BYTES;
     return size + packets * (parcel_overhead(tick) + MOST_HEAD_BYTES) <= parcel_credit(tick);
@@ -30,7 +30,8 @@ static bool can_afford(const struct tick *tick, size_t size)
 static bool send_chosen(struct tick *tick)
 {
     bool all = true;
-    for (struct run *run = tick->driver->runs; run < tick->driver->runs + tick->run_count; run++) {
+    for (struct run *run = tick->replicator->runs; run < tick->replicator->runs + tick->run_count;
+         run++) {
         uint64_t unfit = 0;
         all = all && send_deltas(tick, run->block, &run->lanes, &unfit);
         run->lanes = 0;
@@ -41,11 +42,11 @@ static bool send_chosen(struct tick *tick)
 /* Short deltas are chosen one by one, and then still travel in runs. */
 static bool send_ranked(struct tick *tick)
 {
-    const struct driver *driver = tick->driver;
+    const struct replicator *replicator = tick->replicator;
     size_t promised = 0;
     for (uint32_t i = 0; i < tick->item_count; i++) {
-        const struct item *item = &driver->items[(uint32_t)tick->order[i]];
-        struct run *run = item->type == MESSAGE_DELTA_MAP ? &driver->runs[item->run] : NULL;
+        const struct item *item = &replicator->items[(uint32_t)tick->order[i]];
+        struct run *run = item->type == MESSAGE_DELTA_MAP ? &replicator->runs[item->run] : NULL;
         size_t size = item->size + (run && !run->lanes ? LEAST_RUN_BYTES : 0U);
         if (!can_afford(tick, promised + size)) {
             if (!send_chosen(tick) || run)
@@ -111,7 +112,7 @@ static bool send_with_bulk(struct tick *tick)
 void process_prioritized_actors(struct tick *tick)
 {
     struct recipient *recipient = tick->recipient;
-    tick->driver->parcel.sent_in_tick = 0;
+    tick->replicator->parcel.sent_in_tick = 0;
     if (UNLIKELY(recipient->has_bulk))
         bulk_review(tick);
     if (UNLIKELY(!recipient->is_settled))
@@ -121,6 +122,6 @@ void process_prioritized_actors(struct tick *tick)
     recipient->is_saturated = !all;
     if (UNLIKELY(!all)) {
         recipient->owes_saturated = true;
-        counter_add(tick->driver->counters, COUNTER_SATURATED, 1);
+        counter_add(tick->replicator->counters, COUNTER_SATURATED, 1);
     }
 }

@@ -40,7 +40,8 @@ static bool waits_for_band(const struct tick *tick, const struct item *item,
     uint32_t period_ms = 0;
     for (size_t i = 0; i < cls->band_count && distance > cls->bands[i].beyond_squared; i++)
         period_ms = cls->bands[i].period_ms;
-    return tick_waited_ms(tick, item->block, item->lane) + (uint64_t)tick->driver->half_tick_ms <
+    return tick_waited_ms(tick, item->block, item->lane) +
+               (uint64_t)tick->replicator->half_tick_ms <
            period_ms;
 }
 
@@ -134,7 +135,7 @@ static void put_close(struct parcel *parcel, const struct block *block, uint64_t
 
 static bool send_close(struct tick *tick, const struct item *item)
 {
-    struct parcel *parcel = &tick->driver->parcel;
+    struct parcel *parcel = &tick->replicator->parcel;
     struct block *block = item->block;
     if (!parcel_make_room(tick, item->size))
         return false;
@@ -142,7 +143,7 @@ static bool send_close(struct tick *tick, const struct item *item)
     tick->recipient->may_await_closes = true;
     parcel_note(parcel, note_about(SUBJECT_CLOSES, block->id), bit_at(item->lane));
     block->pending &= ~bit_at(item->lane);
-    counter_add(tick->driver->counters, COUNTER_CLOSES, 1);
+    counter_add(tick->replicator->counters, COUNTER_CLOSES, 1);
     return true;
 }
 
@@ -153,20 +154,20 @@ void repeat_closes(struct tick *tick)
         MOST_REPEATS = 16,
         MOST_CLOSE_BYTES = 4,
     };
-    struct driver *driver = tick->driver;
-    struct parcel *parcel = &driver->parcel;
+    struct replicator *replicator = tick->replicator;
+    struct parcel *parcel = &replicator->parcel;
     if (!parcel->packet || tick->recipient->is_saturated)
         return;
     size_t left = min_u64((size_t)(parcel->end - parcel->at) / MOST_CLOSE_BYTES, MOST_REPEATS);
     bool found = false;
     for (uint32_t id = tick->recipient->flight.oldest; id;) {
-        const struct slip *slip = pool_slip(&driver->slips, id);
+        const struct slip *slip = pool_slip(&replicator->slips, id);
         for (size_t i = 0; i < NOTES_PER_SLIP; i++) {
             if ((slip->abouts[i] & low_bits(SUBJECT_BITS)) != SUBJECT_CLOSES)
                 continue;
             found = true;
             const struct block *block =
-                pool_block(&driver->blocks, slip->abouts[i] >> SUBJECT_BITS);
+                pool_block(&replicator->blocks, slip->abouts[i] >> SUBJECT_BITS);
             for (uint64_t lanes = slip->masks[i]; lanes && left; lanes &= lanes - 1, left--)
                 put_close(parcel, block, (uint64_t)__builtin_ctzll(lanes));
         }
@@ -179,20 +180,20 @@ void repeat_closes(struct tick *tick)
 
 static void put_state(struct tick *tick, const struct item *item, const struct actor *actor)
 {
-    struct parcel *parcel = &tick->driver->parcel;
+    struct parcel *parcel = &tick->replicator->parcel;
     struct block *block = item->block;
 
     uint8_t *at = put_tag(parcel->at, item->type, channel_slot(block, item->lane));
     if (item->type == MESSAGE_OPEN) {
         at = serialize_new_actor(at, &tick->viewer, actor, item->share);
         block->announced |= bit_at(item->lane);
-        counter_add(tick->driver->counters, COUNTER_OPENS, 1);
+        counter_add(tick->replicator->counters, COUNTER_OPENS, 1);
     } else if (item->type == MESSAGE_DELTA) {
         at = actor_put_deltas(actor, item->share, at);
     } else {
         at = put_full_records(actor, item->share, at);
         if (item->share == actor->common && snapshot_brief(tick->snapshot, item_actor(item))->reach)
-            tick->driver->deep_wanted = tick->snapshot->frame;
+            tick->replicator->deep_wanted = tick->snapshot->frame;
     }
     assert(at == parcel->at + item->size);
     parcel->at = at;

@@ -24,7 +24,7 @@ struct ages {
 /* A quick test that a brief is of a change not yet noticed, and reaches far enough. */
 struct gate {
     words least;
-    const uintptr_t *shelves;
+    const uintptr_t *pages;
     uint64_t others; /* the lanes whose acks it does not allow for */
     bool is_deep;
 };
@@ -39,7 +39,7 @@ static inline bool is_far_behind(const struct block *block, uint64_t lanes, cons
                                  uint64_t reach)
 {
     return UNLIKELY(reach > SHORT_REACH) && lanes &&
-           reach > shelved_brief(gate->shelves, block->actors[__builtin_ctzll(lanes)])->reach;
+           reach > brief_in_pages(gate->pages, block->actors[__builtin_ctzll(lanes)])->reach;
 }
 
 /* Mostly the lanes are in step, a few frames behind. Far behind, the last of them counts for all.
@@ -48,8 +48,8 @@ __attribute__((always_inline)) static inline struct gate
 gate_for(const struct tick *tick, const struct block *block, uint64_t lanes, struct ages ages)
 {
     const struct snapshot *snapshot = tick->snapshot;
-    struct driver *driver = tick->driver;
-    struct gate gate = {.shelves = shelves_of(&driver->briefs, snapshot, &snapshot->briefs),
+    struct replicator *replicator = tick->replicator;
+    struct gate gate = {.pages = brief_pages_of(&replicator->briefs, snapshot, &snapshot->briefs),
                         .others = ~block->acked.lanes};
     uint64_t reach = max_u64(ages.frame - block->acked.value, 1);
     if (is_far_behind(block, lanes, &gate, reach) &&
@@ -57,7 +57,7 @@ gate_for(const struct tick *tick, const struct block *block, uint64_t lanes, str
         FOR_EACH_BIT (lane, lanes & gate.others)
             reach = max_u64(reach, ages.frame - block->own_acked[lane]);
         reach = ((reach - 1) >> DEEP_REACH_SHIFT) + 1;
-        gate.shelves = shelves_of(&driver->deep_briefs, snapshot, &snapshot->deep_briefs);
+        gate.pages = brief_pages_of(&replicator->deep_briefs, snapshot, &snapshot->deep_briefs);
         gate.others = 0;
         gate.is_deep = true;
     }
@@ -91,7 +91,7 @@ copy_four(const struct gate *gate, const struct block *block, uint64_t *lanes, u
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++, rest &= rest - 1) {
         const struct brief *brief =
-            shelved_brief(gate->shelves, block->actors[(unsigned)__builtin_ctzll(rest)]);
+            brief_in_pages(gate->pages, block->actors[(unsigned)__builtin_ctzll(rest)]);
         briefs[i] = *(const words *)brief;
         sizes[i] = brief->delta_size;
         least = lesser(least, briefs[i]);
@@ -128,7 +128,7 @@ static inline const struct brief *brief_for(const struct tick *tick, const struc
     const struct brief *deep = snapshot_deep_brief(tick->snapshot, actor);
     if (deep->version != brief->version || (uint32_t)deep->reach << DEEP_REACH_SHIFT < behind)
         return NULL;
-    tick->driver->deep_wanted = tick->snapshot->frame;
+    tick->replicator->deep_wanted = tick->snapshot->frame;
     return deep;
 }
 
@@ -138,17 +138,17 @@ FOR_EACH_CPU uint64_t replicate_properties(const struct tick *tick, uint64_t lan
     uint64_t frame = tick->snapshot->frame, current = 0, unfit = 0;
     struct ages ages = {(uint32_t)frame, (uint32_t)(frame - tick_noticed_frame(tick, block))};
     struct gate gate = gate_for(tick, block, lanes, ages);
-    const uintptr_t *shelves = tick->driver->briefs.origins;
+    const uintptr_t *pages = tick->replicator->briefs.origins;
     uint8_t *at = run->deltas + run->size;
 
     for (uint64_t rest = lanes; rest;) {
         uint8_t *from = at;
         at = copy_fours(&gate, block, &rest, at);
         if (UNLIKELY(gate.is_deep) && at > from)
-            tick->driver->deep_wanted = frame;
+            tick->replicator->deep_wanted = frame;
         for (int i = 0; i < 4 && rest; i++, rest &= rest - 1) {
             uint64_t lane = (unsigned)__builtin_ctzll(rest);
-            const struct brief *brief = shelved_brief(shelves, block->actors[lane]);
+            const struct brief *brief = brief_in_pages(pages, block->actors[lane]);
             uint32_t age = ages.frame - brief->version;
             if ((age >= ages.noticed && !(block->pending >> lane & 1)) ||
                 age >= acked_age(ages, block, lane)) {

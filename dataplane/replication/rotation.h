@@ -8,7 +8,7 @@
 #pragma once
 
 #include "dataplane/connection/arena.h"
-#include "dataplane/replication/timeline.h"
+#include "dataplane/replication/figures/timeline.h"
 
 struct rotation {
     uint32_t *slots; /* of every connection, in a ring */

@@ -1,5 +1,5 @@
 /* SendProperties: a run of short deltas, whole or as far as there is room. */
-#include "dataplane/replication/lanes.h"
+#include "dataplane/replication/channels/lanes.h"
 #include "dataplane/replication/stages.h"
 
 enum {
@@ -31,7 +31,7 @@ static uint8_t *put_lanes(uint8_t *at, const struct run *run)
 
 bool send_properties(struct tick *tick, const struct run *run)
 {
-    struct parcel *parcel = &tick->driver->parcel;
+    struct parcel *parcel = &tick->replicator->parcel;
     bool is_front = run->block->kind == BLOCK_FRONT;
     size_t slots_size = is_front ? FRONT_SLOT_BYTES * count_bits(run->lanes) : 0;
     if (!parcel_make_room(tick, RUN_HEADER_BYTES + slots_size + run->size))
@@ -47,7 +47,7 @@ bool send_properties(struct tick *tick, const struct run *run)
 
 static size_t room_for_a_run(const struct tick *tick)
 {
-    const struct parcel *parcel = &tick->driver->parcel;
+    const struct parcel *parcel = &tick->replicator->parcel;
     if (parcel_has_room(parcel, LEAST_RUN_BYTES))
         return (size_t)(parcel->end - parcel->at) - RUN_HEADER_BYTES;
     size_t credit = parcel_credit(tick);
@@ -65,7 +65,7 @@ static bool send_run(struct tick *tick, struct block *block, uint64_t *lanes, ui
 {
     size_t room = room_for_a_run(tick),
            slot_size = block->kind == BLOCK_FRONT ? FRONT_SLOT_BYTES : 0;
-    struct run run = {block, .deltas = tick->driver->run_deltas};
+    struct run run = {block, .deltas = tick->replicator->run_deltas};
     while (*lanes) {
         size_t used = run.size + slot_size * count_bits(run.lanes);
         size_t left = room - min_u64(used, room);

@@ -25,9 +25,9 @@ static uint8_t *put_placed(uint8_t *at, const struct viewer *viewer, const struc
     size_t size = (size_t)(end - differences);
     bool differs = placement->number && size < actor_summarise(actor, share).full_size;
 
-    const struct session *session = view_session(viewer->view, viewer->connection_id);
+    const struct connection_view *own = view_of_connection(viewer->view, viewer->connection_id);
     at = put_varint(at, (share & SHARE_ON_WIRE) | OPEN_PLACED | (differs ? OPEN_DIFFERENCES : 0));
-    at = put_varint(put_varint(at, session_level(session, placement->level_key)->number),
+    at = put_varint(put_varint(at, connection_view_level(own, placement->level_key)->number),
                     placement->number);
     return differs ? put_bytes(at, differences, size) : put_full_records(actor, share, at);
 }

@@ -13,7 +13,7 @@
 
 /* server_replicate_actors.c */
 
-struct tick tick_of(struct driver *driver, const struct snapshot *snapshot,
+struct tick tick_of(struct replicator *replicator, const struct snapshot *snapshot,
                     struct connection *connection, uint64_t now_us);
 
 /* prep_connections.c */
@@ -27,7 +27,7 @@ void prep_viewer(struct tick *tick);
 /* False if the connection is to get no state. */
 bool prep_connection(struct tick *tick);
 
-/* calls.c */
+/* process_remote_function.c */
 
 /* Judges each call that is new to the connection, and queues the reliable ones, or ends it. */
 void calls_queue(struct tick *tick);
@@ -35,7 +35,7 @@ void calls_queue(struct tick *tick);
 /* Sends or skips each of the others, once. */
 void calls_send_unreliable(struct tick *tick, bool has_budget);
 
-/* relevancy.c */
+/* relevancy/relevancy.c */
 
 bool relevancy_hides(const struct actor *actor, uint64_t client_id);
 
@@ -57,7 +57,7 @@ enum verdict relevancy_entitlement(const struct snapshot *snapshot, const struct
 /* Whether it is relevant, given whether distance would let it be. */
 bool verdict_admits(enum verdict verdict, bool in_range);
 
-/* scan.c */
+/* relevancy/scan.c */
 
 /* Opens a channel for each actor that has become relevant, and closes those that are no longer. */
 void scan_if_due(struct tick *tick, uint64_t pass);

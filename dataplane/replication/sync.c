@@ -9,10 +9,10 @@ bool sync_client_declines(const struct tick *tick)
 }
 
 /* The levels that it loaded beforehand must be in the snapshot, or the sync would miss them. */
-static bool is_ready(const struct tick *tick, const struct session *session)
+static bool is_ready(const struct tick *tick, const struct connection_view *own)
 {
     return tick->connection->state == CONNECTION_LINKED && !sync_client_declines(tick) &&
-           session->level_entries >= tick_intake(tick)->level_entries;
+           own->level_entries >= tick_intake(tick)->level_entries;
 }
 
 void sync_follow(struct tick *tick)
@@ -20,15 +20,15 @@ void sync_follow(struct tick *tick)
     struct recipient *recipient = tick->recipient;
     struct stage *stage = &recipient->stage;
     const struct view *view = tick->viewer.view;
-    const struct session *session = view_session(view, tick->viewer.connection_id);
+    const struct connection_view *own = view_of_connection(view, tick->viewer.connection_id);
 
     bool begins = stage->number ? stage->space != view->space
-                                : session->admitted || !tick->driver->awaits_admission;
+                                : own->admitted || !tick->replicator->awaits_admission;
     if (begins) {
         *stage = (struct stage){stage->number + 1, view->space, .owes_word = true};
         recipient->is_settled = false;
     }
-    if (stage->number && stage->phase == PHASE_WAITING && is_ready(tick, session)) {
+    if (stage->number && stage->phase == PHASE_WAITING && is_ready(tick, own)) {
         stage->phase = PHASE_SCANNING;
         stage->owes_mail = recipient->must_scan = true;
     }
@@ -45,7 +45,7 @@ bool sync_covers(const struct tick *tick, const struct block *block, uint64_t la
 void sync_await_again(struct tick *tick, const struct block *block, uint64_t lane)
 {
     struct stage *stage = &tick->recipient->stage;
-    tick_cargo(tick, block)->holds_sync |= bit_at(lane);
+    tick_bulk_lanes(tick, block)->holds_sync |= bit_at(lane);
     if (stage->phase == PHASE_DRAINING)
         stage->phase = PHASE_OPENING;
 }
@@ -55,8 +55,8 @@ static bool has_opened(const struct tick *tick, const struct block *block)
     FOR_EACH_BIT (lane, block->opening | block->closing)
         if (sync_covers(tick, block, lane))
             return false;
-    return !tick->recipient->has_bulk ||
-           !(tick_cargo(tick, block)->holds_sync & cargo_unsent(tick_cargo(tick, block)));
+    return !tick->recipient->has_bulk || !(tick_bulk_lanes(tick, block)->holds_sync &
+                                           bulk_lanes_unsent(tick_bulk_lanes(tick, block)));
 }
 
 static void follow_sync(const struct tick *tick, struct stage *stage)
@@ -66,8 +66,8 @@ static void follow_sync(const struct tick *tick, struct stage *stage)
     /* A scan that asks for another has found an actor whose last channel is still closing. */
     if (stage->phase == PHASE_SCANNING && !recipient->must_scan) {
         for (uint32_t number = 0; recipient->has_bulk && number < count; number++)
-            tick_cargo(tick, tick_block(tick, number))->holds_sync =
-                cargo_unsent(tick_cargo(tick, tick_block(tick, number)));
+            tick_bulk_lanes(tick, tick_block(tick, number))->holds_sync =
+                bulk_lanes_unsent(tick_bulk_lanes(tick, tick_block(tick, number)));
         stage->scanned_frame = tick->snapshot->frame;
         stage->phase = PHASE_OPENING;
     }
@@ -90,7 +90,7 @@ static void follow_sync(const struct tick *tick, struct stage *stage)
 
 static bool send_word(struct tick *tick, const struct stage *stage)
 {
-    struct parcel *parcel = &tick->driver->parcel;
+    struct parcel *parcel = &tick->replicator->parcel;
     uint64_t operand = 2UL * stage->number + (stage->phase == PHASE_SYNCED);
     if (!parcel_make_room(tick, tag_size(operand) + varint_size(stage->space)))
         return false;
@@ -102,7 +102,7 @@ static bool send_word(struct tick *tick, const struct stage *stage)
 void sync_report(struct tick *tick)
 {
     struct stage *stage = &tick->recipient->stage;
-    struct ring *ring = &tick->driver->connections->config->mailbox->to_control;
+    struct ring *ring = &tick->replicator->connections->config->mailbox->to_control;
     if (stage->owes_mail && ring_has_room(ring, 0)) {
         ring_push(ring, &(struct mail){MAIL_READY, .connection_id = tick->viewer.connection_id,
                                        .space = stage->space});

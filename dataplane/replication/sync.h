@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "dataplane/replication/stream.h"
+#include "dataplane/replication/streams/stream.h"
 
 enum stage_phase {
     PHASE_WAITING,

@@ -1,7 +1,7 @@
 /* One tick of one connection: what its stages share, and their common steps. */
 #pragma once
 
-#include "dataplane/replication/driver.h"
+#include "dataplane/replication/replicator.h"
 
 /* Who is looking, and from where. */
 struct viewer {
@@ -21,7 +21,7 @@ static inline bool viewer_looks_from(const struct viewer *viewer, uint32_t actor
 }
 
 struct tick {
-    struct driver *driver;
+    struct replicator *replicator;
     const struct snapshot *snapshot;
     struct connection *connection;
     struct recipient *recipient;
@@ -35,7 +35,7 @@ struct tick {
 
     uint64_t call_count; /* the newest in the log, which this tick has judged */
 
-    /* What is due, in the driver's scratch. */
+    /* What is due, in the replicator's scratch. */
     uint32_t run_count, item_count;
     size_t due_bytes;
     const uint64_t *order; /* of the items, in the low halves; NULL when any will do */
@@ -43,17 +43,17 @@ struct tick {
 
 static inline struct block *tick_block(const struct tick *tick, uint32_t number)
 {
-    return pool_block(&tick->driver->blocks, tick->recipient->channels.block_ids[number]);
+    return pool_block(&tick->replicator->blocks, tick->recipient->channels.block_ids[number]);
 }
 
-static inline struct cargo *tick_cargo(const struct tick *tick, const struct block *block)
+static inline struct bulk_lanes *tick_bulk_lanes(const struct tick *tick, const struct block *block)
 {
-    return &tick->driver->cargoes[block->kind == BLOCK_LEAN ? 0 : block->id];
+    return &tick->replicator->bulk_lanes[block->kind == BLOCK_LEAN ? 0 : block->id];
 }
 
-static inline union annex *tick_annex(const struct tick *tick, const struct block *block)
+static inline union block_annex *tick_annex(const struct tick *tick, const struct block *block)
 {
-    return &tick->driver->blocks.annexes[block->id];
+    return &tick->replicator->blocks.annexes[block->id];
 }
 
 /* A slot that the connection has no block for is a lane of the block of zeros. */
@@ -61,7 +61,7 @@ static inline struct channel tick_channel(const struct tick *tick, uint32_t slot
 {
     bool has_block = slot / BLOCK_SLOTS < tick->recipient->channels.block_count;
     return (struct channel){has_block ? tick_block(tick, slot / BLOCK_SLOTS)
-                                      : pool_block(&tick->driver->blocks, 0),
+                                      : pool_block(&tick->replicator->blocks, 0),
                             slot % BLOCK_SLOTS};
 }
 
@@ -107,7 +107,7 @@ static inline void tick_reopen(struct tick *tick, struct block *block, uint64_t 
 
 static inline const struct intake *tick_intake(const struct tick *tick)
 {
-    return &tick->driver->connections->intakes[connection_slot(tick->connection)];
+    return &tick->replicator->connections->intakes[connection_slot(tick->connection)];
 }
 
 /* The actor of a channel, or NULL if it has been destroyed, whoever has its index now. */
@@ -125,7 +125,7 @@ static inline const struct actor *channel_actor(const struct tick *tick, const s
  */
 static inline bool parcel_make_room(struct tick *tick, size_t size)
 {
-    return LIKELY(parcel_has_room(&tick->driver->parcel, size)) || parcel_renew(tick, size);
+    return LIKELY(parcel_has_room(&tick->replicator->parcel, size)) || parcel_renew(tick, size);
 }
 
 /* What a packet with no messages takes of the budget. */
@@ -144,11 +144,11 @@ static inline size_t parcel_head_size(const struct tick *tick)
 /* Notes that the parcel carries these channels' state. */
 static inline void tick_note_sent(struct tick *tick, struct block *block, uint64_t lanes)
 {
-    parcel_note(&tick->driver->parcel, note_about(SUBJECT_STATE, block->id), lanes);
+    parcel_note(&tick->replicator->parcel, note_about(SUBJECT_STATE, block->id), lanes);
     if (LIKELY(block_is_ordinary(block)))
         shared_set(&block->sent_ms, tick_annex(tick, block)->own_sent_ms, lanes, tick->now_ms);
     FOR_EACH_BIT (lane, block->kind == BLOCK_CROWD ? lanes : 0)
         tick_annex(tick, block)->own_sent_ms[lane] = tick->now_ms;
     block->pending &= ~lanes;
-    counter_add(tick->driver->counters, COUNTER_UPDATES, count_bits(lanes));
+    counter_add(tick->replicator->counters, COUNTER_UPDATES, count_bits(lanes));
 }

@@ -114,7 +114,7 @@ groups:
       - alert: ThrongSheddingPackets
         expr: >
           sum without (shard) (rate(throng_drops_total{
-            reason=~"shard_busy|control_busy|handshakes_full|hand_over_full"}[2m])) > 10
+            reason=~"shard_busy|control_busy|handshakes_full|forward_full"}[2m])) > 10
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "control/cluster/clients/letters.h"
-#include "control/world/admission.h"
+#include "control/world/clients/admission.h"
 
 /* All zero is none, but for the first two fields. */
 struct asks {

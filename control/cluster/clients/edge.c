@@ -3,6 +3,8 @@
 
 #include "control/cluster/clients/asks.h"
 #include "control/cluster/clients/ledger.h"
+#include "control/world/controls.h"
+#include "control/world/queries.h"
 #include "protocol/base/text.h"
 
 enum {

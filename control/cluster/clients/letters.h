@@ -8,7 +8,7 @@
 #pragma once
 
 #include "control/cluster/office.h"
-#include "control/world/roll.h"
+#include "control/world/clients/roll.h"
 
 /* All but the last four begin with a u64 connection id. */
 enum client_letter {

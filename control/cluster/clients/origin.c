@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "control/cluster/clients/letters.h"
-#include "control/world/admission.h"
+#include "control/world/clients/admission.h"
 
 enum {
     /* A new origin waits so long for edges to meet it, and at most so long for their members. */

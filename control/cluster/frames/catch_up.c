@@ -1,6 +1,7 @@
 /* An edge that has missed a frame, or has a new term, catches up from gists and a portrait. */
 #include "control/cluster/frames/edge.h"
-#include "control/world/roll.h"
+#include "control/world/clients/roll.h"
+#include "control/world/controls.h"
 
 void catch_up_ask(struct edge *edge)
 {

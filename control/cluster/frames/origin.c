@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "control/world/queries.h"
+
 enum {
     MAX_HISTORY_BYTES = MAX_FEED_MESSAGE_BYTES /* it may have to hold a restore */
 };

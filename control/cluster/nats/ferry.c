@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "control/cluster/nats/dial.h"
-#include "control/cluster/nats/trays.h"
+#include "control/cluster/nats/ferry_shared.h"
 
 enum {
     CUT_US = (DIAL_PATIENCE_MS + 100) * US_PER_MS,

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "control/world/builder/call_log.h"
+#include "control/world/builder/connection_views.h"
 #include "control/world/builder/extras.h"
-#include "control/world/builder/sessions.h"
 #include "control/world/frame.h"
 #include "dataplane/memory.h"
 #include "protocol/schema/value.h"
@@ -71,7 +71,7 @@ ALWAYS_INLINE struct place place_of(const struct throng_class *layout, const uin
 /* For an actor without a standing. */
 static struct filing plain_filing(const struct actor_class *cls, struct place place)
 {
-    return (struct filing){place, cls->cull_distance, .level = cls->level};
+    return (struct filing){place, cls->cull_distance, .tier = cls->tier};
 }
 
 static void spawn(struct builder *builder, struct edit edit, struct reader *in)
@@ -109,7 +109,7 @@ static inline struct changelist *changelist_of(struct builder *builder, struct e
     return *changelist;
 }
 
-__attribute__((noinline)) static void move_with_care(struct builder *builder, struct edit edit,
+__attribute__((noinline)) static void move_slow_path(struct builder *builder, struct edit edit,
                                                      const uint8_t *state, uint64_t now_us)
 {
     struct place place = place_of(edit.entry->actor->cls->layout, state);
@@ -130,7 +130,7 @@ ALWAYS_INLINE void move(struct builder *builder, struct edit edit,
 {
     if (builder->standings.by_actor[edit.index] ||
         !space_step(&builder->space, edit, place_of(layout, state), now_us))
-        move_with_care(builder, edit, state, now_us);
+        move_slow_path(builder, edit, state, now_us);
 }
 
 static void change(struct builder *builder, struct edit edit, struct reader *in, uint64_t now_us)
@@ -141,8 +141,8 @@ static void change(struct builder *builder, struct edit edit, struct reader *in,
 }
 
 /* Takes ENTRY_STATEs for as long as they come. */
-__attribute__((noinline)) static void restate(struct builder *builder, struct reader *in,
-                                              uint64_t now_us)
+__attribute__((noinline)) static void apply_states(struct builder *builder, struct reader *in,
+                                                   uint64_t now_us)
 {
     const uint8_t *at = in->at, *end = in->end;
     while (at < end && *at == ENTRY_STATE) {
@@ -262,7 +262,7 @@ static void apply_entry(struct builder *builder, struct reader *in, uint64_t now
         break;
     case ENTRY_ADMIT:
     case ENTRY_LEVEL:
-        sessions_apply(&builder->views, type, in);
+        connection_views_apply(&builder->views, type, in);
         break;
     default:
         reader_fail(in);
@@ -280,7 +280,7 @@ void builder_apply(struct builder *builder, const uint8_t *frame, size_t size)
 
     while (in.at < in.end && *in.at < ENTRY_CALL) {
         if (*in.at == ENTRY_STATE)
-            restate(builder, &in, now_us);
+            apply_states(builder, &in, now_us);
         else
             apply_entry(builder, &in, now_us);
     }

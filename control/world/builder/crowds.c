@@ -32,8 +32,8 @@ static void gather(struct space *space)
 {
     struct movers all = space->crowd_movers;
     all.count = 0;
-    for (size_t level = 0; level < COUNT_OF(space->movers); level++) {
-        struct movers movers = space->movers[level];
+    for (size_t tier = 0; tier < COUNT_OF(space->movers); tier++) {
+        struct movers movers = space->movers[tier];
         MUST_GROW(all.items, all.capacity, all.count + movers.count);
         for (uint32_t i = 0; i < movers.count; i++) {
             if (!movers.items[i].crowd)
@@ -41,7 +41,7 @@ static void gather(struct space *space)
             struct mover *mover = &all.items[all.count];
             *mover = movers.items[i];
             mover->reach_squared = (union spot_field){.space = movers.items[i].space}.real;
-            if (level < LEVEL_EVERYWHERE || locate(space->draft->next, mover))
+            if (tier < TIER_EVERYWHERE || locate(space->draft->next, mover))
                 all.count++;
         }
     }

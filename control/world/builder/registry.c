@@ -59,7 +59,7 @@ void registry_add_class(struct registry *registry, const struct model *model, st
     };
     cls->room = actor_room(cls);
     take_bands(cls, spec->bands);
-    cls->level = space_level(space, cls, cls->cull_distance);
+    cls->tier = space_tier(space, cls, cls->cull_distance);
 }
 
 void registry_add_asset(struct registry *registry, struct draft *draft, struct reader *in)

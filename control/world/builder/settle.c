@@ -141,10 +141,10 @@ static struct filing filing_of(const struct standings *standings, uint32_t actor
     const struct standing *standing = standings->by_actor[anchor];
     const struct actor_class *cls = class_of(standings, anchor);
     struct filing filing = {standing->place, cull_distance_of(standings, anchor),
-                            (uint32_t)bearer->traits[THRONG_TRAIT_SPACE], LEVEL_NOWHERE};
+                            (uint32_t)bearer->traits[THRONG_TRAIT_SPACE], TIER_NOWHERE};
     filing.place.yaw = own->place.yaw;
     if (cls->always_relevant || !standing->traits[THRONG_TRAIT_HIDDEN])
-        filing.level = space_level(standings->space, cls, filing.reach);
+        filing.tier = space_tier(standings->space, cls, filing.reach);
     return filing;
 }
 

@@ -28,9 +28,9 @@ struct movers {
 
 /* Where an actor is filed. */
 struct lodging {
-    uint32_t spot;      /* in its cell, or among its level's movers */
+    uint32_t spot;      /* in its cell, or among its tier's movers */
     uint32_t cell : 24; /* while it rests */
-    uint32_t level : 7;
+    uint32_t tier : 7;
     uint32_t moving : 1;
 };
 
@@ -39,7 +39,7 @@ struct filing {
     struct place place;
     float reach;
     uint32_t space;
-    uint8_t level;
+    uint8_t tier;
 };
 
 struct space {
@@ -48,19 +48,19 @@ struct space {
     float longest_step_squared; /* in this frame */
     struct lodging *lodgings;   /* by actor */
     uint32_t lodging_capacity;
-    struct movers movers[LEVEL_NOWHERE + 1];
+    struct movers movers[TIER_NOWHERE + 1];
     struct movers crowd_movers; /* scratch */
     bool has_crowds;
     struct indices rested; /* movers that have come to rest, for the builder to take */
-    uint64_t unsorted;     /* levels whose grid is out of date */
+    uint64_t unsorted;     /* tiers whose grid is out of date */
     uint64_t next_rest_us; /* no mover can rest before */
 };
 
 void space_init(struct space *space, struct draft *draft, const struct model *model);
 void space_destroy(struct space *space);
 
-/* The level for actors of this class with this cull distance, which is then in use. */
-uint8_t space_level(struct space *space, const struct actor_class *cls, float cull_distance);
+/* The tier for actors of this class with this cull distance, which is then in use. */
+uint8_t space_tier(struct space *space, const struct actor_class *cls, float cull_distance);
 
 /* These keep the entry's place, its reach and whether it rests. The entry has its actor. */
 void space_add(struct space *space, struct edit edit, const struct filing *filing);
@@ -83,14 +83,14 @@ static inline bool space_step(struct space *space, struct edit edit, struct plac
 {
     struct lodging lodging = space->lodgings[edit.index];
     float step_squared = place_distance_squared(&edit.entry->place, &to);
-    if (UNLIKELY(!lodging.moving || lodging.level >= LEVEL_EVERYWHERE ||
+    if (UNLIKELY(!lodging.moving || lodging.tier >= TIER_EVERYWHERE ||
                  !(step_squared <= space->teleport_squared) ||
                  space_is_stride(step_squared, edit.entry->reach_squared)))
         return false;
-    struct mover *mover = &space->movers[lodging.level].items[lodging.spot];
+    struct mover *mover = &space->movers[lodging.tier].items[lodging.spot];
     if (step_squared > space->longest_step_squared)
         space->longest_step_squared = step_squared;
-    space->unsorted |= bit_at(lodging.level);
+    space->unsorted |= bit_at(lodging.tier);
     edit.entry->place = to;
     mover->x = to.x;
     mover->y = to.y;

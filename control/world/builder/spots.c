@@ -167,15 +167,15 @@ static const struct box *make_boxes(struct draft *draft, const struct spots *spo
     return boxes;
 }
 
-void grid_rebuild(struct draft *draft, struct level *level, const struct movers *movers)
+void grid_rebuild(struct draft *draft, struct tier *tier, const struct movers *movers)
 {
-    if (level->moving)
-        grid_retire(draft, level->moving);
-    level->moving = NULL;
+    if (tier->moving)
+        grid_retire(draft, tier->moving);
+    tier->moving = NULL;
     if (!movers->count)
         return;
-    struct grid *grid = grid_create(draft, movers, level->cells_per_unit * GRID_CELLS_PER_CELL);
+    struct grid *grid = grid_create(draft, movers, tier->cells_per_unit * GRID_CELLS_PER_CELL);
     if (movers->count >= BOX_SPOTS)
         grid->boxes = make_boxes(draft, grid->spots);
-    level->moving = grid;
+    tier->moving = grid;
 }

@@ -9,7 +9,7 @@ uint32_t cell_add(struct draft *draft, uint32_t cell, const struct mover *mover)
 /* Returns the actor that was moved into the hole, which may be the one removed. */
 uint32_t cell_remove(struct draft *draft, uint32_t cell, uint32_t spot);
 
-void grid_rebuild(struct draft *draft, struct level *level, const struct movers *movers);
+void grid_rebuild(struct draft *draft, struct tier *tier, const struct movers *movers);
 
 /* Of at least one mover, and without boxes. */
 struct grid *grid_create(struct draft *draft, const struct movers *movers, float cells_per_unit);

@@ -79,7 +79,7 @@ struct view *views_edit(struct views *views, uint32_t index)
 {
     struct view *view = draft_view(views->draft, index);
     if (!views->clients[index].written)
-        *view = (struct view){.session = view->session}; /* until another takes its place */
+        *view = (struct view){.connection = view->connection}; /* until another takes its place */
     views->clients[index].written = true;
     view->version = views->draft->next->frame;
     return view;

@@ -10,9 +10,9 @@ enum {
 
 static void note(struct lookout *lookout, uint32_t index)
 {
-    if (!lookout->sightings[index].is_noted)
+    if (!lookout->watched[index].is_noted)
         indices_push(&lookout->noted, index);
-    lookout->sightings[index].is_noted = true;
+    lookout->watched[index].is_noted = true;
 }
 
 /* Those that take their place from an actor move with it, and all lose their link if it ends. */
@@ -28,7 +28,7 @@ static void note_dependants(struct lookout *lookout, uint32_t index, bool all)
 /* These cannot wait for room: by then the index may be another's, or the actor handed on again. */
 static void note_departures(struct lookout *lookout, uint32_t index, const struct tracked *actor)
 {
-    FOR_EACH_BIT (seat, lookout->sightings[index].holders) {
+    FOR_EACH_BIT (seat, lookout->watched[index].holders) {
         struct onlooker *onlooker = lookout->onlookers[seat];
         if (actor->destroyed)
             sketch_withdraw(lookout, onlooker, index,
@@ -43,7 +43,7 @@ void lookout_note(struct world *world)
     struct lookout *lookout = world->lookout;
     const struct sequencer *sequencer = &world->sequencer;
     uint32_t next = lookout->noted.count;
-    MUST_GROW(lookout->sightings, lookout->sighting_capacity, sequencer->actor_end);
+    MUST_GROW(lookout->watched, lookout->watched_capacity, sequencer->actor_end);
     for (uint32_t i = 0; i < sequencer->written.count; i++) {
         uint32_t index = sequencer->written.items[i];
         note(lookout, index);
@@ -61,13 +61,13 @@ void lookout_review(struct lookout *lookout)
     for (uint32_t i = 0; i < lookout->noted.count; i++) {
         uint32_t index = lookout->noted.items[i];
         const struct entry *entry = snapshot_entry(snapshot, index);
-        lookout->sightings[index].is_noted = false;
+        lookout->watched[index].is_noted = false;
         if (!entry->actor) {
             atlas_remove(&lookout->atlas, index);
             continue;
         }
         atlas_file(&lookout->atlas, index, entry_space(entry), &entry->place);
-        FOR_EACH_BIT (seat, lookout->seats & ~lookout->sightings[index].stale_for) {
+        FOR_EACH_BIT (seat, lookout->seats & ~lookout->watched[index].stale_for) {
             struct onlooker *onlooker = lookout->onlookers[seat];
             if (onlooker_has_sketch(lookout, onlooker, index) ||
                 onlooker_wants(lookout, onlooker, index))
@@ -114,7 +114,7 @@ static void tell_onlooker(struct lookout *lookout, struct onlooker *onlooker)
     while (byte_queue_size(&onlooker->stale) && records->size < FULL_MESSAGE_BYTES) {
         uint32_t index = (uint32_t)load_uint(byte_queue_front(&onlooker->stale), sizeof index);
         byte_queue_take(&onlooker->stale, sizeof index);
-        lookout->sightings[index].stale_for &= ~bit_at(onlooker->seat);
+        lookout->watched[index].stale_for &= ~bit_at(onlooker->seat);
         tell_family(lookout, onlooker, index);
     }
     if (records->size)

@@ -23,7 +23,7 @@ struct onlooker {
 };
 
 /* What is kept for each actor's index. The sets are of seats. */
-struct sighting {
+struct watched {
     struct sketch *sketches; /* a list, with one for each of the holders */
     uint64_t holders;
     uint64_t stale_for;
@@ -34,8 +34,8 @@ struct lookout {
     const struct world *world;
     struct onlooker *onlookers[MAX_ONLOOKERS];
     uint64_t seats; /* that are taken */
-    struct sighting *sightings;
-    uint32_t sighting_capacity;
+    struct watched *watched;
+    uint32_t watched_capacity;
     struct indices noted; /* actors that may have changed or moved since the last review */
     struct indices found; /* scratch */
     struct atlas atlas;
@@ -49,7 +49,7 @@ static inline uint32_t entry_space(const struct entry *entry)
 static inline bool onlooker_has_sketch(const struct lookout *lookout,
                                        const struct onlooker *onlooker, uint32_t index)
 {
-    return lookout->sightings[index].holders >> onlooker->seat & 1;
+    return lookout->watched[index].holders >> onlooker->seat & 1;
 }
 
 /* Whether an index has an actor that should be this onlooker's neighbour. */
@@ -70,7 +70,7 @@ static inline bool onlooker_wants(const struct lookout *lookout, const struct on
 static inline void onlooker_doubt(struct lookout *lookout, struct onlooker *onlooker,
                                   uint32_t index)
 {
-    uint64_t *stale_for = &lookout->sightings[index].stale_for;
+    uint64_t *stale_for = &lookout->watched[index].stale_for;
     if (*stale_for >> onlooker->seat & 1)
         return;
     *stale_for |= bit_at(onlooker->seat);

@@ -14,7 +14,7 @@ static struct lookout *lookout_create(const struct world *world)
     lookout->world = world;
     lookout->atlas.cells_per_unit =
         (float)(1 / (CELL_METRES * world->config.model.units_per_metre));
-    MUST_GROW(lookout->sightings, lookout->sighting_capacity, world->sequencer.actor_end);
+    MUST_GROW(lookout->watched, lookout->watched_capacity, world->sequencer.actor_end);
     for (uint32_t index = 0; index < world->sequencer.actor_end; index++)
         indices_push(&lookout->noted, index);
     return lookout;
@@ -22,7 +22,7 @@ static struct lookout *lookout_create(const struct world *world)
 
 static void lookout_destroy(struct lookout *lookout)
 {
-    free(lookout->sightings);
+    free(lookout->watched);
     free(lookout->noted.items);
     free(lookout->found.items);
     free(lookout->atlas.entries);
@@ -56,8 +56,8 @@ void world_unwatch(struct world *world, const struct source *source)
     struct onlooker *onlooker = find_onlooker(lookout, source);
     if (!onlooker)
         return;
-    for (uint32_t index = 0; index < lookout->sighting_capacity; index++) {
-        lookout->sightings[index].stale_for &= ~bit_at(onlooker->seat);
+    for (uint32_t index = 0; index < lookout->watched_capacity; index++) {
+        lookout->watched[index].stale_for &= ~bit_at(onlooker->seat);
         if (onlooker_has_sketch(lookout, onlooker, index))
             sketch_free(lookout, onlooker, index);
     }

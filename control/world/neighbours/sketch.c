@@ -28,7 +28,7 @@ struct sketch {
 static struct sketch **link_to(const struct lookout *lookout, const struct onlooker *onlooker,
                                uint32_t index)
 {
-    struct sketch **link = &lookout->sightings[index].sketches;
+    struct sketch **link = &lookout->watched[index].sketches;
     while (*link && (*link)->seat != onlooker->seat)
         link = &(*link)->next;
     return link;
@@ -170,7 +170,7 @@ bool sketch_draw(struct lookout *lookout, struct onlooker *onlooker, uint32_t in
     bool enters = !*link;
     if (enters) {
         *link = sketch_create(layout, onlooker->seat);
-        lookout->sightings[index].holders |= bit_at(onlooker->seat);
+        lookout->watched[index].holders |= bit_at(onlooker->seat);
         tell_class(onlooker, actor->cls, layout->spec.path);
     }
     struct sketch *sketch = *link;
@@ -200,7 +200,7 @@ void sketch_free(struct lookout *lookout, const struct onlooker *onlooker, uint3
     struct sketch **link = link_to(lookout, onlooker, index), *sketch = *link;
     assert(sketch);
     *link = sketch->next;
-    lookout->sightings[index].holders &= ~bit_at(onlooker->seat);
+    lookout->watched[index].holders &= ~bit_at(onlooker->seat);
     for (uint32_t i = sequencer_layout(sequencer, &sequencer->actors[index])->bulk_count; i--;) {
         for (uint32_t cell = 0; cell < sketch->bulk[i].capacity; cell++)
             free(sketch->bulk[i].cells[cell]);

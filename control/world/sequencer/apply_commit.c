@@ -57,7 +57,7 @@ static void call(struct sequencer *sequencer, const struct source *source,
     const struct throng_class *layout =
         sequencer->classes[source->classes.items[operation->class_number]].layout;
     bool is_reliable = layout->spec.rpcs[operation->which].reliable;
-    if ((is_reliable && !tallies_take_call(&sequencer->tallies, actor)) || !actor)
+    if ((is_reliable && !call_numbers_take_call(&sequencer->call_numbers, actor)) || !actor)
         return;
     actor->forced = true;
     if (UNLIKELY(sequencer->loose_links.count) && is_reliable &&
@@ -247,7 +247,7 @@ static void apply_other(struct sequencer *sequencer, struct source *source,
     case OPERATION_NUMBER:
     case OPERATION_LAPSE:
     case OPERATION_REPEAT:
-        tallies_apply(&sequencer->tallies, source, operation);
+        call_numbers_apply(&sequencer->call_numbers, source, operation);
         break;
     case OPERATION_MARK:
         mark(sequencer, source, operation);
@@ -301,7 +301,7 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
     sequencer->dismissals.size = sequencer->settings_made.size = 0;
     sequencer->consumed = 0;
     sequencer->commit_time.is_stamped = false;
-    tallies_begin(&sequencer->tallies, &sequencer->call_entries);
+    call_numbers_begin(&sequencer->call_numbers, &sequencer->call_entries);
     for (const uint8_t *at = operations.at; at < operations.end;) {
         if (LIKELY(*at == OPERATION_WRITE)) {
             at = apply_write(sequencer, source, at);
@@ -320,7 +320,7 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
             apply_other(sequencer, source, &operation);
         claim = operation.type == OPERATION_CLAIM && source->claims_count ? operation.value : 0;
     }
-    tallies_finish(&sequencer->tallies, source);
+    call_numbers_finish(&sequencer->call_numbers, source);
     if (sequencer->whole.claims_count)
         loose_links_tie(sequencer, source);
     whole_finish(sequencer, source);

@@ -1,4 +1,5 @@
-/* An actor from its spawn to its burial, and the children that end with it. */
+#include "control/world/sequencer/lifetime.h"
+
 #include <stdlib.h>
 
 #include "control/world/frame.h"

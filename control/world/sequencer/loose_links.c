@@ -11,7 +11,7 @@ void loose_links_free(struct loose_links *links)
     free(links->all);
     map_free(&links->by_from);
     buffer_free(&links->called);
-    buffer_free(&links->bereft);
+    buffer_free(&links->owed_lapses);
 }
 
 static struct loose_link *find(const struct loose_links *links, uint64_t from)
@@ -34,7 +34,7 @@ void loose_links_note(struct sequencer *sequencer, const struct source *source, 
         link->is_withdrawn = true;
         map_remove(&links->by_from, from);
     }
-    if (sequencer->tallies.role != NUMBERING_ORIGIN || !sequencer->whole.claims_count || !to ||
+    if (sequencer->call_numbers.role != NUMBERING_ORIGIN || !sequencer->whole.claims_count || !to ||
         is_handle(to) || map_get(&sequencer->actors_by_guid, to) != NO_ACTOR)
         return;
     MUST_GROW(links->all, links->capacity, links->count + 1);
@@ -61,7 +61,7 @@ static bool tie(struct sequencer *sequencer, const struct source *source, struct
     if (to == NO_ACTOR)
         return link->is_withdrawn && !link->has_lost_call;
     if (link->has_lost_call)
-        must(buffer_append(&sequencer->loose_links.bereft, &link->to, sizeof link->to));
+        must(buffer_append(&sequencer->loose_links.owed_lapses, &link->to, sizeof link->to));
     if (!link->is_withdrawn) {
         sequencer_touch(sequencer, from)->forced = true;
         uint8_t *at = put_u32(put_u8(entry_begin(&sequencer->late_entries), ENTRY_TRAIT), from);
@@ -107,13 +107,13 @@ static uint64_t follow(struct sequencer *sequencer, uint64_t guid)
 void loose_links_review(struct sequencer *sequencer)
 {
     struct buffer *called = &sequencer->loose_links.called,
-                  *bereft = &sequencer->loose_links.bereft;
+                  *owed_lapses = &sequencer->loose_links.owed_lapses;
     for (size_t at = 0; at < called->size; at += sizeof(uint64_t))
         follow(sequencer, load_uint(called->data + at, sizeof(uint64_t)));
-    for (size_t at = 0; at < bereft->size; at += sizeof(uint64_t)) {
-        uint64_t owner = follow(sequencer, load_uint(bereft->data + at, sizeof(uint64_t)));
+    for (size_t at = 0; at < owed_lapses->size; at += sizeof(uint64_t)) {
+        uint64_t owner = follow(sequencer, load_uint(owed_lapses->data + at, sizeof(uint64_t)));
         if (owner != THRONG_NO_CLIENT)
-            tallies_tell_edges_of_loss(&sequencer->tallies, owner);
+            call_numbers_tell_edges_of_loss(&sequencer->call_numbers, owner);
     }
-    called->size = bereft->size = 0;
+    called->size = owed_lapses->size = 0;
 }

@@ -25,7 +25,7 @@ struct loose_links {
 
     /* By the commit in hand: u64 NetGUIDs, of actors whose owners were called, and have lost one.
      */
-    struct buffer called, bereft;
+    struct buffer called, owed_lapses;
 };
 
 void loose_links_free(struct loose_links *links);

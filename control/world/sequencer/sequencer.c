@@ -40,7 +40,7 @@ void sequencer_destroy(struct sequencer *sequencer)
     map_free(&sequencer->inheritance.buried);
     loose_links_free(&sequencer->loose_links);
     marks_free(&sequencer->marks);
-    buffer_free(&sequencer->tallies.lacking);
+    buffer_free(&sequencer->call_numbers.lacking);
     buffer_free(&sequencer->dismissals);
     buffer_free(&sequencer->settings_made);
     buffer_free(&sequencer->call_entries);

@@ -2,26 +2,26 @@
  * The sequencer: it turns commits into frames.
  *
  *     validate_commit -> apply_commit -> build_consider_list -> compare_properties -> a frame
- *
- * It holds each actor twice: as last written, and the *shadow*, as last put in a frame.
  */
 #pragma once
 
 #include "control/world/frame.h"
+#include "control/world/sequencer/bulk_cells.h"
+#include "control/world/sequencer/call_numbers.h"
 #include "control/world/sequencer/inheritance.h"
+#include "control/world/sequencer/lifetime.h"
 #include "control/world/sequencer/loose_links.h"
-#include "control/world/sequencer/tallies.h"
 #include "control/world/sequencer/tenure.h"
+#include "control/world/sequencer/timekeeper.h"
+#include "control/world/sequencer/tracked.h"
 #include "control/world/sequencer/whole.h"
 #include "control/world/source.h"
-#include "control/world/timekeeper.h"
 #include "dataplane/mailbox.h"
 #include "dataplane/snapshot.h"
 #include "protocol/base/map.h"
 #include "protocol/feed.h"
 #include "protocol/marks.h"
 #include "protocol/schema/asset.h"
-#include "protocol/schema/items.h"
 
 struct standings;
 struct views;
@@ -32,96 +32,6 @@ struct known_class {
     uint64_t slowest_period_us; /* 0 unless it is adaptive */
     uint32_t actor_count;
 };
-
-/* What few actors need. */
-struct annex {
-    /* A subobject is the child of its actor, and a map-placed actor of its level's. Or NO_ACTOR. */
-    uint32_t outer, first_child, next_child, previous_child;
-    uint64_t level_key, level_hash; /* key 0: it is of no level */
-    uint32_t placement;             /* as in struct placement */
-    uint64_t considered_us;         /* of an adaptive actor */
-    uint64_t revision;              /* counts the edits of its items */
-    uint32_t tenure;
-    uint64_t first_call_to_move; /* while it is among the moved: a kept call's number, or 0 */
-    struct indices edits;        /* the cells that no frame has yet: see cells.c */
-    struct map edited;           /* the same, as a set */
-    struct items bulk[];
-};
-
-#define NO_HANDLE UINT32_MAX
-
-struct tracked {
-    uint64_t guid; /* 0 when the index is free */
-    uint64_t owner;
-    uint64_t next_update_us;
-    uint64_t dirty;        /* a bit for each property, modulo 64, written since it was compared */
-    uint8_t *state;        /* followed by the shadow; each is padded to words, with zeros */
-    struct source *source; /* with authority over it, or NULL */
-    struct annex *annex;   /* or NULL */
-    uint32_t handle_index; /* NO_HANDLE while it is in transit */
-    uint16_t cls;
-    bool listed; /* in `written` */
-    bool is_new; /* these three make it due at once */
-    bool forced;
-    bool destroyed;
-    bool torn_off;
-    bool owner_changed;
-    bool slowed;      /* adaptive: its wait has been set since it was listed */
-    bool has_initial; /* a new actor whose shadow holds its initial values */
-};
-
-static inline size_t tracked_states_size(const struct throng_class *layout)
-{
-    return 2 * padded_to_words(layout->state_size);
-}
-
-static inline uint8_t *tracked_shadow(const struct tracked *actor,
-                                      const struct throng_class *layout)
-{
-    return actor->state + padded_to_words(layout->state_size);
-}
-
-static inline bool tracked_is_level(const struct tracked *actor)
-{
-    return actor->annex && actor->annex->level_key && !actor->annex->placement;
-}
-
-static inline bool tracked_is_subobject(const struct tracked *actor)
-{
-    return actor->annex && actor->annex->outer != NO_ACTOR && !actor->annex->level_key;
-}
-
-/* It is no subobject, and of no level. Only such a one can be handed over. */
-static inline bool tracked_is_free(const struct tracked *actor)
-{
-    return !actor->annex || (actor->annex->outer == NO_ACTOR && !actor->annex->level_key);
-}
-
-static inline bool tracked_is_in_transit(const struct tracked *actor)
-{
-    return actor->handle_index == NO_HANDLE;
-}
-
-static inline uint32_t tracked_tenure(const struct tracked *actor)
-{
-    return actor->annex ? actor->annex->tenure : 0;
-}
-
-/* What its source calls it: a handle, or until it has given it one the NetGUID. */
-static inline uint64_t tracked_name(const struct tracked *actor)
-{
-    return tracked_is_in_transit(actor) ? actor->guid
-                                        : actor->source->bindings[actor->handle_index].handle;
-}
-
-/* `actor` may be NULL. */
-static inline void tracked_set_owner(struct tracked *actor, uint64_t owner)
-{
-    if (!actor || actor->owner == owner || tracked_is_subobject(actor))
-        return;
-    actor->owner = owner;
-    actor->owner_changed = actor->forced = true;
-}
 
 /* A kick, or a refusal. */
 struct dismissal {
@@ -179,7 +89,7 @@ struct sequencer {
     struct buffer late_entries; /* views and traits, which follow the spawns that they may name */
 
     struct marks marks; /* by index and NetGUID */
-    struct tallies tallies;
+    struct call_numbers call_numbers;
     struct loose_links loose_links;
 };
 
@@ -284,54 +194,3 @@ void compare_properties(struct sequencer *sequencer);
 
 /* Those of its actors that are written wait no longer. Unlike forced ones, they keep to bands. */
 void make_due(struct sequencer *sequencer, const struct source *source);
-
-/* lifetime.c */
-
-/*
- * Any of the four spawns, with this NetGUID, or for 0 a new one. Returns that, or 0 without room,
- * or without its outer.
- */
-uint64_t lifetime_begin(struct sequencer *sequencer, struct source *source,
-                        const struct operation *operation, uint64_t guid);
-
-/* Gives an actor the state that a spawn starts from. */
-void lifetime_reset_state(const struct sequencer *sequencer, struct tracked *actor);
-
-/* Marks a placement as destroyed. It is passed over unless `level` is a level's living actor. */
-void lifetime_raze(struct sequencer *sequencer, uint32_t level, uint32_t placement);
-void lifetime_revive(struct sequencer *sequencer, uint32_t level, uint32_t placement);
-
-/* A bit for each of the 64 placements in this one's word that a level's actor has as destroyed. */
-uint64_t lifetime_razed(const struct sequencer *sequencer, uint32_t level, uint32_t placement);
-
-/* With its children. It stays until its last frame is made. */
-void lifetime_end(struct sequencer *sequencer, uint32_t index, const struct source *destroyer,
-                  bool tears_off);
-
-/* Frees it, once that frame has it. */
-void lifetime_bury(struct sequencer *sequencer, uint32_t index);
-
-/* It is made if need be. */
-struct annex *annex_of(const struct sequencer *sequencer, struct tracked *actor);
-void annex_destroy(const struct throng_class *layout, struct annex *annex);
-
-/* cells.c */
-
-/* Takes the item. */
-void cells_set(struct tracked *actor, const struct throng_class *layout, uint8_t property,
-               struct stored_item *item);
-
-/* A NULL key removes them all. */
-void cells_remove(struct tracked *actor, const struct throng_class *layout, uint8_t property,
-                  const uint8_t *key);
-
-/* Takes an actor's items away, for it to be given them all anew. */
-struct annex *cells_set_aside(struct tracked *actor, const struct throng_class *layout);
-
-/* Takes `former`. The actor keeps its new items, but only the differences count as edits. */
-void cells_reconcile(struct tracked *actor, const struct throng_class *layout,
-                     struct annex *former);
-
-/* Each writes an ENTRY_BULK, unless it would be empty: of the items as initial, or of the edits. */
-void cells_put_initial(const struct sequencer *sequencer, uint32_t index, struct buffer *entries);
-void cells_put_edits(const struct sequencer *sequencer, uint32_t index, struct buffer *entries);

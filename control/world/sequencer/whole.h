@@ -20,7 +20,7 @@ struct whole {
     struct binding *former; /* the source's handles until now */
     uint32_t former_capacity;
     struct map claims;       /* by NetGUID: the class that it is spawned as, and CLAIM_IS_OWN */
-    struct map rules_stated; /* a set: see rules.c */
+    struct map rules_stated; /* a set: see whole_rules.c */
     struct buffer restated;  /* of struct restated */
     struct buffer tenures;   /* of struct stated_tenure */
     struct map tenures_by_guid;
@@ -79,7 +79,7 @@ uint64_t claim_spawn(struct sequencer *sequencer, struct source *source,
 /* After any commit. */
 void whole_finish(struct sequencer *sequencer, const struct source *source);
 
-/* rules.c */
+/* whole_rules.c */
 
 /* Notes what a late entry of a WHOLE commit states. True if that holds already. */
 bool rules_repeat(struct sequencer *sequencer, const uint8_t *entry);

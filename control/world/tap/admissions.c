@@ -26,7 +26,8 @@ void admissions_paint(struct pen *pen)
     for (uint32_t index = 0; index < views->client_end; index++) {
         const struct client *client = &views->clients[index];
         if (client->connection_id && client->is_remote && client->written &&
-            view_session(snapshot_view(pen->snapshot, index), client->connection_id)->admitted)
+            view_of_connection(snapshot_view(pen->snapshot, index), client->connection_id)
+                ->admitted)
             put_admission(pen, index);
     }
 }

@@ -1,7 +1,7 @@
 #include "control/world/tap/portrait.h"
 
 #include "control/world/tap/admissions.h"
-#include "control/world/tap/likeness.h"
+#include "control/world/tap/describe.h"
 #include "protocol/base/error.h"
 
 static bool is_sitter(const struct pen *pen, const struct tracked *actor)
@@ -21,7 +21,7 @@ static void put_spawns(struct pen *pen)
                 continue;
             ranks |= 1U << rank_of(actor);
             if (rank_of(actor) == rank)
-                likeness_spawn(pen, index);
+                describe_spawn(pen, index);
         }
     }
 }
@@ -44,16 +44,16 @@ static bool paint(const struct world *world, const struct source *source, struct
 
     pen_whole(&pen);
     put_spawns(&pen);
-    likeness_of_clients(&pen);
+    describe_clients(&pen);
     if (!source)
         admissions_paint(&pen);
     for (uint32_t index = 0; index < sequencer->actor_end && fits(passage); index++)
         if (is_sitter(&pen, &sequencer->actors[index]))
-            likeness_state(&pen, index);
+            describe_state(&pen, index);
     if (!source)
         pen_due(&pen);
     else if (source->series)
-        tallies_put(&sequencer->tallies, source->series, pen.out);
+        call_numbers_put(&sequencer->call_numbers, source->series, pen.out);
     pen_finish(&pen, passage);
     return fits(passage) ||
            FAIL(error, THRONG_INVALID,
@@ -90,8 +90,8 @@ void portrait_of_arrivals(const struct world *world, const struct source *source
 {
     const struct snapshot *snapshot = world_snapshot(world);
     struct pen pen = pen_begin(world, source, passage, snapshot->frame, snapshot->time_us);
-    for_each_arrival(&pen, roots, likeness_spawn);
-    for_each_arrival(&pen, roots, likeness_of_viewers);
-    for_each_arrival(&pen, roots, likeness_state);
+    for_each_arrival(&pen, roots, describe_spawn);
+    for_each_arrival(&pen, roots, describe_viewers);
+    for_each_arrival(&pen, roots, describe_state);
     pen_finish(&pen, passage);
 }

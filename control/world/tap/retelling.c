@@ -1,7 +1,7 @@
 #include "control/world/tap/retelling.h"
 
 #include "control/world/tap/admissions.h"
-#include "control/world/tap/likeness.h"
+#include "control/world/tap/describe.h"
 
 /* Values -------------------------------------------------------------------------------------- */
 
@@ -20,7 +20,7 @@ static void retell_spawn(struct retelling *retelling, uint32_t index, struct rea
                           read_span(in, property_size(property, in->at)));
     }
     pen->out = retelling->spawns;
-    likeness_spawn(pen, index);
+    describe_spawn(pen, index);
     if (tracked_is_level(actor))
         return;
     pen->out = retelling->initial;

@@ -1,7 +1,7 @@
 #include "control/world/tap/tap.h"
 
 #include "control/world/parts.h"
-#include "control/world/tap/likeness.h"
+#include "control/world/tap/describe.h"
 #include "control/world/tap/portrait.h"
 #include "control/world/tap/retelling.h"
 
@@ -55,8 +55,8 @@ static void retell_strays(struct pen *pen, struct buffer *strays)
         uint32_t index = views_find(views, each->client_id);
         FOR_EACH_BIT (viewer, each->viewers) {
             if (index != MAP_NONE && views->clients[index].strays >> viewer & 1)
-                likeness_of_viewer(pen, each->client_id, snapshot_view(pen->snapshot, index),
-                                   (uint8_t)viewer);
+                describe_viewer(pen, each->client_id, snapshot_view(pen->snapshot, index),
+                                (uint8_t)viewer);
             else
                 pen_view_actor(pen, each->client_id, (uint8_t)viewer, NO_ACTOR);
         }
@@ -80,7 +80,7 @@ void tap_frame(struct world *world)
         retelling.gist = each->gist ?: retelling.gist;
     if (tap->was_blank && !sequencer_is_blank(sequencer)) {
         pen_whole(&retelling.pen);
-        likeness_of_clients(&retelling.pen);
+        describe_clients(&retelling.pen);
         tap->was_blank = false;
     }
     retell_strays(&retelling.pen, &tap->strays);

@@ -1,6 +1,6 @@
 /* The caps on a cluster's clients that are too high to reach through connections. */
 #include "control/cluster/clients/ledger.h"
-#include "control/world/admission.h"
+#include "control/world/clients/admission.h"
 #include "tests/sim/cluster/guests.h"
 
 TestSuite(cluster_caps, .init = guests_start, .fini = guests_stop);

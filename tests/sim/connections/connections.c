@@ -277,7 +277,7 @@ Test(connections, a_link_packet_counts_once_and_only_as_it_was_sent)
     cr_assert_eq(rig_inject(near, packet.data, packet.size), COUNTER_DROP_REPLAYED);
     rig_inject(astray, packet.data, packet.size);
     rig_run_ms(rig, 1);
-    cr_assert(rig_counter(rig, COUNTER_HANDED_OVER) == 1 &&
+    cr_assert(rig_counter(rig, COUNTER_FORWARDED) == 1 &&
               rig_counter(rig, COUNTER_DROP_REPLAYED) == 3);
 
     world_kick(rig->world, 1);

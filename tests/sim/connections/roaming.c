@@ -119,7 +119,7 @@ Test(scenarios_of_networks, roaming, .init = start, .fini = calls_stop)
     rig_change_host(ann, (ann->shard + 1) % SHARDS);
     talk(10);
     cr_assert_eq(moves(), 2);
-    cr_assert_gt(rig_counter(rig, COUNTER_HANDED_OVER), 0);
+    cr_assert_gt(rig_counter(rig, COUNTER_FORWARDED), 0);
 
     old->packets_down = 0;
     deliver(old, late);

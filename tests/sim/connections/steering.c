@@ -42,7 +42,7 @@ Test(steering, shares_connections_evenly_when_every_packet_lands_on_one_shard)
         uint32_t count = shard_connection_count(rig->shards[shard]);
         cr_assert(count >= 9 && count <= 31, "shard %u has %u of %u", shard, count, CLIENTS);
     }
-    cr_assert_eq(rig_counter(rig, COUNTER_DROP_HAND_OVER_FULL), 0);
+    cr_assert_eq(rig_counter(rig, COUNTER_DROP_FORWARD_FULL), 0);
     cr_assert_eq(rig_counter(rig, COUNTER_PATH_CHALLENGES), 0);
 }
 

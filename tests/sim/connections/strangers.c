@@ -174,7 +174,7 @@ Test(strangers, junk_for_a_shard_that_is_behind_is_dropped_and_counted)
     while (junk_count < 20000)
         shard_poll(rig->shards[0], rig->snapshot, rig->now);
     rig->ports[0].flood = NULL;
-    cr_assert_gt(rig_counter(rig, COUNTER_DROP_HAND_OVER_FULL), 0);
+    cr_assert_gt(rig_counter(rig, COUNTER_DROP_FORWARD_FULL), 0);
 
     bob->shard = 0;
     throng_actor actor = game_spawn(rig, plain, 1, 0);

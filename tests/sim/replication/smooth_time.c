@@ -1,7 +1,7 @@
 /* World time at both ends, the link's statistics, and the last input that took effect. */
 #include <math.h>
 
-#include "control/world/timekeeper.h"
+#include "control/world/sequencer/timekeeper.h"
 #include "tests/sim/rig/game.h"
 
 enum {

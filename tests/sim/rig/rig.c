@@ -199,12 +199,12 @@ uint64_t rig_counter(const struct rig *rig, enum counter counter)
 
 static void poll_shards(struct rig *rig)
 {
-    uint64_t handed_over = rig_counter(rig, COUNTER_HANDED_OVER);
+    uint64_t forwarded = rig_counter(rig, COUNTER_FORWARDED);
     for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
         for (int turn = 0; turn < 8 && shard_poll(rig->shards[i], rig->snapshot, rig->now); turn++)
             continue;
     /* A hand-over takes no time, whichever of the two shards is polled first. */
-    if (rig_counter(rig, COUNTER_HANDED_OVER) != handed_over)
+    if (rig_counter(rig, COUNTER_FORWARDED) != forwarded)
         for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
             shard_poll(rig->shards[i], rig->snapshot, rig->now);
 }

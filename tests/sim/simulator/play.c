@@ -160,7 +160,7 @@ void play_seed(uint64_t seed, struct play_tallies *tallies)
     convergence_audit(play);
     check_guids(play);
     tallies->merged_commits += throng_server_stats(rig->server).commits_merged;
-    tallies->hand_overs += rig_counter(rig, COUNTER_HANDED_OVER);
+    tallies->hand_overs += rig_counter(rig, COUNTER_FORWARDED);
     tallies->address_changes += rig_counter(rig, COUNTER_ADDRESS_CHANGES);
     tallies->slowdowns += rig_counter(rig, COUNTER_SLOWDOWNS);
     rig->taps = (struct rig_taps){0};

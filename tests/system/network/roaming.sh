@@ -13,13 +13,13 @@ move_home() {
 
 # a_client_that_moves_keeps_its_connection FAMILY KIND
 a_client_that_moves_keeps_its_connection() {
-    local player handed_over moves=0
+    local player forwarded moves=0
     start_network "$1" "$2" 3
     player=$(throngctl actor spawn /Game/Player --owner 1)
     join 1
-    handed_over=$(status_of .counters.handed_over)
+    forwarded=$(status_of .counters.forwarded)
     # On until a datagram has also come in at a shard that does not have the connection.
-    until ((moves >= 8)) && counters_are ".handed_over > $handed_over"; do
+    until ((moves >= 8)) && counters_are ".forwarded > $forwarded"; do
         ((++moves < 60)) || fail "every address led to the connection's own shard"
         move_home $((100 + moves))
         throngctl actor call "$player" hurt "damage=$moves"

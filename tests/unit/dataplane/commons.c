@@ -9,7 +9,7 @@ enum {
     DATAGRAMS = 100000, /* from each */
 };
 
-static struct hand_over ring = {.claimed = UINT32_MAX - 5000, .taken = UINT32_MAX - 5000};
+static struct forward_ring ring = {.claimed = UINT32_MAX - 5000, .taken = UINT32_MAX - 5000};
 
 static void *write_all(void *port)
 {
@@ -17,7 +17,7 @@ static void *write_all(void *port)
         uint64_t words[] = {number, ~number};
         struct datagram datagram = {(uint8_t *)words, sizeof words,
                                     .from.address.port = *(uint16_t *)port};
-        while (!hand_over_push(&ring, &datagram))
+        while (!forward_ring_push(&ring, &datagram))
             sched_yield();
     }
     return NULL;
@@ -26,8 +26,8 @@ static void *write_all(void *port)
 Test(hand_over, carries_each_writers_datagrams_whole_and_in_order_across_its_wrap)
 {
     /* As a ring that has come this far has them. */
-    for (uint32_t place = ring.taken - HAND_OVER_DATAGRAMS; place != ring.taken; place++)
-        ring.slots[place % HAND_OVER_DATAGRAMS].turn = place + 1;
+    for (uint32_t place = ring.taken - FORWARD_RING_DATAGRAMS; place != ring.taken; place++)
+        ring.slots[place % FORWARD_RING_DATAGRAMS].turn = place + 1;
     pthread_t threads[WRITERS];
     uint16_t ports[WRITERS] = {0, 1, 2};
     for (size_t i = 0; i < WRITERS; i++)
@@ -36,13 +36,13 @@ Test(hand_over, carries_each_writers_datagrams_whole_and_in_order_across_its_wra
     uint64_t next[WRITERS] = {0}, wrong = 0;
     for (size_t left = (size_t)WRITERS * DATAGRAMS, count; left; left -= count) {
         struct datagram burst[PORT_BURST];
-        count = hand_over_peek(&ring, burst);
+        count = forward_ring_peek(&ring, burst);
         for (size_t i = 0; i < count; i++) {
             uint64_t number = next[burst[i].from.address.port]++;
             wrong +=
                 load_uint(burst[i].data, 8) != number || load_uint(burst[i].data + 8, 8) != ~number;
         }
-        hand_over_pop(&ring, count);
+        forward_ring_pop(&ring, count);
         if (!count)
             sched_yield();
     }
@@ -53,15 +53,15 @@ Test(hand_over, carries_each_writers_datagrams_whole_and_in_order_across_its_wra
 
 Test(hand_over, refuses_when_it_is_full_and_loses_none_that_it_took)
 {
-    static struct hand_over empty;
+    static struct forward_ring empty;
     uint8_t byte = 0;
-    for (size_t i = 0; i <= HAND_OVER_DATAGRAMS; i++, byte++)
-        cr_assert_eq(hand_over_push(&empty, &(struct datagram){&byte, .size = 1}),
-                     i < HAND_OVER_DATAGRAMS);
+    for (size_t i = 0; i <= FORWARD_RING_DATAGRAMS; i++, byte++)
+        cr_assert_eq(forward_ring_push(&empty, &(struct datagram){&byte, .size = 1}),
+                     i < FORWARD_RING_DATAGRAMS);
     struct datagram burst[PORT_BURST];
-    cr_assert(hand_over_peek(&empty, burst) == PORT_BURST && burst[5].data[0] == 5);
-    hand_over_pop(&empty, 1);
-    cr_assert(hand_over_push(&empty, &(struct datagram){&byte, .size = 1}));
+    cr_assert(forward_ring_peek(&empty, burst) == PORT_BURST && burst[5].data[0] == 5);
+    forward_ring_pop(&empty, 1);
+    cr_assert(forward_ring_push(&empty, &(struct datagram){&byte, .size = 1}));
 }
 
 Test(spent, a_full_set_forgets_its_oldest)

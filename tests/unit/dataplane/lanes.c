@@ -1,10 +1,10 @@
 /* The tests of many lanes against their twins, the locator against a plain list, and the order. */
-#include "dataplane/replication/lanes.h"
+#include "dataplane/replication/channels/lanes.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
-#include "dataplane/replication/locator.h"
+#include "dataplane/replication/channels/locator.h"
 #include "dataplane/replication/rotation.h"
 #include "protocol/base/random.h"
 

@@ -1,5 +1,5 @@
 /* The search of the spatial index, against a look at every actor. */
-#include "dataplane/replication/nearby.h"
+#include "dataplane/replication/relevancy/nearby.h"
 
 #include <criterion/criterion.h>
 
@@ -17,10 +17,10 @@ static double somewhere(struct random *random, double side)
 static size_t search(const struct sieve *sieve, const struct place *from, uint32_t *out)
 {
     uint32_t *end = out;
-    FOR_EACH_BIT (level, stage.snapshot->level_set) {
-        end = nearby_moving(sieve, stage.snapshot, level,
+    FOR_EACH_BIT (tier, stage.snapshot->tier_set) {
+        end = nearby_moving(sieve, stage.snapshot, tier,
                             (struct probe){.now = *from, .out_end = out + ACTORS}, end);
-        end = nearby_resting(sieve, stage.snapshot, level,
+        end = nearby_resting(sieve, stage.snapshot, tier,
                              (struct probe){.now = *from, .out_end = out + ACTORS}, end);
     }
     return (size_t)(end - out);
@@ -70,7 +70,7 @@ Test(nearby, finds_each_actor_in_range_once_and_the_vector_routine_agrees_with_i
                 cr_assert_gt(check_from(&from), 0);
             }
         }
-        cr_assert_gt(stage.snapshot->levels[8].resting_count, ACTORS / 2);
+        cr_assert_gt(stage.snapshot->tiers[8].resting_count, ACTORS / 2);
         stage_stop();
     }
 }

@@ -10,6 +10,7 @@
 
 #include "control/feed/session.h"
 #include "control/world/publisher.h"
+#include "control/world/queries.h"
 #include "dataplane/port/socket.h"
 
 enum {
@@ -239,6 +240,6 @@ Test(threads, clients_stay_whole_and_end_exact_while_snapshots_are_reclaimed_und
     }
     cr_assert_eq(torn, 0);
     cr_assert_gt(world_status(world).joins, PLAYERS);
-    cr_assert_gt(counter_read(shard_counters(loops[0].shard), COUNTER_HANDED_OVER), 0);
+    cr_assert_gt(counter_read(shard_counters(loops[0].shard), COUNTER_FORWARDED), 0);
     stop();
 }

@@ -6,6 +6,10 @@
 #include <throng/server.h>
 
 #include "control/feed/session.h"
+#include "control/world/classes.h"
+#include "control/world/controls.h"
+#include "control/world/queries.h"
+#include "control/world/sources.h"
 #include "protocol/bounds.h"
 
 #define assert_mentions(text, part) \

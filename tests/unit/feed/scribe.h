@@ -4,6 +4,7 @@
 #include <criterion/criterion.h>
 
 #include "control/feed/session.h"
+#include "protocol/base/buffer.h"
 
 /* Its classes, by its numbers for them. A pebble has the first two properties of a chest. */
 enum {

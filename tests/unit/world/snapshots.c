@@ -89,13 +89,13 @@ Test(snapshots, an_actor_comes_to_rest_two_seconds_after_its_last_change_without
     populate(0, 10);
     stage_move(3, 1, 1, 1);
     cr_assert(stage_commit());
-    cr_assert_eq(stage.snapshot->levels[8].moving->spots->count, 1);
+    cr_assert_eq(stage.snapshot->tiers[8].moving->spots->count, 1);
 
     world_poll(stage.world, (struct instant){.us = stage.now_us + 1990 * US_PER_MS});
-    cr_assert_eq(stage.snapshot->levels[8].resting_count, 9);
+    cr_assert_eq(stage.snapshot->tiers[8].resting_count, 9);
     world_poll(stage.world, (struct instant){.us = stage.now_us + 2000 * US_PER_MS});
-    cr_assert_eq(stage.snapshot->levels[8].resting_count, 10);
-    cr_assert_null(stage.snapshot->levels[8].moving);
+    cr_assert_eq(stage.snapshot->tiers[8].resting_count, 10);
+    cr_assert_null(stage.snapshot->tiers[8].moving);
 
     uint64_t frame = stage.snapshot->frame;
     world_poll(stage.world, (struct instant){.us = stage.now_us + 60 * US_PER_S});

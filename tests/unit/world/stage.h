@@ -1,7 +1,10 @@
 /* A world with one class and one source, whose commits a test writes by hand. */
 #pragma once
 
-#include "control/world/world.h"
+#include "control/world/classes.h"
+#include "control/world/controls.h"
+#include "control/world/queries.h"
+#include "control/world/sources.h"
 #include "dataplane/snapshot.h"
 #include "protocol/feed.h"
 

@@ -67,14 +67,14 @@ test_each_fault_fails_its_check() {
 }
 
 test_a_capture_follows_a_client_across_addresses_and_shards() {
-    local handed_over moves=0
+    local forwarded moves=0
     start_network ipv4 af_packet 3
     join 1
     begin_capture client --client 1
     watcher_host=(ip netns exec router)
     join 2
-    handed_over=$(status_of .counters.handed_over)
-    until ((moves >= 2)) && counters_are ".handed_over > $handed_over"; do
+    forwarded=$(status_of .counters.forwarded)
+    until ((moves >= 2)) && counters_are ".forwarded > $forwarded"; do
         ((++moves < 60)) || fail "every address led to the connection's own shard"
         ip -n home address delete "$home_ip/$prefix_bits" dev eth
         home_ip=$home_prefix$((100 + moves))

@@ -1,8 +1,0 @@
-/* Writing a connection's session: whether it is admitted, and its levels. */
-#pragma once
-
-#include "control/world/builder/views.h"
-#include "control/world/frame.h"
-
-/* Takes the rest of an ENTRY_ADMIT or ENTRY_LEVEL. One for a connection that has ended is void. */
-void sessions_apply(struct views *views, enum entry_type type, struct reader *in);

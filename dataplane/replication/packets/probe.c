@@ -1,0 +1,46 @@
+#include "dataplane/replication/packets/probe.h"
+
+#include "protocol/traits.h"
+
+enum {
+    /* Added to the wait that was measured, for a client's frame and a shaper's burst. */
+    DOUBT_US = 40 * US_PER_MS,
+    PAUSE_ROUNDS = 2, /* for a queue to drain, or a backlog to build for a larger probe */
+};
+
+/* The first packet waited for none. With no wait at all to go by, the rest did not either. */
+static uint64_t rate_shown(const struct congestion *congestion, const struct tolerance *tolerance,
+                           uint64_t queue_us, uint32_t packet_bytes)
+{
+    uint64_t bytes = congestion->probe.acked_bytes;
+    bool is_base_sure = congestion->last_rtt_us; /* it is not from probes alone */
+    if (is_base_sure && 4 * bytes >= 7UL * packet_bytes && queue_us <= tolerance->queue_us / 4)
+        return bytes * US_PER_S / DOUBT_US;
+    return (bytes - min_u64(bytes, packet_bytes)) * US_PER_S / (queue_us + DOUBT_US);
+}
+
+void probe_end(struct congestion *congestion, const struct tolerance *tolerance,
+               uint32_t packet_bytes)
+{
+    struct path_probe *probe = &congestion->probe;
+    uint64_t queue_us = probe->rtt_us - min_u64(probe->rtt_us, congestion->base_rtt_us);
+    uint64_t before = congestion->rate_bytes_per_s;
+    uint64_t shown =
+        probe->has_lost ? 0 : rate_shown(congestion, tolerance, queue_us, packet_bytes);
+    uint64_t rate = min_u64(max_u64(before, shown), HIGHEST_RATE_BYTES_PER_S);
+    congestion->rate_bytes_per_s = (uint32_t)rate;
+
+    /* What may have another cause shows no higher rate, and no limit either. */
+    bool has_queued =
+        !probe->has_stalled &&
+        queue_us > tolerance->queue_us / 2 + 3UL * congestion->jitter_us + tolerance->late.us;
+    if (has_queued) {
+        congestion->ceiling_bytes_per_s =
+            (uint32_t)max_u64(congestion->ceiling_bytes_per_s, rate + rate / 7);
+        congestion->calm_rounds = 0;
+    }
+    bool has_gained = rate >= before + before / 8;
+    *probe = (struct path_probe){.is_wanted = has_gained || probe->has_stalled,
+                                 .is_bold = queue_us <= tolerance->queue_us / 4,
+                                 .pause_rounds = has_gained && !has_queued ? 0 : PAUSE_ROUNDS};
+}
