@@ -6,6 +6,7 @@ set -euo pipefail
 # How many inputs each tries when SECONDS is 0.
 declare -A brief_runs=(
     [frames]=100000 [handshake]=1500 [to_appliance]=700 [to_client]=10000 [feed]=2000 [admin]=1000
+    [cluster]=400
 )
 
 if [[ $1 == --list ]]; then

@@ -121,11 +121,16 @@ uint64_t wait_us(uint8_t length)
     return (length < 128 ? length : (length - 127) * UINT64_C(250)) * US_PER_MS;
 }
 
-void pass_time(struct rig *rig, uint8_t length)
+void skip_time(struct rig *rig, uint8_t length)
 {
     uint64_t then_us = rig->now.us + wait_us(length);
     rig->now.unix_s += then_us / US_PER_S - rig->now.us / US_PER_S;
     rig->now.us = then_us;
+}
+
+void pass_time(struct rig *rig, uint8_t length)
+{
+    skip_time(rig, length);
     rig_run_ms(rig, 2);
 }
 

@@ -39,6 +39,7 @@ struct rig_options small_rig(uint32_t shards);
 /* Lets time pass without a poll for each millisecond. From 128 up, `length` counts in 250 ms. */
 uint64_t wait_us(uint8_t length);
 void pass_time(struct rig *rig, uint8_t length);
+void skip_time(struct rig *rig, uint8_t length); /* and polls nothing */
 
 /* Changes if the frame does, or what the world holds of any of its first actors. */
 uint64_t world_digest(const struct world *world);

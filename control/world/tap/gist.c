@@ -81,7 +81,8 @@ void gist_finish(struct gist *gist, struct retold retold)
 {
     struct buffer *frame = &gist->frame;
     append(frame, retold.initial);
-    append(frame, reader_of(gist->rest.data, gist->rest.size));
+    if (gist->rest.size)
+        append(frame, reader_of(gist->rest.data, gist->rest.size));
     append(frame, retold.rest);
     put_feed_header(frame->data, FEED_FRAME, frame->size - FEED_HEADER_BYTES);
     if (frame->size == HEAD_BYTES + DUE_BYTES)
