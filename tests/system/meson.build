@@ -1,7 +1,9 @@
 sanitizers = get_option('b_sanitize')
+sdk_link_flags = sanitizers == 'none' ? [] : ['-fsanitize=' + sanitizers]
+sdk_link_flags += get_option('b_coverage') ? ['--coverage'] : []
 system_env = {
   'THRONG_BUILD_DIR': meson.project_build_root(),
-  'THRONG_LDFLAGS': sanitizers == 'none' ? '' : '-fsanitize=' + sanitizers, # to link the SDKs
+  'THRONG_LDFLAGS': ' '.join(sdk_link_flags),
 }
 
 foreach name : [

@@ -12,11 +12,10 @@ test('generated', find_program('generated.sh'),
   depends: [throngd, throngctl, typed, minimal_examples],
   timeout: 120,
 )
-sanitizers = get_option('b_sanitize')
 test('tutorial', find_program('tutorial.sh'),
   protocol: 'tap',
   suite: 'system',
-  env: install_env + {'THRONG_LDFLAGS': sanitizers == 'none' ? '' : '-fsanitize=' + sanitizers},
+  env: install_env,
   depends: installed_targets,
   timeout: 120,
 )
