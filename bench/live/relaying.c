@@ -3,20 +3,29 @@
 #include "bench/host.h"
 #include "bench/live/troupe.h"
 
+/* The origin is asked last, so that it knows every frame that the edge has. */
+static bool time_edge(const struct site *site, uint32_t place, struct relaying *relaying,
+                      struct throng_error *error)
+{
+    struct passings edge, origin;
+    return site_read_passings(site, place, &edge, error) &&
+           site_read_passings(site, ORIGIN, &origin, error) &&
+           transits_add(&relaying->transits, &relaying->timed[place - 1], &origin, &edge, error);
+}
+
 /* The server is asked first, so it cannot have counted more than was published. */
 bool relaying_read(const struct site *site, struct relaying *relaying, struct throng_error *error)
 {
-    *relaying = (struct relaying){
-        .control_ns.origin = child_main_cpu_ns(&site->appliances[ORIGIN].daemon),
-        .broker_ns = child_cpu_ns(&site->broker.server),
-    };
+    relaying->control_ns.origin = child_main_cpu_ns(&site->appliances[ORIGIN].daemon);
+    relaying->broker_ns = child_cpu_ns(&site->broker.server);
+    relaying->gaps = relaying->control_ns.edges = relaying->edges_ns = 0;
     if (!broker_read(&site->broker, &relaying->broker, error) ||
         !site_read_share(site, ORIGIN, &relaying->origin, error))
         return false;
     relaying->published_bytes = relaying->origin.nats_bytes_out;
     for (uint32_t place = ORIGIN + 1; place < site->count; place++) {
         struct share edge;
-        if (!site_read_share(site, place, &edge, error))
+        if (!site_read_share(site, place, &edge, error) || !time_edge(site, place, relaying, error))
             return false;
         relaying->published_bytes += edge.nats_bytes_out;
         relaying->gaps += edge.gaps;
@@ -26,22 +35,13 @@ bool relaying_read(const struct site *site, struct relaying *relaying, struct th
     return true;
 }
 
-static void report_latencies(json_t *report, const struct service *from, const struct service *to)
+static void report_transits(json_t *report, const struct latencies *from,
+                            const struct latencies *to)
 {
-    static const struct {
-        const char *key;
-        double share;
-    } ranks[] = {{"p50", 0.50}, {"p99", 0.99}};
-    json_t *origin = report_group(report, "origin_latency_ms");
-    json_t *edge = report_group(report, "edge_latency_ms");
     json_t *added = report_group(report, "edge_adds_ms");
-    for (size_t i = 0; i < COUNT_OF(ranks); i++) {
-        double origin_ms = latencies_ms(&from->at_origin, &to->at_origin, ranks[i].share);
-        double edge_ms = latencies_ms(&from->at_edges, &to->at_edges, ranks[i].share);
-        report_real(origin, ranks[i].key, origin_ms, 2);
-        report_real(edge, ranks[i].key, edge_ms, 2);
-        report_real(added, ranks[i].key, edge_ms - origin_ms, 2);
-    }
+    report_real(added, "p50", latencies_ms(from, to, 0.50), 3);
+    report_real(added, "p99", latencies_ms(from, to, 0.99), 3);
+    report_count(report, "edge_frames_timed", latencies_count(from, to));
 }
 
 #define GAINED(member) ((double)(to->relaying.member - from->relaying.member))
@@ -56,7 +56,8 @@ void relaying_report(json_t *report, const struct options *options, const struct
     report_real(cpu, "nats", ratio(GAINED(broker_ns), elapsed_ns), 3);
 
     report_count(report, "edges", options->edges);
-    report_latencies(report, &from->swarm.tally.service, &to->swarm.tally.service);
+    /* Up to `last`, so that a frame which is slow at the end counts too. */
+    report_transits(report, &from->relaying.transits, &last->relaying.transits);
     report_real(report, "nats_bytes_per_frame", ratio(GAINED(origin.frame_bytes), frames), 0);
     report_real(report, "other_nats_bytes_per_frame",
                 ratio(GAINED(published_bytes) - GAINED(origin.frame_bytes), frames), 0);

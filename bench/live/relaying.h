@@ -13,10 +13,13 @@ struct relaying {
         uint64_t origin, edges;
     } control_ns;
     uint64_t edges_ns, broker_ns; /* of all their threads */
+    struct latencies transits;    /* one for each frame and edge */
+    uint64_t timed[MOST_EDGES];   /* the last frame of each edge that is among them */
 };
 
 struct sample;
 
+/* `relaying` is all zero, or the last reading. An appliance keeps only a few seconds of times. */
 bool relaying_read(const struct site *site, struct relaying *relaying, struct throng_error *error);
 
 /* Of a run that was measured between two samples, and had `last` once it had settled. */

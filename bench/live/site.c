@@ -65,6 +65,26 @@ bool site_read_share(const struct site *site, uint32_t place, struct share *shar
     return good || FAIL(error, THRONG_INVALID, "the cluster's counters are not of this version");
 }
 
+bool site_read_passings(const struct site *site, uint32_t place, struct passings *passings,
+                        struct throng_error *error)
+{
+    json_t *arguments = json_pack("{sb}", "frame_times", true);
+    json_t *cluster = admin_call(site->appliances[place].run_dir, "cluster", arguments, 0, error);
+    json_decref(arguments);
+    if (!cluster)
+        return false;
+    const json_t *times = json_object_get(cluster, "frame_times");
+    passings->count = json_array_size(times);
+    bool good = times && passings->count <= MOST_PASSINGS;
+    for (size_t i = 0; good && i < passings->count; i++) {
+        const json_t *pair = json_array_get(times, i);
+        good = admin_read_u64(json_array_get(pair, 0), &passings->at[i].frame) &&
+               admin_read_u64(json_array_get(pair, 1), &passings->at[i].us);
+    }
+    json_decref(cluster);
+    return good || FAIL(error, THRONG_INVALID, "the frames' times are not of this version");
+}
+
 bool site_await_serving(struct site *site, uint32_t place, struct throng_error *error)
 {
     uint64_t deadline_us = host_now_us() + SERVING_PATIENCE_S * US_PER_S;

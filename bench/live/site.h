@@ -1,6 +1,7 @@
 /* All that serves a run: one appliance, or with --edges an origin, its edges and nats-server. */
 #pragma once
 
+#include "bench/check/transit.h"
 #include "bench/live/broker.h"
 #include "bench/live/target.h"
 
@@ -31,6 +32,8 @@ bool site_read(const struct site *site, struct counts *counts, struct throng_err
 
 bool site_read_share(const struct site *site, uint32_t place, struct share *share,
                      struct throng_error *error);
+bool site_read_passings(const struct site *site, uint32_t place, struct passings *passings,
+                        struct throng_error *error);
 bool site_await_serving(struct site *site, uint32_t place, struct throng_error *error);
 
 /* What every process has logged, on standard error. */

@@ -86,8 +86,11 @@ bool troupe_sample(struct troupe *troupe, struct sample *sample, struct throng_e
     sample->cpu_ns[PROCESS_SWARM] = child_cpu_ns(&troupe->swarm);
     sample->resident_bytes = child_resident_bytes(&troupe->site.appliances[ORIGIN].daemon);
     if (site_read(&troupe->site, &sample->counts, error) &&
-        (!troupe->script.options->edges || relaying_read(&troupe->site, &sample->relaying, error)))
+        (!troupe->script.options->edges ||
+         relaying_read(&troupe->site, &troupe->relaying, error))) {
+        sample->relaying = troupe->relaying;
         return true;
+    }
     troupe_wait_until(troupe, host_now_us() + LAST_WORDS_US, error); /* for a better reason */
     return false;
 }

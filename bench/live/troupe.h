@@ -25,6 +25,7 @@ struct troupe {
     struct site site;
     struct script script;
     struct child simulation, swarm;
+    struct relaying relaying; /* as last read */
 };
 
 /* `troupe` is all zero. Call troupe_stop() whatever happens. */

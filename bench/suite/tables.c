@@ -165,7 +165,7 @@ static void print_ports(FILE *out, const json_t *results)
 static void print_cluster(FILE *out, const json_t *results)
 {
     struct table table = {out, "Through an edge",
-                          .columns = "run | served | origin's p50 ms | an edge adds, p50 ms | "
+                          .columns = "run | served | frames timed | an edge adds, p50 ms | "
                                      "p99 ms | a frame's bytes on NATS | other bytes a frame | "
                                      "origin's control, ms a frame | edge's"};
     const struct run *run;
@@ -175,7 +175,7 @@ static void print_cluster(FILE *out, const json_t *results)
             continue;
         begin_row(&table);
         add_command(&table, try);
-        ADD_FIGURES(&table, try, "served_ratio", "origin_latency_ms.p50", "edge_adds_ms.p50",
+        ADD_FIGURES(&table, try, "served_ratio", "edge_frames_timed", "edge_adds_ms.p50",
                     "edge_adds_ms.p99", "nats_bytes_per_frame", "other_nats_bytes_per_frame");
         add_ms(&table, try_figure(try, "control_ns_per_frame.origin"));
         add_ms(&table, try_figure(try, "control_ns_per_frame.edge"));

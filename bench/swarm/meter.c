@@ -40,14 +40,10 @@ static void count(struct meter *meter, const struct delivery *delivery)
     helping->step = step;
     helping->client_ticks++;
     struct service *service = &meter->service;
-    struct latencies *own =
-        delivery->client < meter->first_edge_client ? &service->at_origin : &service->at_edges;
     service->client_ticks++;
     for (uint64_t at = max_u64(had ? had + 1 : step, record_oldest(record)); at <= step; at++) {
         uint64_t committed_us = min_u64(record_step(record, at)->committed_us, delivery->at_us);
         latencies_add(&service->latencies, delivery->at_us - committed_us);
-        if (meter->first_edge_client)
-            latencies_add(own, delivery->at_us - committed_us);
     }
 }
 

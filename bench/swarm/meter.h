@@ -6,9 +6,8 @@
 
 /* Running totals. */
 struct service {
-    uint64_t client_ticks;                /* that carried a newer step */
-    struct latencies latencies;           /* one for each client and step */
-    struct latencies at_origin, at_edges; /* the same, apart, if there are edges */
+    uint64_t client_ticks;      /* that carried a newer step */
+    struct latencies latencies; /* one for each client and step */
 };
 
 /* What the least served client has had, over the mean. */
@@ -26,7 +25,6 @@ struct meter {
     struct helping *helpings; /* by client */
     struct byte_queue waiting;
     struct service service;
-    uint32_t first_edge_client; /* or 0 if there is none */
 };
 
 void meter_init(struct meter *meter, const struct record *record);

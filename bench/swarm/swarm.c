@@ -163,8 +163,6 @@ static void start_checking(struct swarm *swarm)
     if (config->egress_limited || config->loss >= SLOWING_LOSS)
         checker_expect_short_budgets(swarm->checker);
     meter_init(&swarm->meter, config->record);
-    if (config->edge_count)
-        swarm->meter.first_edge_client = swarm_clients_each(swarm);
 }
 
 struct swarm *swarm_create(const struct swarm_config *config, uint64_t now_us)

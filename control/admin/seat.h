@@ -4,12 +4,21 @@
 #include "control/cluster/cluster.h"
 #include "control/cluster/nats/status.h"
 
+enum {
+    TIMED_FRAMES = 512
+};
+
 /* All zero is a lone appliance. */
 struct seat {
     enum cluster_role role;
     const char *cluster_name, *name;
     struct cluster *cluster;
     struct nats_status nats; /* of a few milliseconds ago */
+    /* When the last frames passed, as cluster_config's `frame_passed` has it: a ring. */
+    struct frame_time {
+        uint64_t frame, us;
+    } frame_times[TIMED_FRAMES];
+    uint64_t frames_timed;
 };
 
 const char *peer_state_name(enum peer_state state);

@@ -209,6 +209,13 @@ struct progress *cluster_progress(struct cluster *cluster)
     return &cluster->progress;
 }
 
+void cluster_pass_frame(struct cluster *cluster, uint64_t frame)
+{
+    cluster->progress.frame = frame;
+    if (cluster->config.frame_passed)
+        cluster->config.frame_passed(cluster->config.context, frame);
+}
+
 struct cluster_status *cluster_counts(struct cluster *cluster)
 {
     return &cluster->counts;

@@ -29,6 +29,8 @@ struct cluster_config {
     struct bus bus;
     struct random random;
     void (*report)(void *context, enum cluster_news kind, const char *text);
+    /* Optional. The origin is about to put that frame on the bus, or an edge's shards have it. */
+    void (*frame_passed)(void *context, uint64_t frame);
     void *context;
 };
 

@@ -89,6 +89,9 @@ struct progress {
 
 struct progress *cluster_progress(struct cluster *cluster);
 
+/* Sets the progress's `frame`, and calls the configuration's `frame_passed`. */
+void cluster_pass_frame(struct cluster *cluster, uint64_t frame);
+
 /* At the origin: as that edge last said, which it does ten times a second. Zeros until then. */
 const struct progress *term_progress(const struct term *term);
 

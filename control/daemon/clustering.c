@@ -31,6 +31,13 @@ static void on_news(void *context, enum cluster_news kind, const char *text)
     event_base_loopbreak(clustering->base);
 }
 
+static void on_frame_passed(void *context, uint64_t frame)
+{
+    struct seat *seat = &((struct clustering *)context)->appliance->seat;
+    seat->frame_times[seat->frames_timed++ % TIMED_FRAMES] =
+        (struct frame_time){frame, instant_now().us};
+}
+
 /* An edge's frames wait for a slow shard, as the origin's feeds do. */
 static bool is_held_up(const struct appliance *appliance)
 {
@@ -92,6 +99,7 @@ static void take_seat(struct clustering *clustering, const struct settings *sett
         .bus = ferry_bus(clustering->ferry),
         .random = random_split(&appliance->random),
         .report = on_news,
+        .frame_passed = on_frame_passed,
         .context = clustering,
     });
     appliance->seat = (struct seat){.role = settings->role,

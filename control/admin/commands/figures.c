@@ -34,7 +34,8 @@ const struct command command_metrics = {
     .details = "This is what /metrics serves.", .list = METRICS_LIST};
 
 const struct command command_cluster = {
-    "cluster", "show each appliance of the cluster, with its state, clients and lag", NO_ARGUMENTS,
+    "cluster", "show each appliance of the cluster, with its state, clients and lag",
+    ARGUMENTS({"frame_times", &field_bool, AT(figure.frame_times), .use = FIELD_HIDDEN}),
     .details = "An edge shows the others as the origin last told of them. The connection to NATS "
                "and the counters are this appliance's own.",
     .columns = "name role state address clients lag_frames lag_ms silent_ms"};

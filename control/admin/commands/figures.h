@@ -21,7 +21,8 @@
 
 struct figure_arguments {
     bool all;
-    bool at_once; /* do not wait for rates */
+    bool at_once;     /* do not wait for rates */
+    bool frame_times; /* for throng-bench: see struct seat */
     const char *property, *simulation;
     double radius;
     uint32_t limit; /* 0: none */

@@ -45,10 +45,21 @@ static json_t *show_counters(const struct appliance *appliance)
     return counters;
 }
 
+/* Oldest first. The times are of CLOCK_MONOTONIC, so they compare only on one machine. */
+static json_t *show_frame_times(const struct seat *seat)
+{
+    json_t *times = json_array();
+    for (uint64_t back = min_u64(seat->frames_timed, TIMED_FRAMES); back; back--) {
+        const struct frame_time *at =
+            &seat->frame_times[(seat->frames_timed - back) % TIMED_FRAMES];
+        json_array_append_new(times, json_pack("[oo]", exact_uint(at->frame), exact_uint(at->us)));
+    }
+    return times;
+}
+
 json_t *answer_cluster(struct appliance *appliance, const struct request *request,
                        struct throng_error *error)
 {
-    (void)request;
     const struct seat *seat = &appliance->seat;
     if (!seat->cluster) {
         error_set(error, THRONG_CONFLICT,
@@ -59,8 +70,11 @@ json_t *answer_cluster(struct appliance *appliance, const struct request *reques
     struct peer_info peer;
     for (uint32_t i = 0; seat_peer_at(seat, i, &peer); i++)
         json_array_append_new(peers, show_peer(&peer));
-    return json_pack(
+    json_t *answer = json_pack(
         "{ss ss ss ss so so so}", "cluster", seat->cluster_name, "name", seat->name, "role",
         role_name(seat->role), "state", peer_state_name(cluster_status(seat->cluster).state),
         "nats", show_nats(&seat->nats), "counters", show_counters(appliance), "appliances", peers);
+    if (request->figure.frame_times)
+        put(answer, "frame_times", show_frame_times(seat));
+    return answer;
 }

@@ -29,7 +29,7 @@ static inline uint64_t now_us(const struct edge *edge)
 
 static inline void note_frame(struct edge *edge)
 {
-    edge->progress->frame = world_snapshot(edge->world)->frame;
+    cluster_pass_frame(edge->cluster, world_snapshot(edge->world)->frame);
     edge->has_asked_for_frame = false;
 }
 

@@ -23,8 +23,8 @@ static void publish(void *context, const struct passage *passage)
     uint64_t frame = load_uint(passage->frame.data + FEED_HEADER_BYTES, sizeof frame);
     uint8_t head[8 + 8];
     put_u64(put_u64(head, world_id_of(origin->world)), progress->frame);
-    progress->frame = frame;
     frame_history_add(&origin->history, frame, &origin->gist);
+    cluster_pass_frame(origin->cluster, frame);
     struct reader parts[] = {reader_of(head, sizeof head), reader_over(&passage->preface),
                              reader_over(&passage->frame)};
     if (origin->edge_count)

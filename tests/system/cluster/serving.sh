@@ -10,11 +10,11 @@ test_an_origin_and_two_edges_serve_2000_clients() {
     report_has '.edges == 2 and .rejoins == 0'
 }
 
-test_the_bytes_on_nats_are_what_the_server_counts_and_each_side_has_a_latency() {
+test_the_bytes_on_nats_are_what_the_server_counts_and_each_frame_is_timed_to_each_edge() {
     live arena --edges 2 --clients 90 --seconds 1
     report_has '.verified_clients == 90 and .mismatches == 0 and .edges == 2' \
-        '.origin_latency_ms.p50 > 0 and .edge_latency_ms.p50 > 0' \
-        '.edge_latency_ms.p50 - .origin_latency_ms.p50 - .edge_adds_ms.p50 | fabs < 0.02' \
+        '.edge_adds_ms | 0 < .p50 and .p50 <= .p99' \
+        '.edge_frames_timed > 0' \
         '.nats_bytes_per_frame > .actors' '.control_ns_per_frame | .origin > 0 and .edge > 0' \
         '.nats_bytes | .frames < .server_in and .server_in <= .published' \
         '.nats_bytes | .frames > .published / 4 and .server_out > 2 * .frames'
