@@ -21,13 +21,6 @@ const char *mode_name(unsigned mode)
     return names[mode];
 }
 
-const char *port_name(unsigned port)
-{
-    static const char *const names[PORT_KIND_COUNT + 1] = {"memif", "socket", "af_packet",
-                                                           "af_xdp"};
-    return names[port];
-}
-
 const char *drill_name(unsigned drill)
 {
     static const char *const names[DRILL_COUNT + 1] = {

@@ -75,7 +75,6 @@ void options_print_help(FILE *out);
 
 /* NULL after the last. */
 const char *mode_name(unsigned mode);
-const char *port_name(unsigned port);
 const char *drill_name(unsigned drill);
 
 /* The most actors that the run puts into the world. A level is one too. */
@@ -93,4 +92,12 @@ static inline uint32_t options_connections(const struct options *options)
     if (options->scene.twinned)
         leavers = options->clients + 1;
     return (uint32_t)min_u64(options->clients + leavers, MAX_CONNECTIONS);
+}
+
+/* NULL for PORT_KIND_COUNT. */
+static inline const char *port_name(unsigned port)
+{
+    static const char *const names[PORT_KIND_COUNT + 1] = {"memif", "socket", "af_packet",
+                                                           "af_xdp"};
+    return names[port];
 }

@@ -22,7 +22,7 @@ static double find_peak(const json_t *results, const struct run *own, const char
         const json_t *try;
         json_array_foreach (results_tries(results, run->name), index, try) {
             double figure = try_figure(try, key);
-            searched |= !run->clients && isfinite(figure);
+            searched |= run_is_search(run) && isfinite(figure);
             if (isfinite(figure) && !(figure <= peak)) {
                 peak = figure;
                 *source = run->name;
@@ -48,7 +48,8 @@ struct judgement bar_judge(const json_t *results, const struct run *run, const s
                   : bar->base == BASE_PEAK  ? find_peak(results, run, bar->key, &other)
                                             : 1;
     double figure = try_figure(try, bar->key) / base;
-    if (!isfinite(figure))
+    /* A run that holds sends all that it is asked for, however far below the peak that is. */
+    if (!isfinite(figure) || (bar->base == BASE_PEAK && search_holds(try)))
         return (struct judgement){BAR_UNJUDGED, .figure = NAN};
     bool met = bar->sense == AT_MOST ? figure <= bar->limit : figure >= bar->limit;
     return (struct judgement){
@@ -70,7 +71,7 @@ unsigned bars_unmet(const json_t *results, const struct run *run, const json_t *
 static bool is_better(const json_t *results, const struct run *run, const json_t *try,
                       const json_t *best)
 {
-    if (!run->clients)
+    if (run_is_search(run))
         return search_holds(try) &&
                !(results_number(try, "clients") <= results_number(best, "clients"));
     if (!best || try_trouble(try) || try_trouble(best))

@@ -10,8 +10,7 @@
 
 enum {
     MOST_TRIES = 3,
-    LONGEST_REPEATED_S = 120,
-    SEARCH_TRIES = 7,
+    LONGEST_REPEATED_S = 60,
     QUICK_SEARCH_TRIES = 2,
     QUICK_DIVISOR = 100,
     QUICK_LEAST_CLIENTS = 4,
@@ -27,7 +26,7 @@ static uint32_t scaled(const struct sitting *sitting, uint32_t clients)
 static uint32_t plan_try(const struct sitting *sitting, const struct run *run, const json_t *tries)
 {
     size_t made = json_array_size(tries);
-    if (!run->clients)
+    if (run_is_search(run))
         return made < (sitting->quick ? QUICK_SEARCH_TRIES : SEARCH_TRIES)
                    ? search_next(tries, scaled(sitting, search_seed(sitting->results)))
                    : 0;
@@ -36,14 +35,18 @@ static uint32_t plan_try(const struct sitting *sitting, const struct run *run, c
     bool again = !sitting->quick && made < MOST_TRIES &&
                  results_number(last, "seconds") <= LONGEST_REPEATED_S &&
                  (run_is_base(run) || bars_unmet(sitting->results, run, last));
-    return !made || again ? scaled(sitting, run->clients) : 0;
+    if (made && !again)
+        return 0;
+    return made           ? (uint32_t)results_number(last, "clients")
+           : run->clients ? scaled(sitting, run->clients)
+                          : search_twice(sitting->results);
 }
 
 bool conduct_run(struct sitting *sitting, const struct run *run, struct throng_error *error)
 {
     char *label = host_format("[%zu/%zu]", ++sitting->number, sitting->total);
     json_t *tries = json_array(), *standard = results_best(sitting->results, "live-arena");
-    if (!run->clients && search_holds(standard))
+    if (run_is_search(run) && search_holds(standard))
         json_array_append(tries, standard);
     for (uint32_t clients; signals_are_quiet(NULL) && (clients = plan_try(sitting, run, tries));) {
         json_t *try = trial_run(run, clients, sitting->quick, label);

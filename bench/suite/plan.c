@@ -9,6 +9,11 @@
 #define CONNECTED BAR("share connected at the end", "clients", AT_LEAST, 1, BASE_CLIENTS)
 #define MEMORY BAR("bytes a connection", "bytes_per_connection", AT_MOST, 16 << 10)
 #define STORMED BAR("seconds until all are connected", "connect_s", AT_MOST, 3)
+#define OVERLOAD .is_overload = true, .bars = { \
+    CONNECTED, \
+    BAR("least served over the mean", "least_over_mean.served", AT_LEAST, 0.9), \
+    BAR("client-ticks/s over the peak", "client_ticks_per_s", AT_LEAST, 0.8, BASE_PEAK), \
+    SEEN}
 
 static const struct run runs[] = {
     {"cost", "cost-arena", PROGRAM_COST, 10000, {"arena"}, .bars = {
@@ -60,11 +65,8 @@ static const struct run runs[] = {
 
     {"limit", "live-1000", PROGRAM_LIVE, 1000, .words = {"arena"}},
     {"limit", "live-largest", PROGRAM_LIVE, 0, .words = {"arena"}},
-    {"limit", "live-overload", PROGRAM_LIVE, 25000, {"arena"}, .bars = {
-        CONNECTED,
-        BAR("least served over the mean", "least_over_mean.served", AT_LEAST, 0.9),
-        BAR("client-ticks/s over the peak", "client_ticks_per_s", AT_LEAST, 0.8, BASE_PEAK),
-        SEEN}},
+    {"limit", "live-overload", PROGRAM_LIVE, 25000, {"arena"}, OVERLOAD},
+    {"limit", "live-twice", PROGRAM_LIVE, 0, {"arena"}, OVERLOAD},
 
     {"stress", "live-storm", PROGRAM_LIVE, 10000, {"storm"}, .bars = {STORMED}},
     /* Half of 10,000 clients' 140 kbit/s. */
@@ -86,6 +88,9 @@ static const struct run runs[] = {
     {"cluster", "edge-10000", PROGRAM_LIVE, 10000, .words = {"arena", "--edges=1", "--tick-hz=5"}},
     {"cluster", "edge-inputs", PROGRAM_LIVE, 10000,
      .words = {"arena", "--edges=1", "--tick-hz=5", "--input-bytes=32"}},
+
+    {"survival", "drill-simulation", PROGRAM_DRILL, 2000, .words = {"simulation"}},
+    {"survival", "drill-appliance", PROGRAM_DRILL, 2000, .words = {"appliance"}},
 
     {"textbook", "textbook-1000", PROGRAM_TEXTBOOK, .clients = 1000},
     {"textbook", "textbook-3000", PROGRAM_TEXTBOOK, .clients = 3000},

@@ -18,6 +18,7 @@ enum program {
     PROGRAM_LIVE,
     PROGRAM_TEXTBOOK,
     PROGRAM_SDK,
+    PROGRAM_DRILL,
     PROGRAM_ENET,
     PROGRAM_COLYSEUS,
 };
@@ -47,9 +48,10 @@ struct bar {
 struct run {
     const char *part, *name;
     enum program program;
-    uint32_t clients;                  /* 0: search for the most that hold */
+    uint32_t clients;                  /* 0: as the search for the most that hold finds */
     const char *words[MOST_RUN_WORDS]; /* the workload, and more flags */
     enum port_kind port;
+    bool is_overload; /* with no `clients`, it has twice the most that held */
     struct bar bars[MOST_BARS];
 };
 
@@ -58,6 +60,11 @@ const struct run *plan_run(size_t index);
 
 /* Whether it is live arena over memif with no other flag, which only --clients sets apart. */
 bool run_is_plain_arena(const struct run *run);
+
+static inline bool run_is_search(const struct run *run)
+{
+    return !run->clients && !run->is_overload;
+}
 
 static inline bool run_is_peer(const struct run *run)
 {

@@ -127,7 +127,7 @@ void plot_latency(FILE *out, const json_t *results)
         size_t index;
         const json_t *try, *best = results_best(results, run->name);
         json_array_foreach (results_tries(results, run->name), index, try)
-            if (run_is_plain_arena(run) && (try == best || !run->clients))
+            if (run_is_plain_arena(run) && (try == best || run_is_search(run)))
                 curve_add(&series[1].curve, (struct point){results_number(try, "clients"),
                                                            try_figure(try, "latency_ms.p99"), try});
     }
@@ -174,7 +174,7 @@ static void add_row(struct rows *rows, struct row row)
 static void gather_rows(struct rows *rows, const json_t *results)
 {
     add_row(rows, (struct row){"Held in a live run", "Throng over memif",
-                               results_number(results_best(results, "live-largest"), "clients"),
+                               results_number(search_largest(results), "clients"),
                                CONTESTANT_THRONG, false});
     for (enum contestant_kind kind = 0; kind < CONTESTANT_COUNT; kind++) {
         struct contestant contestant = contest_enter(results, kind);

@@ -3,7 +3,7 @@
 #include "bench/host.h"
 
 #define SEED_SHARE 0.7 /* of the projection, which leaves out the port and the other processes */
-#define STEP 1.3       /* until one count has held and another has not */
+#define STEP 1.5       /* until one count has held and another has not */
 #define CLOSE_ENOUGH 1.06
 
 enum {
@@ -50,4 +50,42 @@ uint32_t search_next(const json_t *tries, uint32_t seed)
                     : isfinite(too_many)       ? round_count(too_many / STEP)
                                                : seed;
     return next > held && next < too_many ? next : 0;
+}
+
+/* With `above` NAN, the largest that held. Else the smallest with more clients than that. */
+static const json_t *find_try(const json_t *results, double above)
+{
+    const json_t *found = NULL, *try;
+    const struct run *run;
+    bool searched = false;
+    for (size_t i = 0; (run = plan_run(i)); i++) {
+        size_t index;
+        json_array_foreach (results_tries(results, run->name), index, try) {
+            double clients = results_number(try, "clients"),
+                   best = results_number(found, "clients");
+            bool is_better = isnan(above) ? search_holds(try) && !(clients <= best)
+                                          : clients > above && !(clients >= best);
+            if (run_is_plain_arena(run) && is_better)
+                found = try;
+            searched |= run_is_search(run);
+        }
+    }
+    return searched ? found : NULL;
+}
+
+const json_t *search_largest(const json_t *results)
+{
+    return find_try(results, NAN);
+}
+
+const json_t *search_next_larger(const json_t *results)
+{
+    const json_t *largest = search_largest(results);
+    return largest ? find_try(results, results_number(largest, "clients")) : NULL;
+}
+
+uint32_t search_twice(const json_t *results)
+{
+    double clients = results_number(search_largest(results), "clients");
+    return clients > 0 ? (uint32_t)fmin(2 * clients, MAX_CONNECTIONS) : 0;
 }

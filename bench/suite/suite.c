@@ -7,14 +7,11 @@
 
 #include "bench/host.h"
 #include "bench/live/child.h"
-#include "bench/suite/bars.h"
+#include "bench/suite/blocks.h"
 #include "bench/suite/conduct.h"
 #include "bench/suite/hardware.h"
-#include "bench/suite/plots.h"
-#include "bench/suite/tables.h"
+#include "bench/suite/publish.h"
 #include "control/admin/flags.h"
-
-#define RESULTS_FILE "results.json"
 
 /* The command line ---------------------------------------------------------------------------- */
 
@@ -84,7 +81,8 @@ static void print_help(void)
 {
     puts("Usage: throng-bench suite [FLAG...]\n\n"
          "Makes the standard runs, prints their figures and bars as Markdown, and "
-         "writes\n" RESULTS_FILE " and three plots.\n\nFlags:");
+         "writes\n" RESULTS_FILE " and three plots. If the directory has a " PAGES_FILE
+         ", the figures also\ngo into the pages that it lists.\n\nFlags:");
     flags_print(stdout, fields, &defaults);
 }
 
@@ -99,53 +97,7 @@ static void print_list(void)
     putchar('\n');
 }
 
-/* The files ----------------------------------------------------------------------------------- */
-
-static void write_results(FILE *out, const json_t *results)
-{
-    json_dumpf(results, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-    fputc('\n', out);
-}
-
-static const struct product {
-    const char *name;
-    void (*write)(FILE *out, const json_t *results);
-} products[] = {
-    {RESULTS_FILE, write_results},
-    {"cost.svg", plot_cost},
-    {"clients.svg", plot_clients},
-    {"latency.svg", plot_latency},
-};
-
-/* Through another name, so that a full disk cannot spoil the earlier results. */
-static bool write_product(const char *dir, const struct product *product, const json_t *results,
-                          struct throng_error *error)
-{
-    char *path = host_format("%s/%s", dir, product->name), *draft = host_format("%s.new", path);
-    FILE *out = fopen(draft, "we");
-    bool written = out;
-    if (out) {
-        product->write(out, results);
-        written = !ferror(out);
-        written = fclose(out) == 0 && written && rename(draft, path) == 0;
-    }
-    if (!written) {
-        error_set(error, THRONG_IO, "cannot write %s: %s", path, strerror(errno));
-        unlink(draft);
-    }
-    free(path);
-    free(draft);
-    return written;
-}
-
-static bool publish(const char *dir, json_t *results, struct throng_error *error)
-{
-    bars_conclude(results);
-    for (size_t i = 0; i < COUNT_OF(products); i++)
-        if (!write_product(dir, &products[i], results, error))
-            return false;
-    return true;
-}
+/* The runs ------------------------------------------------------------------------------------ */
 
 static json_t *open_results(const struct suite_options *options, struct throng_error *error)
 {
@@ -164,8 +116,6 @@ static json_t *open_results(const struct suite_options *options, struct throng_e
     return results;
 }
 
-/* The runs ------------------------------------------------------------------------------------ */
-
 /* It publishes after each, so that a stop loses only the run that it cuts short. */
 static bool make_runs(const struct suite_options *options, struct sitting *sitting,
                       struct throng_error *error)
@@ -173,6 +123,13 @@ static bool make_runs(const struct suite_options *options, struct sitting *sitti
     if ((mkdir(options->out_dir, 0777) != 0 && errno != EEXIST) ||
         access(options->out_dir, W_OK | X_OK) != 0)
         return FAIL(error, THRONG_IO, "cannot write in %s: %s", options->out_dir, strerror(errno));
+    if (options->quick && publish_has_pages(options->out_dir))
+        return FAIL(error, THRONG_CONFLICT,
+                    "--quick's figures mean nothing, and %s has a " PAGES_FILE
+                    ": give --out another directory",
+                    options->out_dir);
+    if (!publish_check(options->out_dir, sitting->results, error))
+        return false;
     signals_catch();
     const struct run *run;
     for (size_t i = 0; (run = plan_run(i)); i++)
@@ -198,8 +155,9 @@ bool suite_run(const struct suite_options *options, struct throng_error *error)
     bool good = options->redraw ? publish(options->out_dir, sitting.results, error)
                                 : make_runs(options, &sitting, error);
     if (good) {
-        fprintf(stderr, "The results and the plots are in %s.\n\n", options->out_dir);
-        tables_print(stdout, sitting.results);
+        fprintf(stderr, "The results and the plots are in %s%s.\n\n", options->out_dir,
+                publish_has_pages(options->out_dir) ? ", and its pages are rewritten" : "");
+        blocks_print(stdout, sitting.results);
     }
     json_decref(sitting.results);
     return good && (!sitting.failures ||

@@ -1,7 +1,14 @@
-/* The suite's results as Markdown, as docs/performance.md has them. */
+/* What the suite measured, as Markdown. Each prints nothing if it has no run to show. */
 #pragma once
 
 #include "bench/suite/results.h"
 
-/* After bars_conclude(). A table for which there is no run is left out. */
-void tables_print(FILE *out, const json_t *results);
+/* All of these come after bars_conclude(). */
+void table_bars(FILE *out, const json_t *results);
+void table_live(FILE *out, const json_t *results);
+void table_cost(FILE *out, const json_t *results);
+void table_ports(FILE *out, const json_t *results);
+void table_edge(FILE *out, const json_t *results);
+void table_peers(FILE *out, const json_t *results);
+void table_survival(FILE *out, const json_t *results);
+void table_troubles(FILE *out, const json_t *results);

@@ -60,10 +60,12 @@ static void add_program(struct trial *trial, const struct run *run)
         show(trial, run->program == PROGRAM_ENET ? "throng-bench-enet" : "node colyseus/main.js");
         return;
     }
-    add(trial, mode_name(run->program == PROGRAM_COST   ? MODE_COST
-                         : run->program == PROGRAM_LIVE ? MODE_LIVE
-                         : run->program == PROGRAM_SDK  ? MODE_SDK
-                                                        : MODE_TEXTBOOK));
+    static const unsigned modes[] = {
+        [PROGRAM_COST] = MODE_COST,         [PROGRAM_LIVE] = MODE_LIVE,
+        [PROGRAM_TEXTBOOK] = MODE_TEXTBOOK, [PROGRAM_SDK] = MODE_SDK,
+        [PROGRAM_DRILL] = MODE_DRILL,
+    };
+    add(trial, mode_name(modes[run->program]));
     add_unshown(trial, "--json");
 }
 
@@ -82,6 +84,8 @@ static void compose(struct trial *trial, const struct run *run, uint32_t clients
     }
     if (quick && run->program == PROGRAM_LIVE)
         add(trial, "--seconds=0.5");
+    if (quick && run->program == PROGRAM_DRILL)
+        add(trial, "--kills=1");
 }
 
 static bool is_possible(const struct trial *trial, const struct run *run,

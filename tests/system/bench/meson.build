@@ -1,4 +1,4 @@
-foreach name : ['cost', 'live', 'stress', 'cleanup', 'ports', 'suite', 'survival']
+foreach name : ['cost', 'live', 'stress', 'cleanup', 'ports', 'suite', 'pages', 'survival']
   test('bench ' + name, find_program(name + '.sh'),
     protocol: 'tap',
     suite: 'system',

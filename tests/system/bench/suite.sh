@@ -47,6 +47,12 @@ test_a_run_that_fails_is_recorded_and_the_rest_go_on() {
         'all(.bars[]; (.run == "live-arena") == (.verdict == "failed"))'
 }
 
+test_a_drill_fills_its_column_of_the_survival_table() {
+    throng-bench suite --quick --only drill-simulation >tables.md
+    contains "$(<tables.md)" "| kills | 1 | – |"
+    grep -qE '^\| ms from the kill until then \| [0-9,]+ \([0-9,]+\) \| – \|$' tables.md
+}
+
 test_every_client_of_enet_gets_every_packet() {
     command -v throng-bench-enet >/dev/null || skip "ENet is not installed"
     throng-bench-enet --clients 10 >report.json

@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 
 #include "bench/suite/bars.h"
+#include "bench/suite/blocks.h"
 #include "bench/suite/contest.h"
 #include "bench/suite/search.h"
 
@@ -66,6 +67,19 @@ static void expect(const char *run, const char *what, const char *verdict, doubl
     cr_assert(isnan(figure) ? isnan(found) : fabs(found - figure) < 1e-9, "%s: %g", what, found);
 }
 
+static bool prints(const char *part)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    bars_conclude(results);
+    blocks_print(out, results);
+    fclose(out);
+    bool has = strstr(text, part);
+    free(text);
+    return has;
+}
+
 Test(suite, a_figure_on_the_bar_meets_it_and_one_past_it_misses)
 {
     add_live("live-arena", 10000, 0.98, 40.1);
@@ -125,15 +139,68 @@ Test(suite, an_overload_is_judged_against_the_peak_that_the_search_saw)
     expect("live-overload", "client-ticks", "missed", 0.75);
 }
 
+Test(suite, an_overload_that_holds_is_called_none_and_is_the_largest_count_if_it_is_that)
+{
+    add_live("live-largest", 24000, 1, 30);
+    add_live("live-largest", 40000, 0.9, 90);
+    add_live("live-twice", 50000, 0.6, 200);
+    cr_assert_not(prints("no overload"));
+    add_live("live-overload", 25000, 0.99, 35);
+    expect("live-overload", "client-ticks", "not judged", NAN);
+    expect("live-twice", "client-ticks", "met", 50000 * 0.6 / (40000 * 0.9));
+    cr_assert(prints("no overload"));
+    cr_assert(prints("**25,000 encrypted clients"));
+    cr_assert(prints("With 40,000 it served 90% of the frames."));
+    cr_assert_eq(search_twice(results), 50000);
+}
+
+Test(suite, a_near_miss_is_not_rounded_to_its_bar)
+{
+    add_cost("cost-arena", 1000, 1502000);
+    cr_assert(prints("| ≤ 150 | 150.2 | **missed** |"));
+}
+
+Test(suite, a_reason_stays_text_in_its_cell)
+{
+    add_try("live-arena", 10000, "failed", json_string("a|b <i>\nc"));
+    cr_assert(prints("| failed | a\\|b \\<i> c |\n"));
+}
+
+static void add_edge(const char *name, int clients, double origin_ns, double edge_ns,
+                     double other_bytes)
+{
+    add_try(name, clients, "report",
+            json_pack("{si si si sf s{sf sf}}", "clients", clients, "actors", clients,
+                      "nats_bytes_per_frame", 40 + 25 * clients, "other_nats_bytes_per_frame",
+                      other_bytes, "control_ns_per_frame", "origin", origin_ns, "edge", edge_ns));
+}
+
+Test(suite, a_million_players_follow_from_differences_between_runs)
+{
+    add_edge("edge-100", 100, 4e6 + 100 * 500, 3e6 + 100 * 400, 150);
+    add_edge("edge-10000", 10000, 4e6 + 10000 * 500, 3e6 + 10000 * 400, 150);
+    cr_assert_not(prints("A cluster's costs"));
+    add_edge("edge-inputs", 10000, 9e6 + 10000 * 300, 7e6 + 5000 * 600, 150 + 5000 * 50);
+    add_try("cost-100000", 100000, "report",
+            json_pack("{si sf}", "ns_per_client_tick", 2410, "kbit_per_client", 144.24));
+    cr_assert(prints("| changed actor | 500 | 400 | 25 |"));
+    cr_assert(prints("| input | 300 | 600 | 50 |"));
+    cr_assert(prints("145, each half busy, and 150 Gbit/s to the players: 10 edges with 15 each"));
+    cr_assert(prints("25 MB a frame, so 6 Gbit/s to each edge and 60 to all; 12 Gbit/s of inputs"));
+    cr_assert(prints("origin's control thread | 15 cores for changes, and 9 for inputs"));
+    cr_assert(prints("edge's control thread | 12 cores for changes, and 1.8 for inputs"));
+    cr_assert(prints("| 30 | 42,000 | 67,000 | 83,000 | 48 |"));
+}
+
 Test(suite, the_search_closes_in_from_above_and_from_below)
 {
-    for (int most = 4500; most <= 18000; most += 4500) {
+    for (int most = 4500; most <= 72000; most += 4500) {
         json_object_clear(json_object_get(results, "runs"));
-        for (int try = 0; try <= 7; try++) {
+        for (int try = 0; try <= SEARCH_TRIES; try++) {
             int clients = (int)search_next(results_tries(results, "live-largest"), 10000);
             if (!clients)
                 break;
-            cr_assert_lt(try, 7);
+            cr_assert_lt(try, SEARCH_TRIES);
             add_live("live-largest", clients, clients <= most ? 1 : 0.9, 20);
         }
         bars_conclude(results);
