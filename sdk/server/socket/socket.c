@@ -1,5 +1,6 @@
 /* The server over a socket. It never blocks but where asked to wait. */
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <sodium.h>
 
@@ -119,12 +120,17 @@ static bool exchange(struct throng_server *server, bool greeting_only)
     return received;
 }
 
+static int64_t deadline_after(int timeout_ms)
+{
+    return timeout_ms < 0 ? INT64_MAX : line_now_ms() + timeout_ms;
+}
+
 /* Waits until there may be something to exchange. False: the time is up. */
 static bool await_socket(const struct throng_server *server, int64_t deadline_ms)
 {
     int64_t left_ms = deadline_ms - line_now_ms();
     struct pollfd waiter = {throng_server_fd(server), POLLIN, 0};
-    return left_ms > 0 && (poll(&waiter, 1, (int)left_ms) >= 0 || errno == EINTR);
+    return left_ms > 0 && (poll(&waiter, 1, (int)min_u64(left_ms, INT_MAX)) >= 0 || errno == EINTR);
 }
 
 int throng_server_fd(const struct throng_server *server)
@@ -141,7 +147,7 @@ enum throng_status throng_server_sync(struct throng_server *server, int timeout_
 {
     if (!server)
         return THRONG_INVALID;
-    int64_t deadline_ms = line_now_ms() + timeout_ms;
+    int64_t deadline_ms = deadline_after(timeout_ms);
     while (exchange(server, false)) {
         if (server_is_synced(server))
             return THRONG_OK;
@@ -212,7 +218,7 @@ struct throng_server *throng_server_connect_sized(const char *address, int timeo
                                                   const struct throng_server_options *options,
                                                   struct throng_abi abi, struct throng_error *error)
 {
-    int64_t deadline_ms = line_now_ms() + timeout_ms;
+    int64_t deadline_ms = deadline_after(timeout_ms);
     struct throng_server *server = throng_server_create_sized(options, abi, error);
     if (!server)
         return NULL;

@@ -68,12 +68,24 @@ static bool find_host(struct target *target, const char *address, struct throng_
     return look_up(target, host, colon + 1, error);
 }
 
+/* Such as 10.0.0.5:9941 or udp://host:9941, whose "No such file" would mislead. */
+static bool is_meant_for_a_host(const char *address)
+{
+    const char *colon = strrchr(address, ':');
+    return strstr(address, "://") || (colon && is_port(colon + 1) && !strchr(address, '/'));
+}
+
 bool target_find(struct target *target, const char *address, const uint8_t *key,
                  struct throng_error *error)
 {
     *target = (struct target){0};
-    if (!address || strncmp(address, TCP_SCHEME, strlen(TCP_SCHEME)) != 0)
+    if (!address || !is_meant_for_a_host(address))
         return find_path(target, address, error);
+    if (strncmp(address, TCP_SCHEME, strlen(TCP_SCHEME)) != 0)
+        return FAIL(
+            error, THRONG_INVALID,
+            "'%.80s' is not an address such as tcp://host:9941, nor a path such as ./feed.sock",
+            address);
     if (!key)
         return FAIL(error, THRONG_INVALID,
                     "a TCP feed needs a key: give one from the appliance's feed_key_file");

@@ -148,6 +148,23 @@ Test(socket, sync_delivers_commits_larger_than_the_socket_and_those_put_off)
     cr_assert(world_status(world).actors == 100000 && health_in_world(&game, last) == 100000);
 }
 
+Test(socket, a_negative_timeout_waits_for_as_long_as_it_takes)
+{
+    struct throng_error error;
+    start_listening();
+    game.server = try_connect(-1, &error);
+    cr_assert(game.server, "%s", error.message);
+    game.crate = throng_server_find_class(game.server, "/Crate");
+    for (int i = 0; i < 1000; i++)
+        spawn_crate(&game, i);
+    assert_ok(throng_server_commit(game.server));
+
+    pthread_t thread = begin_serving();
+    enum throng_status status = throng_server_sync(game.server, -1);
+    end_serving(thread);
+    cr_assert(status == THRONG_OK && world_status(world).actors == 1000);
+}
+
 Test(socket, a_commit_made_just_before_hanging_up_is_applied)
 {
     connect_game();
@@ -288,4 +305,17 @@ Test(socket, connecting_says_why_it_failed)
     start_listening();
     cr_assert_null(throng_server_connect(NULL, 20, NULL, &error));
     assert_mentions(error.message, "did not answer in time");
+}
+
+Test(socket, a_host_without_its_scheme_is_not_taken_for_a_path)
+{
+    static const char *const hosts[] = {"127.0.0.1:9941", "[::1]:9941", "localhost:9941",
+                                        "udp://127.0.0.1:9941", "TCP://127.0.0.1:9941"};
+    struct throng_error error;
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        cr_assert_null(throng_server_connect(hosts[i], 0, NULL, &error), "%s", hosts[i]);
+        assert_mentions(error.message, "is not an address such as tcp://host:9941");
+    }
+    game.server = throng_server_connect("./localhost:9941", 0, NULL, &error);
+    cr_assert(game.server, "%s", error.message);
 }
