@@ -92,7 +92,6 @@ static void on_bulletin(void *context, struct reader bulletin, bool follows)
         cr_assert_fail("bulletin %u came after %u; follows: %d; warned: %d", number, last, follows,
                        bag->is_warned);
     bag->bulletins++;
-    bag->breaks += !follows;
     bag->is_warned = false;
     cluster_progress(bag->cluster)->frame = bag->last_bulletin = number;
 }

@@ -9,8 +9,8 @@ struct postbag {
     uint32_t meetings, reunions, partings; /* a reunion is a meeting with the same origin */
     uint32_t posted[FLEET_NODES], read[FLEET_NODES]; /* in this term, by its index */
     uint32_t published;
-    uint32_t bulletins, last_bulletin, breaks, misses; /* a break is one that does not follow */
-    bool is_warned;                                    /* of a loss, since the last bulletin */
+    uint32_t bulletins, last_bulletin, misses;
+    bool is_warned; /* of a loss, since the last bulletin */
 };
 
 extern struct fleet *fleet;

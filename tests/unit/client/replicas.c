@@ -82,17 +82,19 @@ Test(replicas, a_section_gained_or_lost_is_an_update_even_at_its_default)
     expect_both();
 }
 
-Test(replicas, a_list_names_slots_of_its_block_in_any_order)
+/* `names` are the message's fields, which name a third actor in `slot` and then the other. */
+static void expect_listed(uint32_t slot, enum message_type type, uint64_t operand,
+                          const uint8_t *names, size_t size)
 {
     struct actor third = actor_make(4, SECTIONS_OF_OWNER);
-    add_open(127, &third);
+    add_open(slot, &third);
     deliver();
     struct actor third_before = third, other_before = other;
     actor_set(&third, AMMO, throng_uint(500));
     actor_set(&other, HEALTH, throng_uint(1));
     add_frame(11);
-    add_tag(MESSAGE_DELTA_LIST, 1);
-    add_bytes((uint8_t[]){2, 63, 6}, 3);
+    add_tag(type, operand);
+    add_bytes(names, size);
     add_delta_records(&third_before, &third);
     add_delta_records(&other_before, &other);
     deliver();
@@ -101,23 +103,14 @@ Test(replicas, a_list_names_slots_of_its_block_in_any_order)
     expect_both();
 }
 
+Test(replicas, a_list_names_slots_of_its_block_in_any_order)
+{
+    expect_listed(127, MESSAGE_DELTA_LIST, 1, (uint8_t[]){2, 63, 6}, 3);
+}
+
 Test(replicas, a_list_of_slots_names_them_across_blocks)
 {
-    struct actor third = actor_make(4, SECTIONS_OF_OWNER);
-    add_open(MAX_CHANNELS - 1, &third);
-    deliver();
-    struct actor third_before = third, other_before = other;
-    actor_set(&third, AMMO, throng_uint(500));
-    actor_set(&other, HEALTH, throng_uint(1));
-    add_frame(11);
-    add_tag(MESSAGE_DELTA_SLOTS, 2);
-    add_bytes((uint8_t[]){0xff, 0x7f, 70, 0}, 4);
-    add_delta_records(&third_before, &third);
-    add_delta_records(&other_before, &other);
-    deliver();
-    expect_events("spawn 4; update 4 ammo; update 3 health; ");
-    expect_replica_of(&third);
-    expect_both();
+    expect_listed(MAX_CHANNELS - 1, MESSAGE_DELTA_SLOTS, 2, (uint8_t[]){0xff, 0x7f, 70, 0}, 4);
 }
 
 Test(replicas, a_close_may_repeat_or_name_an_empty_slot_and_frees_both_names)
