@@ -15,6 +15,8 @@ allowed_in() {
     dataplane/*) echo "$shared|dataplane/.*" ;;
     control/cli/*) echo "$shared|$dataplane_public|control/.*|$sdk_public" ;;
     control/*) echo "$shared|$dataplane_public|control/.*" ;;
+    sdk/server/state/*) echo "$shared|$sdk_public|sdk/server/state/.*" ;;
+    sdk/server/socket/*) echo "$shared|$sdk_public|sdk/server/(socket/.*|server\.h)" ;;
     sdk/*) echo "$shared|$sdk_public|sdk/.*" ;;
     hugepage-setup/*) echo "$shared|$dataplane_public|control/.*|hugepage-setup/.*" ;;
     bench/*) echo "$shared|$sdk_public|$dataplane_public|$control_public|bench/.*" ;;

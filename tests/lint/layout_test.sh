@@ -24,7 +24,8 @@ expect() {
     fi
 }
 
-for header in protocol/feed.h sdk/server/server.h control/world/{world,builder/draft}.h \
+for header in protocol/feed.h sdk/server/{server,state/roster}.h \
+    control/world/{world,builder/draft}.h \
     dataplane/{shard,port/port,connection/fast_cipher,connection/table,replication/pack}.h; do
     put "$header" ''
 done
@@ -36,6 +37,9 @@ expect passes sdk/examples/a.c '#include "rules.h"'
 expect fails sdk/server/a.c '#include "core.h"'
 expect passes sdk/a.c '#include "game.h"'
 expect fails sdk/server/a.c '#include "game.h"'
+expect passes sdk/server/api/a.c '#include "sdk/server/state/roster.h"'
+expect fails sdk/server/state/a.c '#include "sdk/server/server.h"'
+expect fails sdk/server/socket/a.c '#include "sdk/server/state/roster.h"'
 expect passes protocol/a.c '#include <throng/types.h>'
 expect fails protocol/a.c '#include <throng/client.h>'
 expect fails protocol/a.c '#include "dataplane/shard.h"'
