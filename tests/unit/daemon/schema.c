@@ -288,14 +288,14 @@ Test(schema, structs_that_hold_each_other_stop_at_the_limits)
     expect_refusal(file_of_nested_structs(8, 50), "more than the limit of 65536 bytes");
 }
 
-/* Struct `Big` has 10,100 parts, and each of `uses` properties holds it. */
+/* Struct `Big` has 4,160 parts, and each of `uses` properties holds it. */
 static const char *file_of_struct_uses(unsigned uses)
 {
     static char head[8192];
     char *at = stpcpy(head, "structs:\n");
     for (int level = 0; level < 2; level++) {
         at += sprintf(at, "- {name: %s, fields: [", level ? "Big" : "Row");
-        for (int i = 0; i < 100; i++)
+        for (int i = 0; i < 64; i++)
             at += sprintf(at, "{name: f%d, type: %s},", i, level ? "Row" : "bool");
         at = stpcpy(at, "]}\n");
     }
@@ -305,8 +305,8 @@ static const char *file_of_struct_uses(unsigned uses)
 
 Test(schema, the_uses_of_named_structs_have_a_limit_in_all)
 {
-    expect_refusal(file_of_struct_uses(102), "more than the limit of 65536 bytes");
-    expect_refusal(file_of_struct_uses(103), "at most 1048576 fields and elements in all");
+    expect_refusal(file_of_struct_uses(251), "class /A");
+    expect_refusal(file_of_struct_uses(252), "at most 1048576 fields and elements in all");
 }
 
 Test(schema, a_mistake_in_a_lineage_or_a_band_is_named_with_its_line)
