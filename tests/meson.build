@@ -10,3 +10,6 @@ criterion = declare_dependency(dependencies: criterion_lib, compile_args: ['-O1'
 subdir('sim')
 subdir('system')
 subdir('fuzz')
+
+test('tour', find_program('lint/tour.sh'), args: files('../docs/architecture.md'), suite: 'unit')
+test('tour-check', find_program('lint/tour_test.sh'), suite: 'unit')
