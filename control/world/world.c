@@ -141,7 +141,7 @@ static void date_commit(struct world *world, uint64_t now_us)
 static void follow_up(struct world *world, struct source *source)
 {
     struct sequencer *sequencer = &world->sequencer;
-    loose_links_review(sequencer);
+    loose_links_tell_edges(sequencer);
     settings_note(sequencer, source);
     handover_follow(world, source);
     for (size_t at = 0; at < sequencer->dismissals.size; at += sizeof(struct dismissal))

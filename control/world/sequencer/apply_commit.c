@@ -62,7 +62,7 @@ static void call(struct sequencer *sequencer, const struct source *source,
     actor->forced = true;
     if (UNLIKELY(sequencer->loose_links.count) && is_reliable &&
         layout->spec.rpcs[operation->which].to == THRONG_RPC_OWNER)
-        loose_links_note_call(sequencer, index);
+        indices_push(&sequencer->loose_links.called, index);
 
     uint8_t *args =
         must_have(buffer_reserve(&sequencer->call_entries, MAX_ENTRY_HEAD_BYTES + operation->size));
@@ -321,7 +321,6 @@ void apply_commit(struct sequencer *sequencer, struct source *source, struct rea
         claim = operation.type == OPERATION_CLAIM && source->claims_count ? operation.value : 0;
     }
     call_numbers_finish(&sequencer->call_numbers, source);
-    if (sequencer->whole.claims_count)
-        loose_links_tie(sequencer, source);
+    loose_links_finish_commit(sequencer, source);
     whole_finish(sequencer, source);
 }

@@ -34,6 +34,13 @@ static bool is_inherited(const struct inheritance *inheritance, uint64_t guid)
     return false;
 }
 
+bool inheritance_may_grant(const struct sequencer *sequencer, uint64_t guid)
+{
+    const struct inheritance *inheritance = &sequencer->inheritance;
+    return guid > sequencer_highest_guid(sequencer) ||
+           (is_inherited(inheritance, guid) && map_get(&inheritance->buried, guid) == MAP_NONE);
+}
+
 bool inheritance_grant(struct sequencer *sequencer, uint64_t guid)
 {
     const struct inheritance *inheritance = &sequencer->inheritance;

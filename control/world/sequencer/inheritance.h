@@ -36,5 +36,9 @@ void inheritance_claim_all(struct sequencer *sequencer);
 /* Whether a new actor may have this NetGUID, which no actor has. The world may leap for it. */
 bool inheritance_grant(struct sequencer *sequencer, uint64_t guid);
 
+/* Whether a source that has yet to restore could bring an actor with this NetGUID, which none has.
+ */
+bool inheritance_may_grant(const struct sequencer *sequencer, uint64_t guid);
+
 /* For any actor that ends. */
 void inheritance_bury(struct inheritance *inheritance, uint64_t guid);

@@ -219,6 +219,8 @@ void lifetime_bury(struct sequencer *sequencer, uint32_t index)
     struct tracked *actor = &sequencer->actors[index];
     if (actor->source && !tracked_is_in_transit(actor))
         actor->source->bindings[actor->handle_index].handle = 0;
+    if (UNLIKELY(sequencer->loose_links.count))
+        loose_links_forget(&sequencer->loose_links, actor->guid);
     aliases_bury(sequencer, actor->guid);
     map_remove(&sequencer->actors_by_guid, actor->guid);
     inheritance_bury(&sequencer->inheritance, actor->guid);

@@ -13,19 +13,20 @@ struct sequencer;
 
 struct loose_link {
     uint64_t from, to; /* NetGUIDs */
-    uint64_t frame;    /* the last before the commit that set it */
-    bool is_withdrawn, has_lost_call;
 };
 
 /* All zero is none. */
 struct loose_links {
-    struct loose_link *all;
+    struct loose_link *all; /* at most one for each living actor */
     uint32_t count, capacity;
-    struct map by_from; /* those that are not withdrawn */
+    struct map by_from;
+    struct buffer missed;  /* u64 NetGUIDs of absent targets whose owners have missed a call */
+    struct map has_missed; /* the same, as a set */
 
-    /* By the commit in hand: u64 NetGUIDs, of actors whose owners were called, and have lost one.
-     */
-    struct buffer called, owed_lapses;
+    /* By the commit in hand. */
+    struct indices set;    /* in pairs: an actor whose owner link it sets, and the target */
+    struct indices called; /* actors whose owners it calls reliably */
+    struct buffer lapsed;  /* u64 ids of the clients that it shows to have missed a call */
 };
 
 void loose_links_free(struct loose_links *links);
@@ -34,11 +35,11 @@ void loose_links_free(struct loose_links *links);
 void loose_links_note(struct sequencer *sequencer, const struct source *source, uint32_t index,
                       uint64_t name);
 
-/* A reliable call goes to an actor's owner. */
-void loose_links_note_call(struct sequencer *sequencer, uint32_t index);
+/* Drops the link from this actor, if it has one. */
+void loose_links_forget(struct loose_links *links, uint64_t from);
 
-/* After the operations of a restore. */
-void loose_links_tie(struct sequencer *sequencer, const struct source *source);
+/* After a commit's operations, while the actors that it ends can still be looked at. */
+void loose_links_finish_commit(struct sequencer *sequencer, const struct source *source);
 
-/* After a commit's frame, in which owners are worked out. */
-void loose_links_review(struct sequencer *sequencer);
+/* After its frame: the next has the lapses. */
+void loose_links_tell_edges(struct sequencer *sequencer);

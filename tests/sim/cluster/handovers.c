@@ -210,13 +210,18 @@ Test(cluster_handovers, and_not_in_the_receiver_of_a_hand_over_that_is_committed
     TROUPE_AWAIT(holder_of(owners[0].hero) == WEST && is_even(&owners[0]));
 }
 
+static throng_actor spawn_owned_by(uint64_t owner_actor)
+{
+    throng_actor actor = sim_spawn(WEST, THRONG_NO_CLIENT);
+    SIM_OK(WEST, throng_server_set_trait(WEST->server, actor, THRONG_TRAIT_OWNER_ACTOR,
+                                         throng_reference(owner_actor)));
+    return actor;
+}
+
 /* Ann's sword is hers by a link to her hero, which is another simulation's. */
 static uint64_t forge_sword(void)
 {
-    throng_actor sword = sim_spawn(WEST, THRONG_NO_CLIENT);
-    SIM_OK(WEST, throng_server_set_trait(WEST->server, sword, THRONG_TRAIT_OWNER_ACTOR,
-                                         throng_reference(owners[0].hero)));
-    uint64_t guid = sim_guid(WEST, sword);
+    uint64_t guid = sim_guid(WEST, spawn_owned_by(owners[0].hero));
     TROUPE_AWAIT(throng_client_find(ann->client, guid));
     return guid;
 }
@@ -252,6 +257,92 @@ Test(cluster_handovers, a_call_to_an_owner_by_a_link_arrives_or_ends_that_connec
         cr_assert_eq(throng_client_reason(bob->client), THRONG_DISCONNECT_NONE);
         stop();
     }
+}
+
+static void expect_only_ann_cut_off(void)
+{
+    mend_all();
+    TROUPE_AWAIT(is_cut_off(ann));
+    troupe_frames(10);
+    cr_assert_eq(throng_client_reason(bob->client), THRONG_DISCONNECT_NONE);
+}
+
+static void destroy_at(struct sim *sim, uint64_t guid)
+{
+    SIM_OK(sim, throng_server_destroy_actor(sim->server, throng_server_find(sim->server, guid)));
+}
+
+Test(cluster_handovers, also_if_it_came_by_two_links_from_an_actor_that_has_ended)
+{
+    for (int is_in_restore = 0; is_in_restore < 2; is_in_restore++) {
+        start(1);
+        uint64_t spark =
+            sim_guid(WEST, spawn_owned_by(throng_server_find(WEST->server, forge_sword())));
+        restart_origin();
+        if (!is_in_restore) {
+            sim_mend(WEST);
+            troupe_frames(3);
+        }
+        call_owner(WEST, spark);
+        destroy_at(WEST, spark);
+        troupe_frames(1);
+        sim_mend(WEST);
+        expect_only_ann_cut_off();
+        stop();
+    }
+}
+
+Test(cluster_handovers, also_if_the_links_target_ends_as_it_is_restored, .fini = stop)
+{
+    start(1);
+    uint64_t sword = forge_sword();
+    restart_origin();
+    call_owner(WEST, sword);
+    sim_mend(WEST);
+    troupe_frames(3);
+    call_owner(EAST, owners[0].hero); /* which keeps the hero in the restore */
+    destroy_at(EAST, owners[0].hero);
+    troupe_frames(1);
+    expect_only_ann_cut_off();
+}
+
+Test(cluster_handovers, a_link_that_is_set_before_its_target_is_restored_is_tied_then)
+{
+    for (int calls_early = 0; calls_early < 2; calls_early++) {
+        start(1);
+        sim_guid(WEST, sim_spawn(WEST, THRONG_NO_CLIENT)); /* so that the world keeps its id */
+        restart_origin();
+        sim_mend(WEST);
+        troupe_frames(3);
+        uint64_t sword = sim_guid(WEST, spawn_owned_by(owners[0].hero));
+        if (calls_early) {
+            call_owner(WEST, sword);
+            troupe_frames(1);
+            expect_only_ann_cut_off();
+        } else {
+            sim_mend(EAST);
+            struct actor_info info;
+            cr_assert(world_find_actor(rig->world, sword, &info));
+            cr_assert_eq(info.owner_actor, owners[0].hero);
+        }
+        stop();
+    }
+}
+
+Test(cluster_handovers, a_missed_call_is_remembered_when_its_link_has_ended, .fini = stop)
+{
+    start(1);
+    uint64_t first = forge_sword(), second = forge_sword(), third = forge_sword();
+    restart_origin();
+    sim_mend(WEST);
+    call_owner(WEST, first);
+    destroy_at(WEST, first);
+    destroy_at(WEST, third);
+    troupe_frames(3);
+    expect_only_ann_cut_off();
+    struct actor_info info;
+    cr_assert(world_find_actor(rig->world, second, &info));
+    cr_assert_eq(info.owner_actor, owners[0].hero);
 }
 
 Test(cluster_handovers, a_call_by_a_link_that_has_changed_reaches_no_other_owner, .fini = stop)
