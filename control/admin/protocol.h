@@ -23,6 +23,7 @@ enum {
     ADMIN_MAX_REQUEST_BYTES = 4 << 20,
     ADMIN_MAX_ANSWER_BYTES = 16 << 20,
     ADMIN_MAX_CONNECTIONS = 32,
+    ADMIN_OWN_CONNECTIONS = 16, /* more, which only the daemon's own HTTP thread may take */
 };
 
 /* The address of the socket `name` in `run_dir`. */

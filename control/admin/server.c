@@ -32,7 +32,7 @@ struct admin_server {
     struct evconnlistener *listener;
     struct event *round; /* pending while a caller is due */
     size_t first;        /* the place at which the next round begins */
-    struct caller callers[ADMIN_MAX_CONNECTIONS];
+    struct caller callers[ADMIN_OWN_CONNECTIONS + ADMIN_MAX_CONNECTIONS];
 };
 
 static void hang_up(struct caller *caller)
@@ -186,20 +186,31 @@ static void greet(struct admin_server *server, struct caller *caller, int fd)
     extend_deadline(caller);
 }
 
+static bool is_from_this_process(int fd)
+{
+    struct ucred peer;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+           peer.pid == getpid();
+}
+
+/* Others cannot take the first places, so however many they are, /health gets its answer. */
 static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *address,
                       int address_size, void *context)
 {
     (void)listener, (void)address, (void)address_size;
     struct admin_server *server = context;
-    for (size_t i = 0; i < COUNT_OF(server->callers); i++) {
+    size_t first = is_from_this_process(fd) ? 0 : ADMIN_OWN_CONNECTIONS;
+    for (size_t i = first; i < COUNT_OF(server->callers); i++) {
         if (!server->callers[i].stream) {
             greet(server, &server->callers[i], fd);
             return;
         }
     }
     struct throng_error error;
-    error_set(&error, THRONG_LIMIT, "the admin socket serves at most %d connections at once",
-              ADMIN_MAX_CONNECTIONS);
+    error_set(&error, THRONG_LIMIT,
+              "the admin socket serves at most %d connections at once; it closes an idle one after "
+              "%g s, and 'ss -xp' shows who has them",
+              ADMIN_MAX_CONNECTIONS, server->config.timeout_s);
     refuse(server, fd, &error);
     close(fd);
 }

@@ -4,6 +4,9 @@
 
 #include "control/admin/json.h"
 #include "control/admin/page/call.h"
+#include "control/admin/protocol.h"
+
+static_assert(PLAIN_TOPICS + QUESTIONS_BY_ID <= ADMIN_OWN_CONNECTIONS, "each trip has a place");
 
 /* One question, from when it is asked until a rest ends with nobody waiting. */
 struct trip {

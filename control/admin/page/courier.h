@@ -29,7 +29,7 @@ struct topic {
 
 enum {
     PLAIN_TOPICS = 6,    /* the most kinds without an id. Each always has a place. */
-    QUESTIONS_BY_ID = 8, /* under way at once; with those, under half of the admin socket's room */
+    QUESTIONS_BY_ID = 8, /* under way at once; with those, within ADMIN_OWN_CONNECTIONS */
 };
 
 /* NULL when out of memory. `run_dir` is borrowed. */

@@ -139,6 +139,21 @@ is_hung_up_on() {
     ((status != 124))
 }
 
+test_health_is_answered_while_others_have_every_admin_connection() {
+    local idlers=()
+    start_server --admin-timeout-s 3600
+    until [[ $(throngctl status 2>&1) == *"at most 32 connections"* ]]; do
+        ((${#idlers[@]} < 200)) || fail "there seems to be no limit"
+        for _ in {1..8}; do
+            socat -u "UNIX-CONNECT:$THRONG_RUN_DIR/admin.sock" - &
+            idlers+=($!)
+        done
+    done
+    eventually is_healthy
+    answers 200 'throng_healthy 1' /metrics
+    fails 1 "at most 32 connections" throngctl status
+}
+
 test_a_large_world_is_sampled_and_stalled_peers_hold_up_nothing() {
     local player first i
     start_server --max-actors 30000
