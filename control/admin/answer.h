@@ -14,7 +14,8 @@ struct errand {
 void errand_end(struct errand *errand);
 
 /*
- * The answer to any bytes at all, for the caller to json_decref(). A refusal changes nothing.
+ * The answer to any bytes at all, for the caller to json_decref(). A refusal changes nothing,
+ * unless it says that something is still on its way.
  * NULL means not yet: ask again in a few milliseconds, with the same line and errand.
  */
 json_t *admin_answer(struct appliance *appliance, const char *line, size_t size,

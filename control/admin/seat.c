@@ -19,6 +19,11 @@ bool seat_peer_at(const struct seat *seat, uint32_t index, struct peer_info *pee
     return seat->cluster && cluster_peer_at(seat->cluster, index, peer);
 }
 
+bool seat_is_out(const struct seat *seat)
+{
+    return seat->role == ROLE_EDGE && cluster_status(seat->cluster).state == PEER_OUT;
+}
+
 bool seat_check_not_edge(const struct seat *seat, const char *deed, struct throng_error *error)
 {
     if (seat->role != ROLE_EDGE)

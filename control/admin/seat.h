@@ -26,6 +26,9 @@ const char *peer_state_name(enum peer_state state);
 /* False after the last, and always for a lone appliance. */
 bool seat_peer_at(const struct seat *seat, uint32_t index, struct peer_info *peer);
 
+/* The origin has refused it, for the rest of its life. */
+bool seat_is_out(const struct seat *seat);
+
 /* At an edge it fails, and says where to go. `deed` is as in "takes no feeds". */
 bool seat_check_not_edge(const struct seat *seat, const char *deed, struct throng_error *error);
 

@@ -82,3 +82,13 @@ struct cluster_status {
 };
 
 struct cluster_status cluster_status(const struct cluster *cluster);
+
+/* At the origin: how far its letters to one edge have been written. */
+struct postmark {
+    uint64_t term_id, offset;
+};
+
+struct postmark cluster_postmark(const struct cluster *cluster, const char *edge);
+
+/* The edge has acknowledged every letter up to there. Never, once that term has ended. */
+bool cluster_is_delivered(const struct cluster *cluster, struct postmark postmark);

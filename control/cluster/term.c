@@ -172,3 +172,17 @@ struct term *cluster_term_at(const struct cluster *cluster, uint32_t index)
 {
     return index < MAX_EDGES ? cluster->terms[index] : NULL;
 }
+
+struct postmark cluster_postmark(const struct cluster *cluster, const char *edge)
+{
+    FOR_EACH_TERM (term, cluster)
+        if (strcmp(term->name, edge) == 0)
+            return (struct postmark){term->id, term->lane.acked + term_waiting_bytes(term)};
+    return (struct postmark){.offset = UINT64_MAX};
+}
+
+bool cluster_is_delivered(const struct cluster *cluster, struct postmark postmark)
+{
+    const struct term *term = cluster->terms[postmark.term_id % MAX_EDGES];
+    return term && term->id == postmark.term_id && term->lane.acked >= postmark.offset;
+}

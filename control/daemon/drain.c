@@ -28,17 +28,27 @@ void drain_begin(struct drain *drain, struct appliance *appliance, double deadli
     drain_tend(drain, appliance, appliance->now().us);
 }
 
-void drain_cancel(struct drain *drain, struct appliance *appliance)
+bool drain_cancel(struct drain *drain, struct appliance *appliance, struct throng_error *error)
 {
+    if (seat_is_out(&appliance->seat))
+        return FAIL(error, THRONG_CONFLICT,
+                    "this appliance is out of its cluster, since a newer process has the name %s; "
+                    "stop it, or restart it under another name",
+                    appliance->seat.name);
     if (drain->stage == DRAIN_SERVING)
-        return;
+        return true;
     *drain = (struct drain){0};
     set_draining(appliance, false);
     log_say(EVENT_KIND_DRAIN, LOG_LEVEL_INFO, "the drain is cancelled: clients may join again");
+    return true;
 }
 
 void drain_tend(struct drain *drain, struct appliance *appliance, uint64_t now_us)
 {
+    if (drain->stage == DRAIN_SERVING && seat_is_out(&appliance->seat)) {
+        drain->stage = DRAIN_DISCONNECTING;
+        set_draining(appliance, true);
+    }
     if (drain->stage == DRAIN_SERVING || drain->stage == DRAIN_DONE)
         return;
     if (drain->stage == DRAIN_DISCONNECTING)

@@ -21,7 +21,9 @@ struct drain {
  */
 void drain_begin(struct drain *drain, struct appliance *appliance, double deadline_s);
 
-void drain_cancel(struct drain *drain, struct appliance *appliance);
+/* It fails at an appliance that is out of its cluster, which could serve nobody. */
+bool drain_cancel(struct drain *drain, struct appliance *appliance, struct throng_error *error);
 
-/* Call it every few milliseconds. It disconnects a few clients at most. */
+/* Call it every few milliseconds. It disconnects a few clients at most. An appliance that is
+ * out of its cluster drains unasked. */
 void drain_tend(struct drain *drain, struct appliance *appliance, uint64_t now_us);

@@ -110,11 +110,16 @@ const struct command command_client_admit = {
     "client admit", "let a connected client into a space",
     ARGUMENTS(CLIENT, SPACE("which one")), EDITS};
 
+#define AWAITS_EDGE "For a client on an edge, the origin waits until that edge has confirmed it, " \
+                    "and fails after 3 s."
+
 const struct command command_client_refuse = {
     "client refuse", "end a client's connection, and tell it why",
+    .details = AWAITS_EDGE,
     ARGUMENTS(CLIENT,
               {"reason", &argument_reason, AT(reason), "TEXT", "words for the player"}), EDITS};
 
 const struct command command_client_kick = {
-    "client kick", "end a client's connection", ARGUMENTS(CLIENT)};
+    "client kick", "end a client's connection",
+    .details = AWAITS_EDGE, ARGUMENTS(CLIENT)};
 /* clang-format on */

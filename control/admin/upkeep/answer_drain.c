@@ -25,9 +25,9 @@ json_t *answer_drain(struct appliance *appliance, const struct request *request,
     if (!upkeep)
         return NULL;
     const struct upkeep_arguments *own = &request->upkeep;
-    if (own->cancel)
-        drain_cancel(&upkeep->drain, appliance);
-    else if (!own->status)
+    if (own->cancel && !drain_cancel(&upkeep->drain, appliance, error))
+        return NULL;
+    if (!own->cancel && !own->status)
         drain_begin(&upkeep->drain, appliance,
                     request_has(request, "deadline") ? own->deadline_s : -1);
     return describe(&upkeep->drain, appliance);

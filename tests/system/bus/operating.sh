@@ -82,4 +82,34 @@ test_a_client_goes_past_an_appliance_that_is_full_or_draining_or_dead() {
     contains "$(throngctl token create --client-id 5 --out 5.token)" "may connect to $origin once"
 }
 
+test_a_kick_succeeds_only_once_the_edge_has_it() {
+    start_nats
+    start_origin
+    start_edge e1
+    await_serving e1
+    at e1 start_watcher seven 7
+    at e1 start_watcher eight 8
+    eventually says 'throng_edge_connections{edge="e1"} 2' metrics
+    throngctl client refuse 8 --reason late --json | jq -e '.client_id == 8 and .frame > 0'
+    await_event eight '.reason == "refused"'
+
+    kill -STOP "$edge"
+    fails 1 "edge e1 has not answered for 3 s, so client 7 may still be" throngctl client kick 7
+    kill -CONT "$edge"
+    await_event seven '.event == "disconnected"'
+}
+
+test_a_displaced_edge_is_drained_and_cannot_be_told_to_serve() {
+    start_nats
+    start_origin
+    start_edge e1
+    await_serving e1
+    at e1 start_watcher seven 7
+    start_edge newer --name e1
+    await_event seven '.reason == "drained"'
+    eventually at e1 says "drained: " drain --status
+    at e1 fails 1 "a newer process has the name e1" throngctl drain --cancel
+    same "$(at e1 status_of '[.draining, .cluster.state]')" '[true,"out"]'
+}
+
 run_cases "$@"

@@ -155,6 +155,6 @@ Test(upkeep, a_drain_disconnects_a_few_at_a_turn_and_waits_for_a_slow_shard)
         told++;
     cr_expect(told == CLIENTS && upkeep.drain.disconnected == CLIENTS);
 
-    drain_cancel(&upkeep.drain, &appliance);
+    cr_assert(drain_cancel(&upkeep.drain, &appliance, NULL));
     cr_expect_eq(ask(CLIENTS).type, MAIL_GRANT, "the token that was turned away is not spent");
 }
