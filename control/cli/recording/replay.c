@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "control/admin/client.h"
 #include "control/admin/json.h"
 #include "control/cli/interrupt.h"
 #include "control/cli/print.h"
@@ -16,7 +17,8 @@ struct player {
     struct reel_clock clock;
     uint64_t pass_began_us;
     uint64_t frames, passes, last_frame;
-    bool stops; /* at the arguments' last frame */
+    uint64_t other_actors; /* that the world had at the start, and keeps */
+    bool stops;            /* at the arguments' last frame */
     bool is_cut, is_quiet;
 };
 
@@ -87,6 +89,35 @@ static bool play(struct player *player, struct throng_error *error)
     return false;
 }
 
+/* What an earlier replay of this name has left is about to be replaced. */
+static bool count_other_actors(struct player *player, struct throng_error *error)
+{
+    const char *run_dir = admin_run_dir(), *own = player->arguments->name;
+    json_t *status = admin_call(run_dir, command_status.name, NULL, 0, error), *simulation;
+    json_t *list =
+        status ? admin_call(run_dir, command_simulation_list.name, NULL, 0, error) : NULL;
+    json_int_t count = json_integer_value(json_object_get(status, "actors"));
+    size_t index;
+    json_array_foreach (json_object_get(list, command_simulation_list.list), index, simulation)
+        if (strcmp(json_string_value(json_object_get(simulation, "name")) ?: "", own) == 0)
+            count -= json_integer_value(json_object_get(simulation, "actors"));
+    player->other_actors = count > 0 ? (uint64_t)count : 0;
+    bool good = list;
+    json_decref(status);
+    json_decref(list);
+    return good;
+}
+
+static void warn_of_other_actors(const struct player *player)
+{
+    if (player->other_actors && !player->is_quiet)
+        fprintf(stderr,
+                "This throngd has %" PRIu64 " other actors, which stay: if it is the one that was "
+                "recorded, clients see each twice. To take the replay's out again, run "
+                "'throngctl simulation forget %s'.\n",
+                player->other_actors, player->arguments->name);
+}
+
 static void report(const struct request *request, const struct player *player, uint64_t took_us)
 {
     double took_s = (double)max_u64(took_us, 1) / US_PER_S;
@@ -97,10 +128,11 @@ static void report(const struct request *request, const struct player *player, u
                 "max_actors %" PRIu32 ".\n",
                 lost, player->reel.label.max_actors);
     json_t *result =
-        json_pack("{so so so sf sf so sb}", "frames", exact_uint(player->frames), "last_frame",
+        json_pack("{so so so sf sf so so sb}", "frames", exact_uint(player->frames), "last_frame",
                   exact_uint(player->last_frame), "passes", exact_uint(player->passes), "elapsed_s",
                   took_s, "applied_per_s", round((double)player->frames / took_s * 10) / 10,
-                  "lost_spawns", exact_uint(lost), "cut_short", player->is_cut);
+                  "lost_spawns", exact_uint(lost), "other_actors", exact_uint(player->other_actors),
+                  "cut_short", player->is_cut);
     print_result(request, result);
     json_decref(result);
 }
@@ -114,7 +146,9 @@ bool run_replay(const struct request *request, struct throng_error *error)
 
     bool good = reel_open(&player.reel, arguments->path, error) && read_first(&player, error);
     if (good) {
-        good = stand_in_open(&player.stand_in, arguments->name, error);
+        good = stand_in_open(&player.stand_in, arguments->name, error) &&
+               count_other_actors(&player, error);
+        warn_of_other_actors(&player);
         uint64_t began_us = line_clock_us();
         good = good && play(&player, error);
         if (good)

@@ -98,6 +98,18 @@ test_format_1_plays_stops_plays_twice_and_loops() {
     same "$(jq '.passes > 1' looped)" true
 }
 
+test_a_replay_warns_of_actors_that_it_will_not_replace() {
+    start_daemon
+    same "$(throngctl replay "$first" --speed 0 2>&1 >/dev/null)" ""
+    same "$(replayed .other_actors "$first")" 0
+    throngctl actor spawn /Game/Crate
+    fails 0 "has 1 other actors, which stay" throngctl replay "$first" --speed 0
+    same "$(replayed .other_actors "$first" --name second)" 4
+    throngctl simulation forget second
+    throngctl simulation forget replay
+    same "$(status_of .actors)" 1
+}
+
 test_a_file_that_is_cut_damaged_later_or_none_says_so() {
     size=$(stat -c %s "$first")
     head -c $((size - 20)) "$first" >cut.rec
