@@ -3,6 +3,7 @@
 
 #include "control/daemon/keys.h"
 #include "control/daemon/mapping.h"
+#include "control/daemon/streams.h"
 #include "hugepage-setup/change.h"
 #include "hugepage-setup/help.h"
 #include "hugepage-setup/report.h"
@@ -135,6 +136,7 @@ int main(int argc, char **argv)
         help_complete(argv[2], argv[3]);
         return RESULT_OK;
     }
+    streams_guard();
     umask(022);
     run.report = json_object();
     enum result result = RESULT_OK;

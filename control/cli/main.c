@@ -1,6 +1,5 @@
 /* throngctl: an operator's commands to a running throngd. */
 #include <locale.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "control/cli/complete.h"
@@ -10,6 +9,7 @@
 #include "control/cli/print.h"
 #include "control/cli/run.h"
 #include "control/daemon/keys.h"
+#include "control/daemon/streams.h"
 #include "protocol/feed.h"
 
 static bool run(const struct request *request, struct throng_error *error)
@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 {
     /* All text is UTF-8 whatever the user's locale, and tables need its widths. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    signal(SIGPIPE, SIG_IGN);
+    streams_guard();
     if (argc == 4 && strcmp(argv[1], "--complete") == 0) {
         complete_print(argv[2], argv[3]);
         return OUTCOME_DONE;

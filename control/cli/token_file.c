@@ -1,10 +1,11 @@
 #include "control/cli/token_file.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "control/daemon/file.h"
 
 static const mode_t owner_only = 0600;
 
@@ -17,7 +18,7 @@ bool token_file_write(const char *path, const uint8_t token[THRONG_TOKEN_BYTES],
                    (!S_ISREG(file.st_mode) || fchmod(fd, owner_only) == 0) &&
                    write(fd, token, THRONG_TOKEN_BYTES) == THRONG_TOKEN_BYTES;
     if (!written)
-        error_set(error, THRONG_IO, "cannot write %s: %s", path, strerror(errno));
+        file_fail_to("write", path, error);
     if (fd >= 0)
         close(fd);
     return written;
@@ -28,10 +29,10 @@ bool token_file_read(const char *path, uint8_t token[THRONG_TOKEN_BYTES],
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return FAIL(error, THRONG_IO, "cannot read %s: %s", path, strerror(errno));
+        return file_fail_to("read", path, error);
     bool whole = fread(token, THRONG_TOKEN_BYTES, 1, file) == 1 && fgetc(file) == EOF;
     if (ferror(file))
-        whole = FAIL(error, THRONG_IO, "cannot read %s: %s", path, strerror(errno));
+        whole = file_fail_to("read", path, error);
     else if (!whole)
         error_set(error, THRONG_INVALID, "%s is not a connect token, which has exactly %d bytes",
                   path, THRONG_TOKEN_BYTES);

@@ -118,7 +118,6 @@ static bool catch_signals(struct daemon *daemon, struct throng_error *error)
     sigaddset(&caught, SIGINT);
     sigaddset(&caught, SIGTERM);
     sigprocmask(SIG_BLOCK, &caught, NULL);
-    signal(SIGPIPE, SIG_IGN);
 
     int fd = signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC);
     if (fd >= 0)

@@ -6,6 +6,7 @@
 #include "control/admin/flags.h"
 #include "control/daemon/clustering.h"
 #include "control/daemon/daemon.h"
+#include "control/daemon/streams.h"
 
 static void print_help(void)
 {
@@ -49,6 +50,7 @@ static bool run(struct config *config, struct throng_error *error)
 int main(int argc, char **argv)
 {
     (void)argc;
+    streams_guard();
     struct throng_error error;
     struct config config;
     int status = EXIT_SUCCESS;
@@ -57,6 +59,10 @@ int main(int argc, char **argv)
         status = EXIT_USAGE;
     } else if (!run(&config, &error)) {
         warnx("%s", error.message);
+        status = EXIT_FAILURE;
+    }
+    if (fflush(stdout) != 0) {
+        warn("cannot write to standard output");
         status = EXIT_FAILURE;
     }
     config_free(&config);

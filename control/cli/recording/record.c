@@ -1,7 +1,6 @@
 /* `record`: observes the world, and writes what it is told to a file. */
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -123,7 +122,6 @@ bool run_record(const struct request *request, struct throng_error *error)
     struct recorder recorder = {&request->recording, .reel.name = out_file_name(path)};
     struct line line = {.hear = hear, .context = &recorder};
     interrupt_catch();
-    signal(SIGXFSZ, SIG_IGN);
 
     bool good = follow(&recorder, &line, request->json, error);
     line_close(&line);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "control/daemon/file.h"
 #include "protocol/base/map.h"
 
 enum {
@@ -202,7 +203,7 @@ bool reel_open(struct reel *reel, const char *path, struct throng_error *error)
 {
     *reel = strcmp(path, "-") == 0 ? (struct reel){stdin, .name = "standard input"}
                                    : (struct reel){fopen(path, "rbe"), .name = path};
-    return reel->file || FAIL(error, THRONG_IO, "cannot read %s: %s", path, strerror(errno));
+    return reel->file || file_fail_to("read", path, error);
 }
 
 void reel_close(struct reel *reel)

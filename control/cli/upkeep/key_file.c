@@ -8,16 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "control/daemon/file.h"
+
 static const mode_t owner_only = 0600;
 
 static int open_new(const char *path)
 {
     return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, owner_only);
-}
-
-static bool fail_to(const char *verb, const char *path, struct throng_error *error)
-{
-    return FAIL(error, THRONG_IO, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
 static bool write_key(int fd, const uint8_t key[KEY_BYTES])
@@ -43,9 +40,9 @@ bool key_file_create(const char *path, const struct realm *realm, struct throng_
     if (fd < 0 && errno == EEXIST)
         return FAIL(error, THRONG_CONFLICT, "%s is there already, and is left as it is", path);
     if (fd < 0)
-        return fail_to("write", path, error);
-    bool written =
-        (fchmod(fd, owner_only) == 0 && write_keys(fd, realm)) || fail_to("write", path, error);
+        return file_fail_to("write", path, error);
+    bool written = (fchmod(fd, owner_only) == 0 && write_keys(fd, realm)) ||
+                   file_fail_to("write", path, error);
     close(fd);
     if (!written)
         unlink(path);
@@ -56,7 +53,7 @@ bool key_draft_begin(struct key_draft *draft, const char *path, struct throng_er
 {
     struct stat file;
     if (!realpath(path, draft->path) || stat(draft->path, &file) != 0)
-        return fail_to("find", path, error);
+        return file_fail_to("find", path, error);
     if (!S_ISREG(file.st_mode))
         return FAIL(error, THRONG_INVALID, "%s is not a regular file", path);
     snprintf(draft->draft_path, sizeof draft->draft_path, "%s.new", draft->path);
@@ -66,11 +63,11 @@ bool key_draft_begin(struct key_draft *draft, const char *path, struct throng_er
                     "%s is in the way: move it, unless somebody is changing the key right now",
                     draft->draft_path);
     if (draft->fd < 0)
-        return fail_to("write", draft->draft_path, error);
+        return file_fail_to("write", draft->draft_path, error);
     if (fchown(draft->fd, file.st_uid, file.st_gid) == 0 &&
         fchmod(draft->fd, file.st_mode & ACCESSPERMS) == 0)
         return true;
-    fail_to("keep the owner and mode of", path, error);
+    file_fail_to("keep the owner and mode of", path, error);
     key_draft_discard(draft);
     return false;
 }
@@ -89,7 +86,7 @@ bool key_draft_commit(struct key_draft *draft, const struct realm *realm,
                       struct throng_error *error)
 {
     if (!write_keys(draft->fd, realm) || rename(draft->draft_path, draft->path) != 0) {
-        fail_to("replace", draft->path, error);
+        file_fail_to("replace", draft->path, error);
         key_draft_discard(draft);
         return false;
     }

@@ -1,4 +1,4 @@
-foreach name : ['config', 'drain', 'events']
+foreach name : ['config', 'drain', 'events', 'mishaps']
   test(name, find_program(name + '.sh'),
     protocol: 'tap',
     suite: 'system',
