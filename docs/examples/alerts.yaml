@@ -44,6 +44,14 @@ groups:
           summary: "{{ $labels.instance }} has let nobody join for an hour"
           action: Stop the daemon, or end the drain.
 
+      - alert: ThrongReloadRefused
+        expr: throng_check_failing{check="reload_refused"} == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has files that a restart may fail on"
+          action: Mend what throngctl health names, and reload.
+
       - alert: ThrongTokensRefused
         expr: >
           sum without (shard) (rate(throng_drops_total{

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "control/admin/figures/figure.h"
+#include "control/daemon/upkeep.h"
 #include "protocol/base/text.h"
 
 enum {
@@ -126,6 +127,19 @@ static bool actors_are_full(const struct appliance *appliance, char *reason)
            because(reason, "max_actors (%u) is reached, so spawns fail", most);
 }
 
+/* SIGHUP has no answer, and the next start would fail on the same files. */
+static bool reload_was_refused(const struct appliance *appliance, char *reason)
+{
+    if (!appliance->upkeep)
+        return false;
+    const struct reload_queue *queue = &appliance->upkeep->reloader.queues[RELOAD_ALL];
+    if (!queue->done || queue->result)
+        return false;
+    because(reason, "the last reload was refused: %s", queue->error.message);
+    text_make_printable(reason);
+    return true;
+}
+
 static bool nats_fails(const struct appliance *appliance, char *reason)
 {
     const struct nats_status *nats = &appliance->seat.nats;
@@ -161,6 +175,7 @@ const struct health_check health_checks[] = {
     {"gateway_silent", false, gateway_is_unheard},
     {"connections_full", false, connections_are_full},
     {"actors_full", false, actors_are_full},
+    {"reload_refused", false, reload_was_refused},
     {"nats_failing", false, nats_fails},
     {"edge_silent", false, edge_is_silent},
 };

@@ -101,6 +101,7 @@ test_sighup_reloads_and_one_that_is_refused_changes_nothing() {
     write_config "key_file: second.key" "silence_s: never"
     kill -HUP "$daemon"
     eventually has_logged "error: the reload is refused, and nothing has changed: throngd.yaml:7"
+    contains "$(throngctl health)" "the last reload was refused: throngd.yaml:7: silence_s"
     rm throngd.yaml
     mkfifo throngd.yaml
     fails 1 "not a regular file" throngctl config reload
@@ -110,6 +111,7 @@ test_sighup_reloads_and_one_that_is_refused_changes_nothing() {
     write_config "key_file: second.key" "admin_timeout_s: 300"
     kill -HUP "$daemon"
     eventually status_is '.classes == 5'
+    eventually status_is 'all(.warnings[]; .check != "reload_refused")'
     same "$(throngctl key list --json | jq -c .keys)" \
         "$(throngctl key list --key-file second.key --json | jq -c .keys)"
 
