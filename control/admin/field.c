@@ -1,5 +1,6 @@
 #include "control/admin/field.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -60,7 +61,14 @@ static bool parse_address(const struct field *field, const char *text, void *to,
                           struct throng_error *error)
 {
     (void)field;
-    return address_parse(text, to, error);
+    if (address_parse(text, to, error))
+        return true;
+    if (isalpha((unsigned char)*text) && strchr(text, ':') == strrchr(text, ':'))
+        error_set(error, THRONG_INVALID,
+                  "'%.80s' is not an address and port such as 192.0.2.1:40000; host names are not "
+                  "looked up",
+                  text);
+    return false;
 }
 
 static bool parse_choice(const struct field *field, const char *text, void *to,
@@ -74,7 +82,13 @@ static bool parse_choice(const struct field *field, const char *text, void *to,
         }
         guess_offer(&guess, field->choice(i));
     }
-    return guess_fail(&guess, "value", error);
+    if (guess_is_close(&guess))
+        return guess_fail(&guess, "value", error);
+    char all[sizeof error->message] = "";
+    for (size_t i = 0, size = 0; field->choice((unsigned)i) && size < sizeof all; i++)
+        size += (size_t)snprintf(all + size, sizeof all - size, "%s%s", i ? ", " : "",
+                                 field->choice((unsigned)i));
+    return FAIL(error, THRONG_NOT_FOUND, "unknown value '%.80s'; it takes one of: %s", text, all);
 }
 
 static void format_u32(const void *from, char text[NUMBER_WORD_BYTES])

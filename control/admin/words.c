@@ -92,8 +92,13 @@ bool word_to_int(const char *word, int64_t *value, struct throng_error *error)
 
 bool word_to_real(const char *word, double *value, struct throng_error *error)
 {
-    return parse_real(word, strlen(word), value) ||
-           FAIL(error, THRONG_INVALID, "'%.80s' is not a number such as 1500 or 0.25", word);
+    if (parse_real(word, strlen(word), value))
+        return true;
+    const char *rest = word + strspn(word, "0123456789. ");
+    bool has_unit =
+        isdigit((unsigned char)*word) && (isalpha((unsigned char)*rest) || *rest == '%');
+    return FAIL(error, THRONG_INVALID, "'%.80s' is not a number such as 1500 or 0.25%s", word,
+                has_unit ? ", with no unit after it" : "");
 }
 
 bool word_to_reals(const char *word, double *values, size_t count, struct throng_error *error)
@@ -183,14 +188,34 @@ static size_t edit_distance(const char *a, const char *b)
     return rows[a_size % 3][b_size];
 }
 
+/* As "Crate" is of "/Game/Crate" and "-c" of "--config", but not "port" of "teleport". */
+static bool is_part_of(const char *word, const char *valid)
+{
+    if (strnlen(word, 3) < 3 && !(word[0] == '-' && word[1] && valid[1] == '-'))
+        return false;
+    if (word[0] == '-' && !word[2])
+        return valid[2] == word[1];
+    for (const char *at = valid; (at = strcasestr(at, word)); at++)
+        if (at == valid || !islower((unsigned char)*at) || !isalpha((unsigned char)at[-1]))
+            return true;
+    return false;
+}
+
+/* All but the last word is right, as in "rate_kbps" and "--tick-rate". */
+static bool has_stem_of(const char *word, const char *valid)
+{
+    const char *last = strrchr(word, *word == '-' ? '-' : '_');
+    return last && last - word >= 3 && strncasecmp(word, valid, (size_t)(last - word) + 1) == 0;
+}
+
+/* A part of a word is better than a slip of two keys, and a stem as good as one of three. */
 void guess_offer(struct guess *guess, const char *valid)
 {
-    /* A part of a word, such as "Crate" for "/Game/Crate", is better than a slip of two keys. */
     size_t distance = edit_distance(guess->word, valid);
-    bool is_part = strnlen(guess->word, 3) == 3 && strcasestr(valid, guess->word);
-    if (is_part)
-        distance = min_u64(distance, 2);
-    bool wins_tie = is_part && !strcasestr(guess->best, guess->word);
+    bool is_part = is_part_of(guess->word, valid);
+    if (is_part || has_stem_of(guess->word, valid))
+        distance = min_u64(distance, is_part ? 2 : 3);
+    bool wins_tie = is_part && !(*guess->best && is_part_of(guess->word, guess->best));
     if (*guess->best && distance >= guess->distance + wins_tie)
         return;
     snprintf(guess->best, sizeof guess->best, "%s", valid);

@@ -104,6 +104,9 @@ static bool refuse_foreign(const char *word, struct throng_error *error)
         {"version", "did you mean '--version'?"},
         {"stop", "run 'drain', and then send throngd SIGTERM"},
         {"shutdown", "run 'drain', and then send throngd SIGTERM"},
+        {"start", "run throngd, or 'systemctl start throng'"},
+        {"restart", "run 'drain', and then 'systemctl restart throng'"},
+        {"logs", "did you mean 'events'?"},
     };
     for (size_t i = 0; i < COUNT_OF(hints); i++) {
         if (strcmp(word, hints[i][0]) == 0) {
@@ -148,9 +151,11 @@ enum command_id name_take(char *const **words, struct throng_error *error)
     id = find(noun, "");
     if (id < COMMAND_COUNT)
         return id;
+    if (refuse_foreign(noun, error))
+        return COMMAND_COUNT;
     if (name_find_noun(noun) < COMMAND_COUNT)
         refuse_verb(name_find_noun(noun), verb, error);
-    else if (!refuse_foreign(noun, error))
+    else
         refuse_noun(noun, verb, error);
     return COMMAND_COUNT;
 }

@@ -83,7 +83,7 @@ static void write_local_time(FILE *out, double unix_s, const char *symbol)
     char text[NUMBER_WORD_BYTES];
     struct tm parts;
     if (fabs(unix_s) < EXACT_INTEGERS && localtime_r(&(time_t){(time_t)unix_s}, &parts) &&
-        strftime(text, sizeof text, "%F %T", &parts))
+        strftime(text, sizeof text, "%F %T %Z", &parts))
         fputs(text, out);
     else
         unit_write_bare(out, unix_s);

@@ -55,8 +55,8 @@ static const char *hint_for(enum throng_disconnect_reason reason)
 {
     switch (reason) {
     case THRONG_DISCONNECT_NO_ANSWER:
-        return " (nothing listens there, or the token is spent or wrong: see the drop_token "
-               "counters)";
+        return " (nothing listens there, or the token is spent or wrong: run 'throngctl drop list' "
+               "at the appliance)";
     case THRONG_DISCONNECT_DENIED:
         return " (the daemon is full, or the token has just been used)";
     case THRONG_DISCONNECT_DRAINED:

@@ -9,7 +9,8 @@
 #include "control/daemon/mapping.h"
 
 enum {
-    MAX_CONFIG_BYTES = 1 << 20
+    MAX_CONFIG_BYTES = 1 << 20,
+    LEAST_EGRESS_BITS_PER_S = 50000,
 };
 
 static bool apply_flags(struct config *config, struct throng_error *error)
@@ -178,6 +179,16 @@ static bool check_cpus(const struct settings *settings, struct throng_error *err
                 count, settings->capacity.shards);
 }
 
+/* One that was meant as Mbit/s would starve every client, and a reload applies it at once. */
+static bool check_egress(const struct settings *settings, struct throng_error *error)
+{
+    double limit = settings->model.egress_bits_per_s;
+    return limit == 0 || limit >= LEAST_EGRESS_BITS_PER_S ||
+           FAIL(error, THRONG_INVALID,
+                "--egress-bits-per-s is 0 or at least %d, not %g: 10 Gbit/s is 10e9",
+                LEAST_EGRESS_BITS_PER_S, limit);
+}
+
 static bool settle_units(struct config *config, struct throng_error *error)
 {
     double *units = &config->settings.model.units_per_metre;
@@ -208,7 +219,7 @@ static bool load(struct config *config, struct throng_error *error)
     if (settings->role == ROLE_ORIGIN && !settings->name)
         settings->name = role_name(ROLE_ORIGIN);
     if (!check_addresses(settings, error) || !check_cpus(settings, error) ||
-        !settings_check_cluster(settings, error))
+        !check_egress(settings, error) || !settings_check_cluster(settings, error))
         return blame_flags(config, error);
     return settle_units(config, error) && make_realm(config, error) &&
            read_feed_keys(config, error);

@@ -9,6 +9,26 @@
 #include "protocol/base/text.h"
 #include "protocol/feed.h"
 
+/* One CPU, or a range as the kernel writes them. */
+static bool add_cpus(const struct field *field, char *word, struct cpu_list *list,
+                     struct throng_error *error)
+{
+    char *dash = *word ? strchr(word + 1, '-') : NULL;
+    uint32_t first, last;
+    if (dash)
+        *dash = '\0';
+    if (!field_u32.parse(field, word, &first, error) ||
+        !field_u32.parse(field, dash ? dash + 1 : word, &last, error))
+        return false;
+    if (last < first)
+        return FAIL(error, THRONG_INVALID, "the range %u-%u runs backwards", first, last);
+    if (last - first >= MAX_SHARDS - list->count)
+        return FAIL(error, THRONG_LIMIT, "there are at most %d shards", MAX_SHARDS);
+    while (first <= last)
+        list->cpus[list->count++] = first++;
+    return true;
+}
+
 static bool parse_cpus(const struct field *field, const char *text, void *to,
                        struct throng_error *error)
 {
@@ -18,9 +38,7 @@ static bool parse_cpus(const struct field *field, const char *text, void *to,
         char word[NUMBER_WORD_BYTES];
         size_t size = strcspn(text, ",");
         snprintf(word, sizeof word, "%.*s", (int)size, text);
-        if (list->count == MAX_SHARDS)
-            return FAIL(error, THRONG_LIMIT, "there are at most %d shards", MAX_SHARDS);
-        if (!field_u32.parse(field, word, &list->cpus[list->count++], error))
+        if (!add_cpus(field, word, list, error))
             return false;
         more = text[size] == ',';
         text += size + 1;

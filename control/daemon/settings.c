@@ -157,6 +157,12 @@ bool settings_check_network(const struct settings *settings, struct throng_error
     struct station_config config = settings_station(settings);
     if (settings->device && settings->interface)
         return FAIL(error, THRONG_INVALID, "set only one of --device and --interface");
+    if (settings->device && !strpbrk(settings->device, ":_"))
+        return FAIL(
+            error, THRONG_INVALID,
+            "--device takes a PCI address, which 'throng-setup check' shows, or a name such "
+            "as net_tap0; for the kernel's '%.40s', use --interface",
+            settings->device);
     if (settings->interface && config.gateways[0].family)
         return FAIL(error, THRONG_INVALID,
                     "--gateway does not go with --interface, where replies return the way that "

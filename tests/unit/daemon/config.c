@@ -173,6 +173,32 @@ Test(config, a_bad_key_of_the_file_is_named_with_its_line)
     REFUSE(":1: this throngd reads version 1", "--config", file_of("version: 2"));
 }
 
+Test(config, a_usual_mistake_is_told_what_would_be_right)
+{
+    REFUSE("'-c'; the nearest is '--config'", "-c", "throngd.yaml");
+    REFUSE("did you mean '--tick-hz'?", "--tick-rate", "20");
+    REFUSE("did you mean 'rate_bytes_per_s'?", "--config", file_of("rate_kbps: 60"));
+    REFUSE("did you mean 'max_connections'?", "--config", file_of("max_clients: 60"));
+    REFUSE("it takes one of: alone, origin, edge", "--role", "master");
+    REFUSE("with no unit after it", "--silence-s", "1500ms");
+    REFUSE("with no unit after it", "--egress-share", "90 %");
+    REFUSE("host names are not looked up", "--public", "game.example.com:40000");
+    REFUSE(":2: 'egress_bits_per_s' is 0 or at least 50000, not 10", "--config",
+           file_of("dev: on\negress_bits_per_s: 10"));
+    REFUSE("for the kernel's 'eth0', use 'interface'", "--config",
+           file_of("dev: on\ndevice: eth0\nlisten: 192.0.2.1:1"));
+}
+
+Test(config, takes_cpus_in_ranges_as_the_kernel_writes_them)
+{
+    ACCEPT("--dev", "--shards", "4", "--config", file_of("cpus: 2-4,9"));
+    cr_expect_arr_eq(settings->cpus.cpus, ((uint32_t[]){2, 3, 4, 9}), 4 * sizeof(uint32_t));
+    ACCEPT("--dev", "--shards", "128", "--cpus", "0-127");
+    REFUSE("at most 128 shards", "--cpus", "0-127,200");
+    REFUSE("the range 4-2 runs backwards", "--cpus", "4-2");
+    REFUSE("'' is not a whole number", "--cpus", "4-");
+}
+
 Test(config, settings_that_do_not_go_together_are_refused)
 {
     REFUSE("needs --public", "--dev", "--listen", "[::]:1");

@@ -227,6 +227,7 @@ Test(values, a_guess_is_the_nearest_word_and_says_when_that_is_far)
         {"/Game/Crat", "did you mean '/Game/Crate'?"},
         {"/game/player", "did you mean '/Game/Player'?"},
         {"Player", "did you mean '/Game/Player'?"},
+        {"aye", "the nearest is"},
         {"Crumble", "the nearest is '/Game/Crate'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -16,6 +16,8 @@ test_a_mistake_is_answered_with_what_was_meant() {
     fails 2 "did you mean 'client kick'?" throngctl kick 7
     fails 2 "did you mean 'actor list'?" throngctl list actors
     fails 2 "did you mean 'drain --cancel'?" throngctl undrain
+    fails 2 "systemctl restart throng" throngctl restart
+    fails 2 "did you mean 'events'?" throngctl logs
     fails 2 "did you mean 'classes'?" throngctl clases
     fails 2 "did you mean 'status'?" throngctl help statsu
     fails 2 "'client' needs one of: list, show" throngctl client 7
