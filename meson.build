@@ -82,4 +82,6 @@ alias_target('generated-headers', generated_headers)
 install_subdir('docs',
   install_dir: get_option('datadir') / 'doc' / 'throng',
   strip_directory: true,
+  exclude_files: ['install.sh'],
 )
+meson.add_install_script('docs/install.sh', get_option('prefix') / get_option('datadir') / 'doc' / 'throng')

@@ -52,6 +52,17 @@ test_an_installation_has_programs_with_manuals_a_service_and_sdks_that_link() {
         -Wl,--allow-shlib-undefined # a sanitizer's names
 }
 
+test_every_link_of_the_installed_pages_leads_to_an_installed_file() {
+    local link count=0
+    stage
+    cd "stage$prefix/share/doc/throng"
+    while read -r link; do
+        [[ $link == *://* || -e $link ]] || fail "a page links to $link"
+        count=$((count + 1))
+    done < <(grep -ohP '\]\(\K[^)#]+' ./*.md | sort -u)
+    ((count > 20)) || fail "only $count links were found"
+}
+
 # The installation is not where it was configured to be, so its files must find each other.
 test_a_cmake_project_elsewhere_links_both_sdks_shared_and_static() {
     stage
