@@ -17,18 +17,23 @@ lay_network() {
     ip link set spare up
 }
 
-# start_guest IMAGE_DIRECTORY: what the guest writes to its disk lasts until QEMU ends.
+# The guest writes to a copy of its disk, which outlasts a QEMU.
+lay_disk() {
+    ln -s "$1"/{vmlinuz,initrd,key} .
+    cp --sparse=always "$1/disk.img" .
+}
+
+# start_guest WORDS: for the kernel's command line.
 # Nehalem is the oldest CPU that the packages are for. Without iommu_platform, virtio would go
 # around the IOMMU.
 start_guest() {
     local spare=addr=5,disable-legacy=on,iommu_platform=on,mq=on,vectors=6,rss=on,hash=on
     local emulated="mitigations=off tsc=reliable systemd.default_timeout_start_sec=$boot_s"
-    ln -s "$1"/{vmlinuz,initrd,disk.img,key} .
     setpriv --pdeathsig KILL qemu-system-x86_64 -nodefaults -display none \
         -machine q35 -accel tcg,thread=multi -cpu Nehalem -smp 3 -m 4G \
         -device intel-iommu,intremap=on -kernel vmlinuz -initrd initrd \
-        -append "root=/dev/vda rw console=ttyS0 quiet intel_iommu=on iommu=pt $emulated" \
-        -drive file=disk.img,format=raw,if=none,id=disk,snapshot=on \
+        -append "root=/dev/vda rw console=ttyS0 quiet $1 $emulated" \
+        -drive file=disk.img,format=raw,if=none,id=disk,cache=unsafe \
         -device virtio-blk-pci,drive=disk \
         -netdev tap,id=own,ifname=own,script=no,downscript=no,vhost=off \
         -device virtio-net-pci,netdev=own,romfile=,mac=52:54:00:00:00:01 \
@@ -89,6 +94,15 @@ reboot_guest() {
     eventually has_ended "$session"
     open_session
     [[ $(guest cat /proc/sys/kernel/random/boot_id) != "$before" ]] || fail "it did not reboot"
+}
+
+# reboot_guest_with WORDS: the guest has no boot loader, so another command line takes another QEMU.
+reboot_guest_with() {
+    guest systemctl poweroff || (($? == 255))
+    eventually has_ended "$qemu"
+    eventually has_ended "$session"
+    start_guest "$1"
+    open_session
 }
 
 show_guest_logs() {

@@ -55,7 +55,8 @@ export THRONG_RUN_DIR=$work/far
 patience_s=120
 
 lay_network
-start_guest "$image"
+lay_disk "$image"
+start_guest intel_iommu=off
 echo "1..${#steps[@]}"
 for step in "${steps[@]}"; do
     number=$((number + 1)) began=$SECONDS

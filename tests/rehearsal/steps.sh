@@ -5,6 +5,7 @@
 
 steps=(
     the_guest_boots_with_the_nic_in_the_kernel
+    without_the_iommu_apply_asks_for_a_reboot
     the_guides_commands_start_the_appliance
     the_nic_is_driven_through_vfio
     the_daemon_maps_hugepages
@@ -15,10 +16,13 @@ steps=(
     clients_converge
     a_reload_keeps_the_clients
     the_service_comes_back_after_kill_9
+    the_watchdog_restarts_a_daemon_that_hangs
+    an_upgrade_keeps_the_daemon_the_clients_and_the_config
     the_service_comes_back_after_a_reboot
     revert_returns_the_nic_to_the_kernel
     the_nic_with_the_default_route_is_refused
     af_xdp_shares_that_nic_with_ssh
+    a_purge_stops_it_and_leaves_the_host_as_it_was
 )
 
 spare_pci=0000:00:05.0 # the slot that start_guest gives it
@@ -69,8 +73,20 @@ the_guest_boots_with_the_nic_in_the_kernel() {
     same "$(reserved_pages)" 0
 }
 
-the_guides_commands_start_the_appliance() {
+without_the_iommu_apply_asks_for_a_reboot() {
+    local commands said status=0
     (cd "$packages" && tar -c throng_*.deb) | guest tar -x
+    mapfile -t commands < <(guide_commands '# Deploying Throng')
+    guest "${commands[0]}"
+    said=$(guest "${commands[1]}" 2>&1) || status=$?
+    echo "$said"
+    same "$status $(spare_driver) $(reserved_pages)" "4 virtio-pci 0"
+    guest test ! -e "$config"
+    [[ $(tr -s ' \n' ' ' <<<"$said") =~ put\ \'([^\']*)\' ]] || fail "it names no kernel words"
+    reboot_guest_with "${BASH_REMATCH[1]}"
+}
+
+the_guides_commands_start_the_appliance() {
     follow_guide '# Deploying Throng'
     (umask 077 && guest cat /etc/throng/throng.key >throng.key)
     eventually is_serving
@@ -136,17 +152,55 @@ a_reload_keeps_the_clients() {
     await_event reloaded '.event == "disconnected" and .reason == "kicked"'
 }
 
+# has_restarted TIMES
 has_restarted() {
-    [[ $(unit_has NRestarts) == 1 ]]
+    [[ $(unit_has NRestarts) == "$1" ]]
 }
 
 the_service_comes_back_after_kill_9() {
     same "$(unit_has NRestarts)" 0
     guest kill -9 "$(unit_has MainPID)"
-    eventually has_restarted
+    eventually has_restarted 1
     eventually is_serving
     clients_converge
-    has_restarted || fail "it restarted more than once"
+    has_restarted 1 || fail "it restarted more than once"
+}
+
+the_watchdog_restarts_a_daemon_that_hangs() {
+    guest kill -STOP "$(unit_has MainPID)"
+    eventually has_restarted 2
+    eventually is_serving
+    contains "$(guest journalctl --no-pager --unit throng)" "Watchdog timeout"
+    start_watcher revived 1002
+    kill "$watcher"
+}
+
+# The same package, under a later version.
+make_next_package() {
+    dpkg-deb --raw-extract "$packages"/throng_*.deb next
+    sed -i '/^Version:/s/$/+next/' next/DEBIAN/control
+    dpkg-deb -Znone --root-owner-group --build next next.deb
+}
+
+an_upgrade_keeps_the_daemon_the_clients_and_the_config() {
+    local pid edited said
+    make_next_package
+    tar -c next.deb | guest tar -x
+    pid=$(unit_has MainPID) edited=$(guest cat "$config")
+    start_watcher upgraded 1003
+    said=$(guest apt-get install --yes ./next.deb)
+    contains "$said" "the old throngd still runs"
+    same "$(unit_has MainPID) $(status_of .connections)" "$pid 1"
+    contains "$(guest readlink "/proc/$pid/exe")" "(deleted)"
+    guest systemctl reload throng
+
+    # What it says to do, with a shorter wait for the client.
+    guest "$(sed -n '/throngctl drain/s/--deadline [0-9]*/--deadline 1/p' <<<"$said" | tr -d '\r')"
+    await_event upgraded '.event == "disconnected" and .reason == "drained"'
+    eventually is_serving
+    same "$(guest readlink "/proc/$(unit_has MainPID)/exe")" /usr/bin/throngd
+    same "$(guest cat "$config")" "$edited"
+    guest cat /etc/throng/throng.key | cmp - throng.key
 }
 
 the_service_comes_back_after_a_reboot() {
@@ -187,4 +241,13 @@ af_xdp_shares_that_nic_with_ssh() {
     same "$(throngctl port show --json | jq -r .driver)" net_af_xdp
     same "$(daemon_has status Uid)" "$(guest id -u throng)"
     play_arena
+}
+
+a_purge_stops_it_and_leaves_the_host_as_it_was() {
+    start_watcher purged 1004
+    guest apt-get purge --yes throng
+    await_event purged '.event == "disconnected" and .reason == "shutdown"'
+    same "$(reserved_pages)" 0
+    same "$(guest "find /etc /run /var/lib/throng* -iname '*throng*' 2>/dev/null" || true)" ""
+    guest '! grep throng /proc/mounts && ! ip link show own0 | grep xdp'
 }
