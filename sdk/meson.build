@@ -47,9 +47,5 @@ foreach end, lib : sdk_ends
   sdk_archives += static_library(name, sealed, install: true)
 endforeach
 
-install_headers(
-  'include/throng/client.h', 'include/throng/server.h', 'include/throng/token.h',
-  'include/throng/neighbours.h', 'include/throng/typed.h',
-  subdir: 'throng',
-)
+install_subdir('include/throng', install_dir: get_option('includedir'))
 subdir('cmake')

@@ -82,11 +82,15 @@ enum throng_status throng_client_destroy(struct throng_client *client)
 
 static void report_end(struct throng_client *client)
 {
-    const char *refusal = client->scene.refusal;
+    /* The appliance tells a stranger nothing, so all that can be said is where to look. */
+    const char *detail = client->reason == THRONG_DISCONNECT_NO_ANSWER
+                             ? "the appliance cannot be reached, or the token is spent or has the "
+                               "wrong key, protocol id or address"
+                             : client->scene.refusal;
     logger_say(&client->logger,
                client->reason == THRONG_DISCONNECT_LEFT ? THRONG_LOG_INFO : THRONG_LOG_ERROR,
                "the connection to %s has ended: %s%s%s", client->address,
-               throng_disconnect_reason_name(client->reason), *refusal ? ": " : "", refusal);
+               throng_disconnect_reason_name(client->reason), *detail ? ": " : "", detail);
     client->reporting = true;
     if (client->scene.callbacks.disconnected)
         client->scene.callbacks.disconnected(client->scene.user, client->reason);

@@ -4,27 +4,27 @@
 #include "sdk/client/client.h"
 #include "sdk/client/trail.h"
 
-uint64_t throng_client_time(const struct throng_client *client)
+uint64_t throng_client_time_us(const struct throng_client *client)
 {
     return client ? clocks_read(&client->timing.clocks, &client->timing.clocks.world, 0) : 0;
 }
 
-uint64_t throng_client_render_time(const struct throng_client *client)
+uint64_t throng_client_render_time_us(const struct throng_client *client)
 {
     return client ? client->timing.playback.render_us : 0;
 }
 
-uint64_t throng_replica_time(const struct throng_replica *replica)
+uint64_t throng_replica_time_us(const struct throng_replica *replica)
 {
     return replica ? replica->time_us : 0;
 }
 
-uint64_t throng_replica_spawn_time(const struct throng_replica *replica)
+uint64_t throng_replica_spawn_time_us(const struct throng_replica *replica)
 {
     return replica ? replica->spawn_time_us : 0;
 }
 
-uint64_t throng_replica_lag(const struct throng_replica *replica)
+uint64_t throng_replica_lag_us(const struct throng_replica *replica)
 {
     return replica && replica->trail ? trail_lag_us(replica->trail) : 0;
 }

@@ -62,8 +62,9 @@ struct throng_server {
     struct consumption consumed;
     struct marking marking;
     struct backlog backlog;
-    uint64_t commits;         /* that the game has made */
-    size_t held_commit_bytes; /* room kept in the stream for a put-off commit; 0: there is none */
+    uint64_t commits;          /* that the game has made */
+    uint64_t unpolled_commits; /* put off since it last polled or received */
+    size_t held_commit_bytes;  /* room kept in the stream for a put-off commit; 0: there is none */
     struct commit_time held_time;
 
     bool audience_changed; /* since the last commit: an owner, a trait or a hiding */
@@ -112,6 +113,9 @@ bool server_queue(struct throng_server *server, enum feed_type type, const void 
 /* A living actor that is no subobject. Else NULL, and it reports that one cannot do `what`. */
 struct roster_actor *server_find_outer(struct throng_server *server, throng_actor handle,
                                        const char *what);
+
+/* False, and it reports that, for a handle that was given in place of a client id. */
+bool server_check_client_id(struct throng_server *server, uint64_t client_id);
 
 /* Whether so many more actors may be spawned. */
 bool server_has_room(struct throng_server *server, uint64_t actors);

@@ -121,9 +121,10 @@ static void on_input(void *user, uint64_t client_id, uint64_t number, uint64_t l
     read_whole_value(throng_bytes(data, size));
 }
 
-static void on_level(void *user, uint64_t client_id, const char *name, enum throng_status status)
+static void on_level(void *user, uint64_t client_id, const char *name,
+                     enum throng_level_change change)
 {
-    (void)user, (void)client_id, (void)status;
+    (void)user, (void)client_id, (void)change;
     read_whole_value(throng_bytes(name, strlen(name)));
 }
 

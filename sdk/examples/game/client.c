@@ -75,8 +75,8 @@ static void called(void *user, struct throng_replica *replica, int rpc,
 {
     struct player *player = user;
     struct throng_client *client = player->client;
-    struct tracer tracer = {.time_us = replica == player->own ? throng_client_render_time(client)
-                                                              : throng_replica_time(replica)};
+    struct tracer tracer = {.time_us = replica == player->own ? throng_client_render_time_us(client)
+                                                              : throng_replica_time_us(replica)};
     if (!game_fighter_shot_take(client, replica, rpc, values, count, &tracer.shot, NULL))
         return;
     player->tracers[player->shots++ % TRACERS] = tracer;

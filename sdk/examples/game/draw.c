@@ -37,7 +37,7 @@ static void draw_replica(const struct player *player, const struct throng_replic
     struct game_pickup pickup;
     struct game_fighter fighter;
     if (replica == player->own ||
-        throng_client_render_time(player->client) < throng_replica_spawn_time(replica))
+        throng_client_render_time_us(player->client) < throng_replica_spawn_time_us(replica))
         return;
     if (game_pickup_read(player->client, replica, &pickup, NULL) == THRONG_OK)
         put(pickup.position, CYAN, pickup.is_medkit ? "+" : "=");
@@ -69,7 +69,7 @@ void draw(const struct player *player)
         for (int column = 0; column < COLUMNS; column++)
             screen_print(2 * column, row, GREY, field[row][column] == '#' ? "##" : "  ");
     for (int i = 0; i < TRACERS; i++)
-        draw_tracer(&player->tracers[i], throng_client_render_time(player->client));
+        draw_tracer(&player->tracers[i], throng_client_render_time_us(player->client));
     for (struct throng_replica *it = NULL; (it = throng_client_next(player->client, it));)
         draw_replica(player, it);
     if (player->own)

@@ -283,6 +283,7 @@ THRONG_API struct throng_value throng_replica_get_old(const struct throng_replic
 THRONG_API struct throng_replica *throng_replica_follow(const struct throng_replica *replica,
                                                         int property);
 
+/* A subobject's is that of its actor. */
 THRONG_API enum throng_proxy throng_replica_proxy(const struct throng_replica *replica);
 
 THRONG_API size_t throng_replica_item_count(const struct throng_replica *replica, int property);
@@ -321,16 +322,16 @@ THRONG_API void *throng_replica_user(const struct throng_replica *replica);
  * World time now, in microseconds: the appliance's clock, the same for all its clients. It never
  * runs backwards, and is 0 until it is known. It moves on with each send, receive and poll.
  */
-THRONG_API uint64_t throng_client_time(const struct throng_client *client);
+THRONG_API uint64_t throng_client_time_us(const struct throng_client *client);
 
 /* The same for the moment to draw: the time of the frames that arrive now, less `buffer_us`. */
-THRONG_API uint64_t throng_client_render_time(const struct throng_client *client);
+THRONG_API uint64_t throng_client_render_time_us(const struct throng_client *client);
 
 /* The world time of throng_replica_frame(). */
-THRONG_API uint64_t throng_replica_time(const struct throng_replica *replica);
+THRONG_API uint64_t throng_replica_time_us(const struct throng_replica *replica);
 
 /* That of its first values. Nothing is known of it before: draw it from this render time on. */
-THRONG_API uint64_t throng_replica_spawn_time(const struct throng_replica *replica);
+THRONG_API uint64_t throng_replica_spawn_time_us(const struct throng_replica *replica);
 
 /*
  * A property's value to draw now. A core float, double, vec3, normal, angle or quat is interpolated
@@ -340,8 +341,8 @@ THRONG_API uint64_t throng_replica_spawn_time(const struct throng_replica *repli
 THRONG_API struct throng_value throng_replica_get_smooth(const struct throng_replica *replica,
                                                          int property);
 
-/* In microseconds. It is 0 unless the replica is updated too seldom for the buffer to bridge. */
-THRONG_API uint64_t throng_replica_lag(const struct throng_replica *replica);
+/* It is 0 unless the replica is updated too seldom for the buffer to bridge. */
+THRONG_API uint64_t throng_replica_lag_us(const struct throng_replica *replica);
 
 /* The same value at any world time. Before the oldest that is still buffered, it is that one. */
 THRONG_API struct throng_value throng_replica_get_at(const struct throng_replica *replica,
@@ -350,7 +351,7 @@ THRONG_API struct throng_value throng_replica_get_at(const struct throng_replica
 /* To the simulation: also from inside a callback ---------------------------------------------- */
 
 /*
- * Calls an RPC of an actor that this client owns; for any other the appliance refuses it. A
+ * Calls an RPC of an actor that this client owns; for any other the appliance drops it. A
  * reliable one runs once and in order, or else the connection ends. When too many wait, this fails
  * with THRONG_LIMIT: 1 MiB of reliable ones, or 16 KiB of others. Unless connected it fails with
  * THRONG_IO, and what still waits at throng_client_disconnect() is not sent.

@@ -5,18 +5,17 @@
 #ifndef THRONG_TOKEN_H
 #define THRONG_TOKEN_H
 
-#include <throng/types.h>
+#include <throng/key.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define THRONG_TOKEN_KEY_BYTES 32
 #define THRONG_TOKEN_MAX_ADDRESSES 32
 
 /* It grows at its end. A number left zero takes its default, given here in brackets. */
 struct throng_token_options {
-    const uint8_t *key;   /* THRONG_TOKEN_KEY_BYTES, as throng_server_read_key() reads them */
+    const uint8_t *key;   /* THRONG_KEY_BYTES, as throng_key_read() reads them */
     uint64_t protocol_id; /* the appliance's */
     uint64_t client_id;   /* any but THRONG_NO_CLIENT */
     /* Public addresses, as "192.0.2.1:40000" or "[2001:db8::1]:40000", to try in this order. */

@@ -16,7 +16,10 @@ enum throng_status server_lacks_actor(struct throng_server *server, throng_actor
         return THRONG_CONFLICT;
     }
     error_set(&server->error, THRONG_NOT_FOUND,
-              "%#" PRIx64 " is not the handle of a living actor of this server", handle);
+              "%#" PRIx64 " is not the handle of a living actor of this server%s", handle,
+              throng_server_find(server, handle)
+                  ? ", but a NetGUID: throng_server_find() gives its handle"
+                  : "");
     return THRONG_NOT_FOUND;
 }
 
@@ -63,7 +66,7 @@ struct roster_actor *server_spawn(struct throng_server *server, const struct thr
 throng_actor throng_server_spawn(struct throng_server *server, const struct throng_class *cls,
                                  uint64_t owner)
 {
-    if (!server)
+    if (!server || !server_check_client_id(server, owner))
         return 0;
     const struct roster_actor *actor = server_spawn(server, cls, owner);
     return actor ? actor->handle : 0;
@@ -103,8 +106,8 @@ throng_actor throng_server_spawn_subobject(struct throng_server *server,
 
 uint64_t throng_server_guid(const struct throng_server *server, throng_actor actor)
 {
-    if (!server)
-        return 0;
+    if (!server || !is_handle(actor))
+        return server ? actor : 0;
     const struct roster_actor *found = roster_find_target(&server->roster, actor);
     return found ? found->guid : 0;
 }
@@ -117,7 +120,7 @@ enum throng_status throng_server_set_owner(struct throng_server *server, throng_
     if (!server)
         return THRONG_INVALID;
     struct roster_actor *found = server_find_outer(server, actor, "be given an owner");
-    if (!found)
+    if (!found || !server_check_client_id(server, owner))
         return server->error.status;
     if (found->edits[STAGE_DRAFT].owner != owner) {
         found->edits[STAGE_DRAFT].owner = owner;

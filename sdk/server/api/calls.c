@@ -31,7 +31,7 @@ static bool append_operation(struct buffer *out, const struct call *call,
 static bool check_room(const struct pending *calls, const struct stream *stream,
                        struct throng_error *error)
 {
-    /* Only commits with calls are queued beyond the usual number, so this is what bounds them. */
+    /* Commits with calls are queued beyond the usual number, and this is what bounds them. */
     if (stream->unanswered > MAX_UNANSWERED_COMMITS &&
         byte_queue_size(&stream->kept) > MAX_FEED_MESSAGE_BYTES)
         return FAIL(error, THRONG_LIMIT,

@@ -8,7 +8,9 @@ struct catalogue_entry *server_find_entry(struct throng_server *server,
 {
     struct catalogue_entry *entry = catalogue_entry_of(&server->catalogue, cls);
     if (!entry)
-        error_set(&server->error, THRONG_INVALID, "that is not a class of this server");
+        error_set(&server->error, THRONG_INVALID,
+                  cls ? "that is not a class of this server"
+                      : "the class is NULL, as after a failure to find or add it");
     return entry;
 }
 

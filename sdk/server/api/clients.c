@@ -7,6 +7,19 @@
 #include "sdk/server/server.h"
 #include "sdk/server/state/family.h"
 
+bool throng_server_is_connected(const struct throng_server *server, uint64_t client_id)
+{
+    return server && members_find(&server->members, client_id);
+}
+
+bool server_check_client_id(struct throng_server *server, uint64_t client_id)
+{
+    return !is_handle(client_id) || !roster_find_target(&server->roster, client_id) ||
+           members_find(&server->members, client_id) ||
+           FAIL(&server->error, THRONG_INVALID,
+                "%#" PRIx64 " is the handle of an actor, where a client id belongs", client_id);
+}
+
 static bool is_viewer(unsigned viewer, struct throng_error *error)
 {
     return viewer < THRONG_MAX_VIEWERS ||
@@ -21,7 +34,8 @@ static bool put_order(struct throng_server *server, enum feed_operation operatio
     uint8_t text[MAX_ORDER_BYTES];
     uint8_t *at = put_u8(put_u64(put_u8(text, operation), topic.client_id), (uint8_t)topic.subject);
     uint8_t *end = put_bytes(at, fields, size);
-    return orders_put(&server->orders, topic, text, end - text, &server->error);
+    return server_check_client_id(server, topic.client_id) &&
+           orders_put(&server->orders, topic, text, end - text, &server->error);
 }
 
 enum throng_status throng_server_viewer_actor(struct throng_server *server, uint64_t client_id,

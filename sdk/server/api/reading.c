@@ -29,9 +29,10 @@ throng_actor throng_server_next(const struct throng_server *server, throng_actor
     return 0;
 }
 
-throng_actor throng_server_find(const struct throng_server *server, uint64_t guid)
+throng_actor throng_server_find(const struct throng_server *server, uint64_t reference)
 {
-    const struct roster_actor *actor = server ? roster_find_guid(&server->roster, guid) : NULL;
+    const struct roster_actor *actor =
+        server ? roster_find_named(&server->roster, reference) : NULL;
     return is_shown(actor) ? actor->handle : 0;
 }
 

@@ -12,7 +12,6 @@ enum {
     USUAL_TIMEOUT_S = 10,
 };
 
-static_assert(THRONG_TOKEN_KEY_BYTES == KEY_BYTES, "the public header repeats it");
 static_assert(THRONG_TOKEN_MAX_ADDRESSES == TOKEN_MAX_ADDRESSES, "the public header repeats it");
 
 static bool check_options(const struct throng_token_options *options, struct throng_error *error)

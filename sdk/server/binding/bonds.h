@@ -21,10 +21,13 @@ struct bonds {
     struct throng_binding *bindings;
 };
 
-/* Writes the members that have changed. After a failure, the next poll tries that one again. */
-bool bonds_poll(struct throng_server *server);
+/*
+ * Writes the members that have changed, and fails only for lack of memory. The next poll tries
+ * again those that it could not write. `refusal` comes as THRONG_OK, and tells of the first.
+ */
+bool bonds_poll(struct throng_server *server, struct throng_error *refusal);
 
-/* The same for one living actor, which may be NULL, and all that end with it. */
+/* For one living actor, which may be NULL, and all that end with it. A bad member fails it. */
 bool bonds_poll_family(struct throng_server *server, struct roster_actor *root);
 
 /* The last takes its place. */

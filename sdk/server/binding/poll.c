@@ -110,7 +110,22 @@ ALWAYS_INLINE void prefetch_bonds(const struct throng_server *server, uint32_t i
     roster_prefetch_slot(&server->roster, handle_index(bond->actor));
 }
 
-bool bonds_poll(struct throng_server *server)
+/* One bad member must not hold up the world, nor the rest of its own struct. */
+__attribute__((cold, noinline)) static bool poll_past_refusals(struct throng_server *server,
+                                                               struct bond *bond,
+                                                               struct roster_actor *actor,
+                                                               struct throng_error *refusal)
+{
+    for (size_t i = 0; server->error.status != THRONG_NO_MEMORY; i++) {
+        if (i == bond->binding->member_count)
+            return true;
+        if (!poll_by_form(server, bond, actor, &bond->binding->members[i]) && !refusal->status)
+            *refusal = server->error;
+    }
+    return false;
+}
+
+bool bonds_poll(struct throng_server *server, struct throng_error *refusal)
 {
     struct bonds *bonds = &server->bonds;
     for (uint32_t i = 0; i < bonds->count;) {
@@ -118,7 +133,8 @@ bool bonds_poll(struct throng_server *server)
         struct roster_actor *actor = roster_find_living(&server->roster, bonds->items[i]->actor);
         if (!actor)
             bonds_drop(bonds, i);
-        else if (!poll_bond(server, bonds->items[i++], actor))
+        else if (!poll_bond(server, bonds->items[i++], actor) &&
+                 !poll_past_refusals(server, bonds->items[i - 1], actor, refusal))
             return false;
     }
     return true;

@@ -1,9 +1,15 @@
 /* Commits: held at once, and encoded as soon as the feed has room. */
 #include "protocol/base/error.h"
+#include "protocol/base/logger.h"
 #include "sdk/server/commit/encode.h"
 #include "sdk/server/commit/statement.h"
 #include "sdk/server/server.h"
 #include "sdk/server/simulations/neighbours.h"
+
+enum {
+    /* So many put off with no poll between is no burst: at 30 Hz it is over 8 s. */
+    MOST_UNPOLLED_COMMITS = 256,
+};
 
 /* Encoding ------------------------------------------------------------------------------------ */
 
@@ -102,8 +108,6 @@ static size_t heading_bytes(const struct throng_server *server, struct commit_ti
 /* All that can fail comes first, so that releasing a commit later cannot. */
 static bool hold_commit(struct throng_server *server, struct commit_time time)
 {
-    if (!bonds_poll(server))
-        return false;
     /* A call must not merge with a later change of who would get it. api/calls.c caps this. */
     if (server->calls.held_count && server->audience_changed)
         queue_held(server, NULL);
@@ -143,26 +147,49 @@ bool server_commit_held(struct throng_server *server)
     return true;
 }
 
-static enum throng_status commit(struct throng_server *server, struct commit_time time)
+static void note_merging(struct throng_server *server)
+{
+    server->stats.commits_merged++;
+    if (++server->unpolled_commits == MOST_UNPOLLED_COMMITS)
+        logger_say(&server->options.logger, THRONG_LOG_ERROR,
+                   "%d commits wait for a poll: call throng_server_poll() in each frame",
+                   MOST_UNPOLLED_COMMITS);
+}
+
+static enum throng_status commit(struct throng_server *server, struct commit_time time,
+                                 bool is_urgent)
 {
     if (!server)
         return THRONG_INVALID;
     if (!server_is_working(server))
         return server->error.status;
-    bool held = hold_commit(server, time);
+    struct throng_error refusal;
+    refusal.status = THRONG_OK;
+    bool held = bonds_poll(server, &refusal) && hold_commit(server, time);
+    if (held && is_urgent && server->stream.flows &&
+        byte_queue_size(&server->stream.kept) <= MAX_FEED_MESSAGE_BYTES)
+        queue_held(server, NULL);
     server_release_commit(server);
     if (server->transport)
         server->transport->send(server);
-    server->stats.commits_merged += held && server->held_commit_bytes;
-    return server_status(server, held);
+    if (held && server->held_commit_bytes)
+        note_merging(server);
+    if (held && refusal.status)
+        server->error = refusal;
+    return server_status(server, held && !refusal.status);
 }
 
 enum throng_status throng_server_commit(struct throng_server *server)
 {
-    return commit(server, (struct commit_time){.is_given = false});
+    return commit(server, (struct commit_time){.is_given = false}, false);
 }
 
 enum throng_status throng_server_commit_at(struct throng_server *server, uint64_t time_us)
 {
-    return commit(server, (struct commit_time){.is_given = true, .us = time_us});
+    return commit(server, (struct commit_time){.is_given = true, .us = time_us}, false);
+}
+
+enum throng_status throng_server_commit_now(struct throng_server *server)
+{
+    return commit(server, (struct commit_time){.is_given = false}, true);
 }

@@ -76,11 +76,11 @@ static bool take_level(struct throng_server *server, struct reader *in)
         return server_got_malformed(server, FEED_LEVEL);
     *put_bytes((uint8_t *)name, in->at, reader_left(in)) = 0;
 
-    enum throng_status status = loaded ? THRONG_OK : THRONG_NOT_FOUND;
+    enum throng_level_change change = loaded ? THRONG_LEVEL_LOADED : THRONG_LEVEL_UNLOADED;
     if (loaded && levels_contradict(&server->levels, &server->roster, name, hash))
-        status = THRONG_CONFLICT;
+        change = THRONG_LEVEL_REFUSED;
     if (server->options.callbacks.level)
-        server->options.callbacks.level(server->options.user, client_id, name, status);
+        server->options.callbacks.level(server->options.user, client_id, name, change);
     return true;
 }
 

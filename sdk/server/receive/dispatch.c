@@ -172,6 +172,7 @@ bool server_may_receive(struct throng_server *server)
 {
     if (server->dispatching)
         return FAIL(&server->error, THRONG_INVALID, "a callback cannot poll, sync or receive");
+    server->unpolled_commits = 0;
     return server_is_working(server);
 }
 

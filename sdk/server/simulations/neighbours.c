@@ -8,7 +8,7 @@ struct neighbour *neighbours_find(const struct throng_server *server, throng_act
 {
     if (!server || !server->neighbours)
         return NULL;
-    uint64_t guid = is_handle(name) ? throng_server_guid(server, name) : name;
+    uint64_t guid = throng_server_guid(server, name);
     uint32_t index = map_get(&server->neighbours->by_guid, guid);
     return index == MAP_NONE ? NULL : server->neighbours->items[index];
 }

@@ -1,7 +1,7 @@
 /* The regions that a server watches, and its copies of the actors in them, apart from its own. */
 #pragma once
 
-#include <throng/neighbours.h>
+#include <throng/server.h>
 
 #include "protocol/neighbours.h"
 #include "protocol/schema/items.h"

@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sodium.h>
-#include <throng/server.h>
+#include <throng/key.h>
 #include <unistd.h>
+
+static_assert(THRONG_KEY_BYTES == KEY_BYTES, "the public header repeats it");
 
 /* It reads on until the end, so a pipe will do. */
 static bool read_text(int file, char text[MAX_KEY_FILE_BYTES + 1], size_t *size,
@@ -33,10 +35,9 @@ static bool read_keys(const char *path, struct realm *keys, struct throng_error 
     return good;
 }
 
-enum throng_status throng_server_read_key(const char *path, uint8_t key[THRONG_FEED_KEY_BYTES],
-                                          struct throng_error *error)
+enum throng_status throng_key_read(const char *path, uint8_t key[THRONG_KEY_BYTES],
+                                   struct throng_error *error)
 {
-    static_assert(THRONG_FEED_KEY_BYTES == KEY_BYTES, "both kinds of key have one kind of file");
     if (!path || !key)
         return error_missing(error, "a path, and room for the key");
     struct throng_error spare;

@@ -10,7 +10,7 @@
 
 #define TCP_SCHEME "tcp://"
 
-static_assert(THRONG_FEED_KEY_BYTES == NOISE_KEY_BYTES, "it is Noise's shared key");
+static_assert(THRONG_KEY_BYTES == NOISE_KEY_BYTES, "it is Noise's shared key");
 
 static bool find_path(struct target *target, const char *path, struct throng_error *error)
 {

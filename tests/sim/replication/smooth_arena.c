@@ -76,10 +76,10 @@ static double error_m(const double *position, size_t walker, uint64_t time_us)
 
 static void draw(const struct throng_client *client)
 {
-    uint64_t time_us = throng_client_render_time(client);
+    uint64_t time_us = throng_client_render_time_us(client);
     uint64_t first_guid = throng_server_guid(run.rig->server, run.actors[0]);
     for (const struct throng_replica *at = NULL; (at = throng_client_next(client, at));) {
-        if (time_us < throng_replica_spawn_time(at)) {
+        if (time_us < throng_replica_spawn_time_us(at)) {
             run.unborn++;
             continue;
         }

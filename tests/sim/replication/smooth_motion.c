@@ -44,7 +44,8 @@ static const struct throng_replica *replica(void)
 static void draw(struct rig *polled)
 {
     (void)polled;
-    uint64_t time_us = throng_client_render_time(player->client) - throng_replica_lag(replica());
+    uint64_t time_us =
+        throng_client_render_time_us(player->client) - throng_replica_lag_us(replica());
     if (!replica() || time_us < first_us)
         return;
     double drawn = throng_replica_get_smooth(replica(), PLACE).as.vector[0];
@@ -114,7 +115,7 @@ Test(smooth_motion, an_actor_starts_and_stops_when_it_did, .init = start_plain, 
     cr_assert_lt(seen.worst_error, STRIDE_M);
     cr_assert_lt(seen.longest_step, 0.03);
     cr_assert_lt(seen.longest_step_back, 0.03);
-    cr_assert_eq(throng_replica_lag(replica()), 0);
+    cr_assert_eq(throng_replica_lag_us(replica()), 0);
 }
 
 Test(smooth_motion, a_slow_class_is_drawn_later_and_as_evenly)
@@ -127,7 +128,7 @@ Test(smooth_motion, a_slow_class_is_drawn_later_and_as_evenly)
         forget();
         walk(90, STRIDE_M);
         cr_assert_lt(seen.worst_error, 0.01, "at %g Hz", rates_hz[i]);
-        cr_assert_float_eq(throng_replica_lag(replica()) / 1e6, fmax(1 / rates_hz[i] - 0.05, 0),
+        cr_assert_float_eq(throng_replica_lag_us(replica()) / 1e6, fmax(1 / rates_hz[i] - 0.05, 0),
                            0.02);
         walk(60, 0);
         cr_assert_lt(seen.longest_step, 0.012, "%g at %g Hz", seen.longest_step, rates_hz[i]);
@@ -141,11 +142,11 @@ Test(smooth_motion, an_actor_crosses_bands_without_a_jump, .fini = stop)
 {
     start((struct throng_class_spec){.bands = {{10, 10}, {30, 2}}}, 0);
     walk(240, STRIDE_M);
-    cr_assert_gt(throng_replica_lag(replica()), 400 * US_PER_MS);
+    cr_assert_gt(throng_replica_lag_us(replica()), 400 * US_PER_MS);
     cr_assert_lt(seen.longest_step_back, 0.03);
     game_view(player, 60, 0);
     walk(90, STRIDE_M / 2);
-    cr_assert_eq(throng_replica_lag(replica()), 0);
+    cr_assert_eq(throng_replica_lag_us(replica()), 0);
     cr_assert_lt(seen.longest_step, 0.03);
 }
 
@@ -202,7 +203,7 @@ Test(smooth_motion, turns_go_the_shorter_way, .init = start_plain, .fini = stop)
     }
     player->down.loss = 1;
     walk(6, 0);
-    uint64_t end_us = throng_replica_time(replica()), time_us = end_us - TICK_US / 4;
+    uint64_t end_us = throng_replica_time_us(replica()), time_us = end_us - TICK_US / 4;
     cr_assert_float_eq(throng_replica_get_at(replica(), HEADING, time_us).as.real, 10, 0.2);
     cr_assert_float_eq(throng_replica_get_at(replica(), FUEL, time_us).as.real, 70, 0.4);
     struct throng_value aim = throng_replica_get_at(replica(), AIM, time_us);

@@ -49,9 +49,9 @@ Test(smooth_time, a_drifting_clock_follows_a_world_at_rest_and_never_jumps)
     struct player *player = dial_from_afar(1, 0.05, 0.05);
     rig_run_ms(rig, 2000);
     for (int ms = 0; ms < 60000; ms++) {
-        uint64_t before_us = throng_client_time(player->client), now_us = rig->now.us;
+        uint64_t before_us = throng_client_time_us(player->client), now_us = rig->now.us;
         rig_run_ms(rig, 1);
-        uint64_t time_us = throng_client_time(player->client);
+        uint64_t time_us = throng_client_time_us(player->client);
         if (time_us - before_us < 930 || time_us - before_us > 1070 ||
             fabs((double)time_us - (double)now_us) > 8000)
             cr_assert_fail("at %lu it went from %lu to %lu", now_us, before_us, time_us);
@@ -89,7 +89,7 @@ Test(smooth_time, an_update_has_the_time_of_its_stamp)
         game_move(rig, actor, (double)frame, 0);
         cr_assert_eq(throng_server_commit_at(rig->server, frame * 40000), THRONG_OK);
         rig_run_ms(rig, 40 - late_ms);
-        cr_assert_eq(throng_replica_time(game_replica(player, actor)), first_us + frame * 40000);
+        cr_assert_eq(throng_replica_time_us(game_replica(player, actor)), first_us + frame * 40000);
     }
 }
 

@@ -222,11 +222,12 @@ static void on_ready(void *user, uint64_t client_id, uint32_t space)
     transcript_add(SIMULATION, "ready %lu %u", client_id, space);
 }
 
-static void on_level(void *user, uint64_t client_id, const char *name, enum throng_status status)
+static void on_level(void *user, uint64_t client_id, const char *name,
+                     enum throng_level_change change)
 {
-    const char *verb = status == THRONG_OK         ? "load"
-                       : status == THRONG_CONFLICT ? "conflict"
-                                                   : "unload";
+    const char *verb = change == THRONG_LEVEL_LOADED    ? "load"
+                       : change == THRONG_LEVEL_REFUSED ? "conflict"
+                                                        : "unload";
     (void)user;
     transcript_add(SIMULATION, "%s %lu %s", verb, client_id, name);
 }

@@ -1,5 +1,5 @@
 /* Only the simulation with authority changes an actor, and one that stalls holds up no other. */
-#include <throng/neighbours.h>
+#include <throng/server.h>
 
 #include "tests/sim/simulations/troupe.h"
 

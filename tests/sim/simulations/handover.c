@@ -1,5 +1,5 @@
 /* Actors pass between simulations whose feeds work. */
-#include <throng/neighbours.h>
+#include <throng/server.h>
 
 #include "tests/sim/simulations/troupe.h"
 

@@ -171,6 +171,19 @@ $stale: RPC 'hurt': argument 'points': its type is 'int8' $types
 EOF
 }
 
+test_a_careful_process_drops_the_one_call_that_crashes_the_game() {
+    write_key_file zeros.key "$(printf '%064d' 0)"
+    start_daemon --key-file zeros.key
+    "$build_dir/tests/system/examples/poison" "$(status_of .listen)" >said
+    diff - said <<EOF
+plain: crashed
+plain: crashed
+careful: crashed
+plain: finished
+1110111111111111
+EOF
+}
+
 test_a_token_that_could_not_work_is_not_issued() {
     "$typed" tokens >said
     local line part parts=(key reserved '1 to 32' '1 to 32' 'address 2' 0.0.0.0:1 127.0.0.1:0

@@ -5,11 +5,12 @@ typed = executable('typed', 'stage.c', 'typed.c', every_h,
   c_args: ['-O0', '-g1'],
   dependencies: [config, client_sdk, server_sdk],
 )
+poison = executable('poison', 'poison.c', dependencies: [client_sdk, server_sdk])
 test('generated', find_program('generated.sh'),
   protocol: 'tap',
   suite: 'system',
   env: system_env,
-  depends: [throngd, throngctl, typed, minimal_examples],
+  depends: [throngd, throngctl, typed, poison, minimal_examples],
   timeout: 120,
 )
 test('tutorial', find_program('tutorial.sh'),

@@ -64,7 +64,7 @@ void stage_open(struct stage *stage, const char *address)
 {
     uint8_t token[THRONG_TOKEN_BYTES];
     struct throng_token_options order = {
-        .key = (uint8_t[THRONG_TOKEN_KEY_BYTES]){0},
+        .key = (uint8_t[THRONG_KEY_BYTES]){0},
         .protocol_id = 5,
         .client_id = CLIENT_ID,
         .addresses = &address,

@@ -230,7 +230,7 @@ static void check_hero(const char *path)
 static void refuse_tokens(void)
 {
     static const char *const addresses[] = {"[::1]:1", "example", "0.0.0.0:1", "127.0.0.1:0"};
-    static const uint8_t key[THRONG_TOKEN_KEY_BYTES], zeros[THRONG_TOKEN_BYTES];
+    static const uint8_t key[THRONG_KEY_BYTES], zeros[THRONG_TOKEN_BYTES];
     static const struct throng_token_options orders[] = {
         {NULL, 0, 1, addresses, .address_count = 1},
         {key, 0, THRONG_NO_CLIENT, addresses, .address_count = 1},

@@ -82,7 +82,7 @@ test_the_reference_has_every_public_function_and_no_other() {
     {
         exports --dynamic libthrong-client.so
         exports --dynamic libthrong-server.so
-        cat "$source_dir"/{protocol,sdk}/include/throng/*.h | grep -oP 'throng_\w+(?=\([^)])'
+        grep -rhoP 'throng_\w+(?=\([^)])' "$source_dir"/{protocol,sdk}/include
     } | sed 's/_sized$//' | grep -vx throng_getter | sort -u >public
     contains "$(<public)" throng_server_set
     grep '^|' "$source_dir/docs/sdk.md" | grep -oP 'throng_\w+(?=\(\))' | sort -u >documented

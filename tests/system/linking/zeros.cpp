@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include <throng/neighbours.h>
+#include <throng/server.h>
 #include <throng/token.h>
 #include <throng/typed.h>
 
@@ -28,7 +28,7 @@ int main()
 {
     call_all();
 
-    uint8_t key[THRONG_TOKEN_KEY_BYTES] = {1}, token[THRONG_TOKEN_BYTES];
+    uint8_t key[THRONG_KEY_BYTES] = {1}, token[THRONG_TOKEN_BYTES];
     const char *address = "127.0.0.1:1"; // nothing is sent, since no socket is polled
     throng_token_options order = THRONG_DEFAULTS;
     order.key = key;

@@ -1,6 +1,6 @@
 /* A second simulation watches the game's crates over TCP, and is handed one. */
 #include <stdio.h>
-#include <throng/neighbours.h>
+#include <throng/server.h>
 
 #include "tests/system/tcp/relay.h"
 #include "tests/system/tcp/site.h"

@@ -112,7 +112,7 @@ void site_open(void)
     cr_assert(mkdtemp(directory) && chdir(directory) == 0);
     setenv("THRONG_RUN_DIR", directory, 1);
     control((const char *[]){"key", "create", "--out", "feed.key", NULL});
-    cr_assert_eq(throng_server_read_key("feed.key", site.key, NULL), THRONG_OK);
+    cr_assert_eq(throng_key_read("feed.key", site.key, NULL), THRONG_OK);
     cr_assert(address_parse("127.0.0.1:0", &site.address, NULL));
 }
 

@@ -25,7 +25,7 @@ enum {
 extern struct site {
     pid_t daemon;
     struct address address; /* of feed_listen; a restart keeps it */
-    uint8_t key[THRONG_FEED_KEY_BYTES];
+    uint8_t key[THRONG_KEY_BYTES];
 } site;
 
 extern struct game {

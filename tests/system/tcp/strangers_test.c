@@ -41,7 +41,7 @@ Test(strangers, a_wrong_key_no_key_and_junk_are_each_told_apart)
         "tcp://",           "tcp://127.0.0.1",       "tcp://:1",
         "tcp://::1:9941",   "tcp://127.0.0.1:65536", "tcp://[]:1",
         "tcp://127.0.0.1:", "tcp://127.0.0.1:1/"};
-    uint8_t wrong[THRONG_FEED_KEY_BYTES] = {1};
+    uint8_t wrong[THRONG_KEY_BYTES] = {1};
     for (size_t i = 0; i < COUNT_OF(misspelt); i++)
         expect_failure(misspelt[i], site.key, THRONG_INVALID, "is not an address such as");
     daemon_start();
@@ -49,8 +49,8 @@ Test(strangers, a_wrong_key_no_key_and_junk_are_each_told_apart)
     expect_failure(url_of(&site.address), wrong, THRONG_CONFLICT, "has refused the key");
     EVENTUALLY(daemon_has_logged("is refused: its key is none of those in feed_key_file"));
     cr_assert(daemon_has_logged("a feed from 127.0.0.1:"));
-    cr_assert_eq(throng_server_read_key("log", wrong, NULL), THRONG_INVALID);
-    cr_assert_eq(throng_server_read_key("none", wrong, NULL), THRONG_IO);
+    cr_assert_eq(throng_key_read("log", wrong, NULL), THRONG_INVALID);
+    cr_assert_eq(throng_key_read("none", wrong, NULL), THRONG_IO);
 
     expect_refusal(say("\13\0\0\0\1THRONGFD\1\0", 15), "does not speak Throng's encrypted feed");
     expect_refusal(say(TUNNEL_MAGIC "\2\0", 10), "tunnel version 2, not 1");
@@ -110,11 +110,11 @@ Test(strangers, a_crowd_of_them_cannot_push_out_a_simulation_or_fill_the_log)
 
 Test(strangers, a_change_of_key_cuts_no_feed_and_shuts_out_the_old_key)
 {
-    uint8_t next[THRONG_FEED_KEY_BYTES];
+    uint8_t next[THRONG_KEY_BYTES];
     daemon_start();
     game_connect(url_of(&site.address), PATIENCE_MS);
     control((const char *[]){"key", "rotate", "--feed", NULL});
-    assert_ok(throng_server_read_key("feed.key", next, NULL));
+    assert_ok(throng_key_read("feed.key", next, NULL));
     const struct throng_server_options both[] = {{.name = "old", .key = site.key},
                                                  {.name = "new", .key = next}};
     for (size_t i = 0; i < COUNT_OF(both); i++) {

@@ -31,6 +31,13 @@ Test(shipping, the_log_tells_of_each_address_the_connection_and_its_end)
                      "ERROR the connection to [2001:db8::1]:2 has ended: timed_out; ");
 }
 
+Test(shipping, the_log_names_the_causes_of_getting_no_answer)
+{
+    for (int address = 0; address < 3; address++, now_us += (uint64_t)PEER_TIMEOUT_S * US_PER_S)
+        take();
+    assert_mentions(logged_lines(), "no_answer: the appliance cannot be reached, or the token");
+}
+
 Test(shipping, a_client_or_a_socket_without_memory_is_an_error)
 {
     struct throng_error error;

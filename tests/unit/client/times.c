@@ -42,10 +42,10 @@ Test(times, a_game_that_polls_without_pause_still_corrects_its_clock)
     deliver();
     add_clock(now_us + ahead_us, 0, 1);
     deliver();
-    cr_assert_eq(throng_client_time(client), now_us + ahead_us - error_us);
+    cr_assert_eq(throng_client_time_us(client), now_us + ahead_us - error_us);
     for (uint64_t end_us = now_us + 20 * error_us; now_us < end_us; take())
         now_us += 5;
-    cr_assert_eq(throng_client_time(client), now_us + ahead_us);
+    cr_assert_eq(throng_client_time_us(client), now_us + ahead_us);
 }
 
 /* Mostly of a frame's size, and else of any, up to so many bits. */
@@ -73,16 +73,16 @@ static void send_wildly(struct random *random, struct actor *actor, uint64_t fra
 
 static void expect_sense(struct random *random, uint64_t *world_us, uint64_t *render_us)
 {
-    cr_assert(throng_client_time(client) >= *world_us &&
-              throng_client_render_time(client) >= *render_us);
-    *world_us = throng_client_time(client);
-    *render_us = throng_client_render_time(client);
+    cr_assert(throng_client_time_us(client) >= *world_us &&
+              throng_client_render_time_us(client) >= *render_us);
+    *world_us = throng_client_time_us(client);
+    *render_us = throng_client_render_time_us(client);
     const struct throng_replica *replica = throng_client_find(client, GUID);
     struct throng_value drawn = throng_replica_get_smooth(replica, POSITION);
     struct throng_value any = throng_replica_get_at(replica, POSITION, wild(random, 63) * 2);
     struct throng_client_stats stats = throng_client_stats(client);
     cr_assert(isfinite(drawn.as.vector[0]) && drawn.as.vector[1] == -1 &&
-              isfinite(any.as.vector[0]) && throng_replica_lag(replica) <= *render_us);
+              isfinite(any.as.vector[0]) && throng_replica_lag_us(replica) <= *render_us);
     cr_assert(stats.loss_down >= 0 && stats.loss_down <= 1 && stats.loss_up >= 0 &&
               stats.loss_up <= 1);
 }

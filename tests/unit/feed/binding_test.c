@@ -164,15 +164,25 @@ Test(binding, that_of_a_parent_class_serves_and_a_dead_handle_is_none)
                    "the binding is for /Gun, and the actor is a /Cart");
 }
 
-Test(binding, a_bad_member_fails_each_commit_until_it_is_mended)
+Test(binding, a_bad_member_is_left_out_and_told_of_until_it_is_mended)
 {
-    struct gun gun = {-1, 2};
-    bind_gun(gun_spawn(), &gun);
-    for (int tries = 0; tries < 2; tries++)
-        assert_refused(throng_server_commit(server), THRONG_INVALID, "a /Gun: ammo takes 0 to 255");
-    assert_sends("");
-    gun.ammo = 3;
-    assert_commits("spawn 0; write 0 1=2 2=3;");
+    struct gun bad = {-1, 2}, worse = {256, 0}, good = {5, 0};
+    throng_actor actor = bind_gun(gun_spawn(), &bad);
+    bind_gun(gun_spawn(), &worse);
+    bind_gun(gun_spawn(), &good);
+    assert_refused(throng_server_commit(server), THRONG_INVALID, "ammo takes 0 to 255, not -1");
+    assert_sends("spawn 0; spawn 1; spawn 2; write 0 1=2; write 2 2=5;");
+    bad.ammo = 3;
+    assert_refused(throng_server_commit(server), THRONG_INVALID, "ammo takes 0 to 255, not 256");
+    assert_sends("write 0 2=3;");
+    worse.ammo = 4;
+    assert_commits("write 1 2=4;");
+
+    bad = (struct gun){-1, 7};
+    assert_refused(throng_server_tear_off(server, actor), THRONG_INVALID, "a /Gun: ammo takes");
+    assert_refused(throng_server_commit(server), THRONG_INVALID, "a /Gun: ammo takes");
+    assert_sends("write 0 1=7;");
+    cr_assert_eq(throng_server_get(server, actor, AMMO).as.natural, 3);
 }
 
 Test(binding, a_tear_off_reads_a_last_time_and_a_destroy_does_not)

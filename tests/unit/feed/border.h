@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include <throng/neighbours.h>
+#include <throng/server.h>
 
 #include "tests/unit/feed/rig.h"
 

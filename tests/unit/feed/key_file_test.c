@@ -18,10 +18,10 @@ Test(key_file, the_first_key_is_read_however_an_editor_saved_it)
         "  " KEY "\n\n" OTHER "\n",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        uint8_t key[THRONG_FEED_KEY_BYTES];
+        uint8_t key[THRONG_KEY_BYTES];
         struct throng_error error;
-        cr_assert_eq(throng_server_read_key(file_of(texts[i]), key, &error), THRONG_OK,
-                     "text %zu: %s", i, error.message);
+        cr_assert_eq(throng_key_read(file_of(texts[i]), key, &error), THRONG_OK, "text %zu: %s", i,
+                     error.message);
         for (size_t at = 0; at < sizeof key; at++)
             cr_assert_eq(key[at], at % 16);
     }
@@ -29,10 +29,10 @@ Test(key_file, the_first_key_is_read_however_an_editor_saved_it)
 
 static void expect_refusal(const char *path, enum throng_status status, const char *message)
 {
-    uint8_t key[THRONG_FEED_KEY_BYTES] = {0}, zeros[sizeof key] = {0};
+    uint8_t key[THRONG_KEY_BYTES] = {0}, zeros[sizeof key] = {0};
     struct throng_error error = {0};
-    cr_expect_eq(throng_server_read_key(path, key, &error), status, "for '%s'", message);
-    cr_expect_eq(throng_server_read_key(path, key, NULL), status);
+    cr_expect_eq(throng_key_read(path, key, &error), status, "for '%s'", message);
+    cr_expect_eq(throng_key_read(path, key, NULL), status);
     expect_message(&error, message);
     cr_expect_null(strstr(error.message, HALF));
     cr_expect_arr_eq(key, zeros, sizeof key);

@@ -188,11 +188,12 @@ static void on_ready(void *user, uint64_t client_id, uint32_t space)
     news->space = space;
 }
 
-static void on_level(void *user, uint64_t client_id, const char *name, enum throng_status status)
+static void on_level(void *user, uint64_t client_id, const char *name,
+                     enum throng_level_change change)
 {
     struct news *news = user;
     news->client_id = client_id;
-    news->why = status;
+    news->level_change = change;
     snprintf(news->level, sizeof news->level, "%s", name);
 }
 

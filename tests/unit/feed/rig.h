@@ -66,6 +66,7 @@ struct news {
     uint64_t input_number, inputs_lost;
     uint8_t input[THRONG_MAX_INPUT_BYTES];
     uint32_t space;
+    enum throng_level_change level_change;
     char level[MAX_PATH_BYTES + 1];
 };
 

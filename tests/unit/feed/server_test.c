@@ -149,7 +149,7 @@ Test(server, classes_are_learned_from_the_appliance_and_declared_when_first_used
     settle(game);
 
     assert_refused(spawn_status(theirs), THRONG_INVALID, "not a class of this server");
-    assert_refused(spawn_status(NULL), THRONG_INVALID, "not a class of this server");
+    assert_refused(spawn_status(NULL), THRONG_INVALID, "the class is NULL");
     throng_actor barrel =
         throng_server_spawn(server, throng_server_find_class(server, "/Barrel"), 1);
     commit(game);

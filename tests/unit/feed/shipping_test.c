@@ -252,7 +252,7 @@ Test(shipping, null_is_an_error_or_answers_as_nothing)
     assert_refused(throng_server_add_class(server, NULL), NULL, "spec, not NULL");
     assert_refused(throng_server_add_level(server, NULL, 0, NULL), THRONG_INVALID, "not NULL");
     assert_refused(throng_server_find_class(server, NULL), NULL, "no class");
-    assert_refused(throng_server_spawn(server, NULL, 0), 0, "not a class");
+    assert_refused(throng_server_spawn(server, NULL, 0), 0, "the class is NULL");
     assert_refused(throng_server_receive(server, NULL, 1), THRONG_INVALID, "not NULL");
     cr_assert_eq(throng_server_set(NULL, chest, HEALTH, throng_int(1)), THRONG_INVALID);
     assert_mentions(throng_server_error(NULL), "needs a server");

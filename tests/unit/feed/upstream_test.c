@@ -81,27 +81,27 @@ Test(upstream, a_client_that_is_ready_is_told_of_with_its_space)
     cr_assert(game->news.client_id == 7 && game->news.space == UINT32_MAX);
 }
 
-static enum throng_status level_news(const struct throng_level_spec *spec, bool loaded)
+static enum throng_level_change level_news(const struct throng_level_spec *spec, bool loaded)
 {
     struct throng_level *level = level_create(NULL, spec, NULL);
     events.level(events.context, 7, loaded, level->hash, spec->name, strlen(spec->name));
     level_destroy(level);
     assert_ok(deliver());
     cr_assert(game->news.client_id == 7 && strcmp(game->news.level, spec->name) == 0);
-    return game->news.why;
+    return game->news.level_change;
 }
 
 Test(upstream, a_loaded_level_conflicts_only_if_no_level_of_its_name_is_like_it)
 {
     struct throng_placement rack = {.path = "rack", .class_path = "/Gun"};
     struct throng_level_spec full = {"/Armoury", &rack, 1}, bare = {.name = "/Armoury"};
-    cr_assert_eq(level_news(&bare, true), THRONG_OK);
+    cr_assert_eq(level_news(&bare, true), THRONG_LEVEL_LOADED);
     assert_ok(throng_server_add_level(server, &full, 1, NULL));
-    cr_assert_eq(level_news(&full, true), THRONG_OK);
-    cr_assert_eq(level_news(&bare, true), THRONG_CONFLICT);
-    cr_assert_eq(level_news(&bare, false), THRONG_NOT_FOUND);
+    cr_assert_eq(level_news(&full, true), THRONG_LEVEL_LOADED);
+    cr_assert_eq(level_news(&bare, true), THRONG_LEVEL_REFUSED);
+    cr_assert_eq(level_news(&bare, false), THRONG_LEVEL_UNLOADED);
     assert_ok(throng_server_add_level(server, &bare, 2, NULL));
-    cr_assert_eq(level_news(&bare, true), THRONG_OK);
+    cr_assert_eq(level_news(&bare, true), THRONG_LEVEL_LOADED);
 }
 
 Test(upstream, a_level_with_too_long_a_name_ends_the_feed)

@@ -1,5 +1,5 @@
 /*
- * libthrong-server: reading the actors of other simulations. See docs/neighbours.md.
+ * Part of <throng/server.h>: reading the actors of other simulations. See docs/neighbours.md.
  *
  * A *neighbour* is an actor in a region that this server watches, over which it has no authority.
  * It is named by its NetGUID, or by the handle that it had before this server handed it over, and
@@ -7,11 +7,11 @@
  * throng_server_get(), _item_count(), _find_item(), _next_item(), _class(), _owner(), _outer(),
  * _level() and _trait(). What they give of it names every actor by its NetGUID.
  */
-#ifndef THRONG_NEIGHBOURS_H
-#define THRONG_NEIGHBOURS_H
+#ifndef THRONG_SERVER_NEIGHBOURS_H
+#define THRONG_SERVER_NEIGHBOURS_H
 
 #include <math.h>
-#include <throng/server.h>
+#include <throng/server/options.h>
 
 #ifdef __cplusplus
 extern "C" {
