@@ -9,6 +9,7 @@
 #include "bench/live/live.h"
 #include "bench/peers/textbook.h"
 #include "bench/sdk/sdk.h"
+#include "bench/soak/soak.h"
 #include "bench/suite/suite.h"
 #include "control/admin/flags.h"
 #include "protocol/base/text.h"
@@ -33,6 +34,8 @@ static bool measure(struct options *options, json_t **report, struct throng_erro
         return drill_run(options, report, error);
     case MODE_SWARM:
         return alone_run(options, report, error);
+    case MODE_SOAK:
+        return soak_run(options, report, error);
     default:
         return textbook_run(options, report, error);
     }

@@ -12,12 +12,18 @@ enum {
     MOST_KILLS = 10000,
     DRILL_EDGES = 2,
     MOST_FROZEN_S = 50,
+    SOAK_SECONDS = 1800,
+    SOAK_LEAST_SECONDS = 2, /* a sample in the warm-up, and one after it */
+    SOAK_LOSS_PERCENT = 5,
+    SOAK_MEMORY_MIB = 1024,
+    SOAK_GROWTH_MIB = 4, /* throngd's snapshots take memory in huge pages of 2 */
+    MOST_MIB = 1 << 20,
 };
 
 const char *mode_name(unsigned mode)
 {
-    static const char *const names[MODE_COUNT + 1] = {"live", "cost",  "demo",  "textbook",
-                                                      "sdk",  "drill", "swarm", "suite"};
+    static const char *const names[MODE_COUNT + 1] = {"live",  "cost",  "demo", "textbook", "sdk",
+                                                      "drill", "swarm", "soak", "suite"};
     return names[mode];
 }
 
@@ -75,19 +81,19 @@ static const struct field fields[] = {
 
     /* From here on they are not for `cost`. */
     {"seconds", &field_real, AT(seconds), "S",
-     "live, swarm: how long to measure; drill: how long to freeze", .min = 0.1, MOST_SECONDS},
+     "live, soak, swarm: how long to measure; drill: how long to freeze", .min = 0.1, MOST_SECONDS},
     {"edges", &field_u32, AT(edges), "N",
      "live, drill: share the clients with so many edges, over nats-server", .min = 0, MOST_EDGES},
     {"keep_running", &field_bool, AT(keep_running), NULL, "demo: until Ctrl-C, or for a day",
      .use = 0},
     {"http", &field_address, AT(http), "ADDR",
      "live: where its throngd serves the page; the demo takes a free port", .use = 0},
-    {"tick_hz", &field_u32, AT(tick_hz), "HZ", "live, drill: frames a second", .min = 1, MAX_TICK_HZ},
+    {"tick_hz", &field_u32, AT(tick_hz), "HZ", "live, soak, drill: frames a second", .min = 1, MAX_TICK_HZ},
     {"port", &field_name, AT(port), "KIND",
      "live: what carries the packets, by default memif", .choice = port_name},
     {"loss", &field_real, AT(loss_percent), "PERCENT",
-     "live, drill, swarm: packets lost, in each direction", .min = 0, 50},
-    {"rtt_ms", &field_real, AT(rtt_ms), "MS", "live, swarm: added delay, half in each direction",
+     "live, soak, drill, swarm: packets lost, in each direction", .min = 0, 50},
+    {"rtt_ms", &field_real, AT(rtt_ms), "MS", "live, soak, swarm: added delay, half in each direction",
      .min = 0, 2000},
     {"input_bytes", &field_u32, AT(input_bytes), "B",
      "live: every client sends an input of this size in each frame; 0 for the workload's own",
@@ -100,6 +106,10 @@ static const struct field fields[] = {
     {"appliance", &field_text, AT(appliance_dir), "DIR",
      "live, swarm: aim at the running throngd whose sockets are here", .use = 0},
     {"key_file", &field_text, AT(key_path), "FILE", "live, swarm: the key of that throngd", .use = 0},
+    {"memory_mib", &field_u32, AT(memory_mib), "N", "soak: the cap on each process's memory",
+     .min = 1, MOST_MIB},
+    {"growth_mib", &field_u32, AT(growth_mib), "N",
+     "soak: how much a process may grow after the warm-up", .min = 1, MOST_MIB},
     {0},
 };
 /* clang-format on */
@@ -147,6 +157,16 @@ static bool check_drill(const struct options *options, uint64_t unusual, struct 
            FAIL(error, THRONG_LIMIT, "--seconds can be at most %d in a drill", MOST_FROZEN_S);
 }
 
+static bool check_soak(const struct options *options, uint64_t unusual, struct throng_error *error)
+{
+    uint64_t taken = FLAG(shards) | FLAG(fault) | FLAG(seconds) | FLAG(tick_hz) |
+                     FLAG(loss_percent) | FLAG(rtt_ms) | FLAG(memory_mib) | FLAG(growth_mib);
+    return refuse(unusual & ~taken, "is not for `soak`", error) &&
+           (options->seconds >= SOAK_LEAST_SECONDS ||
+            FAIL(error, THRONG_INVALID, "--seconds must be at least %d in a soak",
+                 SOAK_LEAST_SECONDS));
+}
+
 static bool check_edges(const struct options *options, uint64_t given, struct throng_error *error)
 {
     if (options->mode != MODE_LIVE)
@@ -163,7 +183,10 @@ static bool check_flags(const struct options *options, uint64_t given, struct th
     uint64_t unusual = given & ~(FLAG(clients) | FLAG(seed) | FLAG(json));
     if (options->mode == MODE_DRILL)
         return check_drill(options, unusual, error);
+    if (options->mode == MODE_SOAK)
+        return check_soak(options, unusual, error);
     if (!refuse(given & (FLAG(kills) | FLAG(simulations)), "is for `drill`", error) ||
+        !refuse(given & (FLAG(memory_mib) | FLAG(growth_mib)), "is for `soak`", error) ||
         (options->edges && !check_edges(options, given, error)))
         return false;
     if (options->mode == MODE_COST)
@@ -196,7 +219,9 @@ static bool check_flags(const struct options *options, uint64_t given, struct th
 static void take_defaults(struct options *options, uint64_t given)
 {
     bool demo = options->mode == MODE_DEMO, drill = options->mode == MODE_DRILL;
+    bool soak = options->mode == MODE_SOAK;
     options->clients_given = given & FLAG(clients);
+    options->growth_given = given & FLAG(growth_mib);
     if (!options->clients_given)
         options->clients = drill ? DRILL_CLIENTS : options->workload->clients;
     if (!(given & FLAG(tick_hz)))
@@ -204,7 +229,10 @@ static void take_defaults(struct options *options, uint64_t given)
     if (!(given & FLAG(seconds)))
         options->seconds = options->keep_running ? MOST_SECONDS
                            : demo                ? DEMO_SECONDS
+                           : soak                ? SOAK_SECONDS
                                                  : LIVE_SECONDS;
+    if (soak && !(given & FLAG(loss_percent)))
+        options->loss_percent = SOAK_LOSS_PERCENT;
     if (demo && !(given & FLAG(http)))
         options->http = (struct address){.ip = {127, 0, 0, 1}, .family = ADDRESS_IPV4};
     if (options->drill >= DRILL_EDGE && !options->edges)
@@ -258,6 +286,8 @@ static struct options defaults(void)
                             .seed = 1,
                             .kills = DRILL_KILLS,
                             .simulations = 1,
+                            .memory_mib = SOAK_MEMORY_MIB,
+                            .growth_mib = SOAK_GROWTH_MIB,
                             .seconds = LIVE_SECONDS};
 }
 
@@ -269,7 +299,8 @@ static bool take_names(const char *const names[3], struct options *options,
         return false;
     if (mode == MODE_SUITE)
         return FAIL(error, THRONG_INVALID, "`suite` must come before its flags");
-    bool has_workload = mode == MODE_LIVE || mode == MODE_COST || mode == MODE_SDK;
+    bool has_workload =
+        mode == MODE_LIVE || mode == MODE_COST || mode == MODE_SDK || mode == MODE_SOAK;
     if (has_workload && !choose(names[1], "workload", workload_name, &workload, error))
         return false;
     if (mode == MODE_DRILL && !choose(names[1], "drill", drill_name, &drill, error))
@@ -316,6 +347,8 @@ void options_print_help(FILE *out)
         "poll\n"
         "       throng-bench drill NAME [FLAG...]      kill or freeze a part, and check every "
         "client\n"
+        "       throng-bench soak WORKLOAD [FLAG...]   live for 30 minutes, with loss and a memory "
+        "cap\n"
         "       throng-bench swarm IDS FLAG...         only clients, unchecked, as for a replay\n"
         "       throng-bench demo [FLAG...]            live arena, with running figures\n"
         "       throng-bench textbook [FLAG...]        arena by each connection over each actor\n"

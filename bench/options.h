@@ -25,6 +25,7 @@ enum mode {
     MODE_SDK,
     MODE_DRILL,
     MODE_SWARM,
+    MODE_SOAK,
     MODE_SUITE,
     MODE_COUNT,
 };
@@ -57,6 +58,7 @@ struct options {
 
     uint32_t clients, newcomers; /* the latter are among the former */
     uint32_t shards, tick_hz, junk_per_s, input_bytes, kills, edges, simulations;
+    uint32_t memory_mib, growth_mib;
     uint64_t seed;
     double seconds, loss_percent, rtt_ms, egress_bits_per_s;
     enum port_kind port;
@@ -64,7 +66,7 @@ struct options {
     enum drill drill;
     const char *appliance_dir, *key_path, *ids_path;
     struct address http; /* or ADDRESS_NONE */
-    bool clients_given, keep_running;
+    bool clients_given, growth_given, keep_running;
     bool json, help, version;
 };
 

@@ -96,9 +96,10 @@ static bool keeps_up(struct demo *demo, uint32_t second, const struct figures *f
 }
 
 static bool on_second(void *context, uint32_t second, const struct figures *figures,
-                      const struct tally *tally, struct throng_error *error)
+                      const struct sample *sample, struct throng_error *error)
 {
     struct demo *demo = context;
+    const struct tally *tally = &sample->swarm.tally;
     const struct style *style = &demo->style;
     uint64_t mismatches = findings_mismatches(&tally->findings);
     char latency[GROUPED_BYTES];

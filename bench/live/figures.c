@@ -144,9 +144,9 @@ static void report_junk(json_t *report, const struct options *options, double se
     report_real(newcomers, "connect_s", (double)last->newcomers_connect_us / US_PER_S, 3);
 
     json_t *resident = report_group(report, "resident_bytes");
-    report_count(resident, "before_junk", calm->resident_bytes);
-    report_count(resident, "start", from->resident_bytes);
-    report_count(resident, "end", to->resident_bytes);
+    report_count(resident, "before_junk", calm->resident_bytes[PROCESS_APPLIANCE]);
+    report_count(resident, "start", from->resident_bytes[PROCESS_APPLIANCE]);
+    report_count(resident, "end", to->resident_bytes[PROCESS_APPLIANCE]);
 }
 
 json_t *figures_report(const struct options *options, const struct sample *calm,

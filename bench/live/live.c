@@ -28,7 +28,8 @@ static bool await_state(struct run *run, uint32_t clients, struct sample *sample
     for (uint32_t synced = 0; synced < clients; synced = tally->synced) {
         if (!troupe_wait_until(&run->troupe, host_now_us() + JOIN_POLL_US, error) ||
             !troupe_sample(&run->troupe, sample, error) || !tally_is_whole(tally, error) ||
-            (run->audience && !run->audience->joining(run->audience->context, tally, error)))
+            (run->audience && run->audience->joining &&
+             !run->audience->joining(run->audience->context, tally, error)))
             return false;
         if (tally->synced > synced)
             progress_us = host_now_us();
@@ -56,8 +57,7 @@ static bool synchronise(struct run *run, struct throng_error *error)
 static bool show_second(struct run *run, uint32_t second, struct throng_error *error)
 {
     struct figures figures = figures_between(run->options, &run->previous, &run->newest);
-    return run->audience->second(run->audience->context, second, &figures, &run->newest.swarm.tally,
-                                 error);
+    return run->audience->second(run->audience->context, second, &figures, &run->newest, error);
 }
 
 static bool measure(struct run *run, struct throng_error *error)
@@ -118,6 +118,9 @@ bool live_run(struct options *options, const struct audience *audience, json_t *
         good = report_finish(*report, last, error) && ended_well(options, last, error);
     }
     good = troupe_stop(&run->troupe, good ? error : NULL) && good;
+    const struct target *origin = &run->troupe.site.appliances[ORIGIN];
+    if (*report && origin->mbufs_counted)
+        report_count(*report, "mbufs_lost", origin->mbufs_lost);
     free(run);
     return good;
 }

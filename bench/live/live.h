@@ -5,11 +5,11 @@
 
 /* One who watches a run. When either call returns false, the run ends with that error. */
 struct audience {
-    /* Several times a second, until every client has state. */
+    /* Several times a second, until every client has state. May be NULL. */
     bool (*joining)(void *context, const struct tally *tally, struct throng_error *error);
     /* After each second of the measurement, counting from 1. */
     bool (*second)(void *context, uint32_t second, const struct figures *figures,
-                   const struct tally *tally, struct throng_error *error);
+                   const struct sample *sample, struct throng_error *error);
     void *context;
 };
 

@@ -1,8 +1,10 @@
 #include "bench/live/target.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdarg.h>
@@ -24,6 +26,7 @@ enum {
     START_PATIENCE_US = 60 * US_PER_S,
     START_POLL_MS = 20,
     MAX_WORDS = 24,
+    SOAK_TOKEN_LIFE_S = 60,   /* so that the table of spent ones is full within the warm-up */
     CLUSTER_PATIENCE_S = 120, /* no stall of a busy machine parts an edge */
     SHORT_DIR_BYTES = 60,     /* leaves room in a socket's address for the rest of its path */
 };
@@ -218,6 +221,22 @@ bool target_is_well(struct target *target, struct throng_error *error)
     return child_explain(&target->daemon, error);
 }
 
+/* The count is made when the admin socket has gone, so only the log has it. */
+static void read_mbufs(struct target *target)
+{
+    FILE *log = fdopen(open_in(target, LOG_NAME, O_RDONLY), "r");
+    if (!log)
+        return;
+    for (char line[BUFSIZ]; fgets(line, sizeof line, log);) {
+        const char *count = strstr(line, " packet buffers did not come back");
+        target->mbufs_counted |= count || strstr(line, "every packet buffer is back");
+        while (count && count > line && isdigit((unsigned char)count[-1]))
+            count--;
+        target->mbufs_lost += count ? strtoull(count, NULL, 10) : 0;
+    }
+    fclose(log);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
     (void)status, (void)type, (void)place;
@@ -232,7 +251,11 @@ bool target_stop(struct target *target, uint64_t patience_us, struct throng_erro
         kill(target->daemon.pid, SIGCONT); /* a drill may have left it frozen */
         kill(target->daemon.pid, SIGTERM);
         clean = child_finish(&target->daemon, patience_us, error);
+        read_mbufs(target);
     }
+    if (target->mbufs_lost)
+        clean = FAIL(error, THRONG_CONFLICT, "%s lost %" PRIu64 " of its mbufs", target->name,
+                     target->mbufs_lost);
     if (!clean && error)
         target_show_log(target);
     if (target->own_dir)
@@ -318,6 +341,7 @@ struct swarm_config target_swarm_config(const struct target *target, const struc
         .random = random_from_system(),
         .seed = options->seed,
         .tick_hz = options->tick_hz,
+        .token_life_s = options->mode == MODE_SOAK ? SOAK_TOKEN_LIFE_S : 0,
         .fault = options->fault,
         .loss = options->loss_percent / 100,
         .up_delay_us = rtt_us / 2,

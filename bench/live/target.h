@@ -20,6 +20,10 @@ struct target {
     struct address nats;
 
     char name[sizeof "edge4294967295"];
+
+    /* After target_stop(): what the run's own throngd found in its packet pools as it ended. */
+    bool mbufs_counted;
+    uint64_t mbufs_lost;
 };
 
 /*

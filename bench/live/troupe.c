@@ -81,10 +81,12 @@ bool troupe_sample(struct troupe *troupe, struct sample *sample, struct throng_e
     sample->swarm = stage->swarm.sample;
     sample->steps = record_committed(troupe->script.record);
     sample->commits_merged = stage->simulation.commits_merged;
-    sample->cpu_ns[PROCESS_APPLIANCE] = child_cpu_ns(&troupe->site.appliances[ORIGIN].daemon);
-    sample->cpu_ns[PROCESS_SIMULATION] = child_cpu_ns(&troupe->simulation);
-    sample->cpu_ns[PROCESS_SWARM] = child_cpu_ns(&troupe->swarm);
-    sample->resident_bytes = child_resident_bytes(&troupe->site.appliances[ORIGIN].daemon);
+    const struct child *children[PROCESS_COUNT] = {&troupe->site.appliances[ORIGIN].daemon,
+                                                   &troupe->simulation, &troupe->swarm};
+    for (enum process process = 0; process < PROCESS_COUNT; process++) {
+        sample->cpu_ns[process] = child_cpu_ns(children[process]);
+        sample->resident_bytes[process] = child_resident_bytes(children[process]);
+    }
     if (site_read(&troupe->site, &sample->counts, error) &&
         (!troupe->script.options->edges ||
          relaying_read(&troupe->site, &troupe->relaying, error))) {

@@ -16,8 +16,7 @@ struct sample {
     struct swarm_sample swarm;
     struct counts counts;
     uint64_t steps, commits_merged;
-    uint64_t cpu_ns[PROCESS_COUNT];
-    uint64_t resident_bytes;  /* of the run's own throngd */
+    uint64_t cpu_ns[PROCESS_COUNT], resident_bytes[PROCESS_COUNT];
     struct relaying relaying; /* with --edges */
 };
 

@@ -28,7 +28,7 @@ static void issue_token(struct swarm *swarm, uint32_t client, uint64_t now_us,
     struct token_order order = {
         .client_id = config->client_ids ? config->client_ids[client] : client,
         .create_unix_s = unix_s,
-        .expire_unix_s = unix_s + TOKEN_LIFE_S,
+        .expire_unix_s = unix_s + (config->token_life_s ?: TOKEN_LIFE_S),
         .timeout_s = CLIENT_TIMEOUT_S,
         .addresses = appliance_of(swarm, client),
         .address_count = 1,

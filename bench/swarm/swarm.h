@@ -26,6 +26,7 @@ struct swarm_config {
     struct random random; /* for tokens and keys */
     uint64_t seed;        /* for loss */
     uint32_t tick_hz;
+    uint32_t token_life_s; /* 0 for an hour */
     enum fault fault;
     double loss; /* the chance, in each direction */
     uint64_t up_delay_us, down_delay_us;
