@@ -14,6 +14,7 @@ struct crowd {
 
     /* The twin tries the victim's token at the appliances that the victim is not on. */
     struct throng_client *twin;
+    uint64_t twin_dialled_us;
     uint8_t victims_token[THRONG_TOKEN_BYTES];
 };
 

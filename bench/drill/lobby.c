@@ -1,8 +1,8 @@
 #include "bench/drill/crowd.h"
 #include "bench/host.h"
+#include "bench/swarm/standing.h"
 
 enum {
-    SLOW_JOIN_US = US_PER_S, /* an edge denies one that its origin has not answered in 2 s */
     TOKEN_LIFE_S = 3600,
     LONG_TIMEOUT_S = 300, /* outlasts a freeze, and any stall of a busy machine */
 };
@@ -99,6 +99,7 @@ static void start_twin(struct crowd *crowd, uint32_t turn)
     aim(crowd, crowd->count, token,
         elsewhere(crowd->part->site, crowd->patrons[FAULT_VICTIM].place, turn));
     crowd->twin = host_must(throng_client_create(token, sizeof token, NULL, NULL));
+    crowd->twin_dialled_us = host_now_us();
 }
 
 void lobby_attend_twin(struct crowd *crowd)
@@ -113,5 +114,6 @@ void lobby_attend_twin(struct crowd *crowd)
                             "a second appliance did not deny its token");
     throng_client_destroy(crowd->twin);
     crowd->twin = NULL;
-    ledger->crowd.twins_denied++;
+    /* A slow denial may say nothing of the token, so another twin tries again. */
+    ledger->crowd.twins_denied += host_now_us() - crowd->twin_dialled_us <= SLOW_JOIN_US;
 }

@@ -36,15 +36,16 @@ static void issue_token(struct swarm *swarm, uint32_t client, uint64_t now_us,
     token_issue(&config->realm, &order, &config->random, token);
 }
 
-static void make_client(struct swarm *swarm, uint32_t client, const struct throng_level_spec *level,
-                        uint64_t now_us)
+static void make_client(struct swarm *swarm, uint32_t client, uint64_t now_us)
 {
     struct swarm_config *config = &swarm->config;
     uint8_t token[THRONG_TOKEN_BYTES];
     issue_token(swarm, client, now_us, token);
-    if (config->edge_count)
+    if (config->edge_count) {
         config->wire->aim(config->wire, client, appliance_of(swarm, client));
-    struct full_config shared = {config->record, swarm->checker, level, config->fault};
+        swarm->dialled_us[client] = now_us;
+    }
+    struct full_config shared = {config->record, swarm->checker, swarm->level, config->fault};
     if (!swarm->full_stride || client % swarm->full_stride) {
         struct voice voice = {config->record, client, .fault = config->fault};
         light_start(&swarm->lights[client], token, swarm->ciphers, &voice, &config->random);
@@ -59,10 +60,9 @@ static void make_client(struct swarm *swarm, uint32_t client, const struct thron
 
 void doors_load_levels(struct swarm *swarm)
 {
-    struct throng_level_spec *level = level_make(swarm->config.record);
+    swarm->level = level_make(swarm->config.record);
     for (uint32_t client = 0; client < swarm->clients; client++)
-        make_client(swarm, client, level, swarm->started_us);
-    free(level);
+        make_client(swarm, client, swarm->started_us);
 }
 
 /* How many clients should have sent their first request by now. */
@@ -90,7 +90,7 @@ static void start_client(struct swarm *swarm, uint64_t now_us)
     if (client == 0 || client == swarm->clients - swarm->config.newcomers)
         swarm->wave_began_us = now_us;
     if (!swarm->fulls[client])
-        make_client(swarm, client, NULL, now_us);
+        make_client(swarm, client, now_us);
     traffic_speak(swarm, client, now_us);
 }
 
@@ -102,6 +102,17 @@ static void time_waves(struct swarm *swarm, uint64_t now_us)
         tally->connect_us = now_us - swarm->wave_began_us;
     if (newcomers && !tally->newcomers_connect_us && tally->connected == swarm->clients)
         tally->newcomers_connect_us = now_us - swarm->wave_began_us;
+}
+
+bool doors_redial(struct swarm *swarm, uint32_t client, uint64_t now_us)
+{
+    if (client < swarm_clients_each(swarm) ||
+        traffic_standing(swarm, client).reason != THRONG_DISCONNECT_DENIED ||
+        now_us <= swarm->dialled_us[client] + SLOW_JOIN_US)
+        return false;
+    swarm->lights[client] = (struct light){0};
+    make_client(swarm, client, now_us);
+    return true;
 }
 
 void doors_say_goodbye(struct swarm *swarm, uint32_t client, uint64_t now_us)
@@ -131,7 +142,7 @@ static void rejoin(struct swarm *swarm, uint32_t client, uint64_t now_us)
         struct lane *lane = &swarm->config.record->lanes[client][LANE_INPUTS];
         lane->rejoined = lane->sent;
     }
-    make_client(swarm, client, NULL, now_us);
+    make_client(swarm, client, now_us);
     traffic_speak(swarm, client, now_us);
 }
 

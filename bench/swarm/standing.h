@@ -3,8 +3,13 @@
 
 #include <throng/client.h>
 
+#include "protocol/base/common.h"
+
 enum {
-    CLIENT_TIMEOUT_S = 30 /* in its token */
+    CLIENT_TIMEOUT_S = 30, /* in its token */
+    /* An edge denies one that its origin has not answered in 2 s, and the client is not told why.
+     */
+    SLOW_JOIN_US = US_PER_S,
 };
 
 struct standing {

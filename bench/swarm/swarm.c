@@ -173,6 +173,8 @@ struct swarm *swarm_create(const struct swarm_config *config, uint64_t now_us)
     swarm->clients = clients;
     swarm->lights = host_allocate(clients, sizeof *swarm->lights);
     swarm->fulls = host_allocate(clients, sizeof(struct full *));
+    if (config->edge_count)
+        swarm->dialled_us = host_allocate(clients, sizeof *swarm->dialled_us);
     swarm->ciphers = host_must(fast_ciphers_create());
     swarm->key_bytes = light_key_bytes(swarm->ciphers);
     if (config->record)
@@ -204,6 +206,8 @@ void swarm_destroy(struct swarm *swarm)
         checker_destroy(swarm->checker);
     fast_ciphers_destroy(swarm->ciphers);
     view_free(&swarm->view);
+    free(swarm->level);
+    free(swarm->dialled_us);
     free(swarm->fulls);
     free(swarm->lights);
     free(swarm);

@@ -97,7 +97,8 @@ static void hear(struct swarm *swarm, const struct arrival *arrival, uint64_t no
                       : light_receive(&swarm->lights[client], swarm->ciphers, arrival->data,
                                       arrival->size, now_us);
     swarm->tally.refused += !taken;
-    follow(swarm, client, was, now_us - swarm->config.down_delay_us);
+    if (LIKELY(was.state != THRONG_CLIENT_CONNECTING) || !doors_redial(swarm, client, now_us))
+        follow(swarm, client, was, now_us - swarm->config.down_delay_us);
     if (was.state == THRONG_CLIENT_CONNECTING || (full && full_must_send(full)))
         traffic_speak(swarm, client, now_us);
 }

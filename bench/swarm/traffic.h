@@ -11,8 +11,10 @@ struct swarm {
     struct swarm_config config;
     uint32_t clients,
         full_stride; /* a client whose number is a multiple of the stride is full; 0: none is */
-    struct light *lights; /* by client; a full one's is unused */
-    struct full **fulls;  /* by client, or NULL */
+    struct light *lights;            /* by client; a full one's is unused */
+    struct full **fulls;             /* by client, or NULL */
+    uint64_t *dialled_us;            /* by client, with edges; or NULL */
+    struct throng_level_spec *level; /* that each has loaded, or NULL */
     struct fast_ciphers *ciphers;
     size_t key_bytes;        /* as light_key_bytes() */
     struct checker *checker; /* or NULL, and then the meter is unused too */
@@ -50,6 +52,10 @@ void doors_load_levels(struct swarm *swarm);
 
 /* Starts the clients whose time has come, and has those rejoin whose turn it is. */
 void doors_turn(struct swarm *swarm, uint64_t now_us);
+
+/* As a game would, has one try again whose edge gave up waiting for its origin. False for any
+ * other. */
+bool doors_redial(struct swarm *swarm, uint32_t client, uint64_t now_us);
 
 /* With no loss or delay. The tally is the caller's to keep. */
 void doors_say_goodbye(struct swarm *swarm, uint32_t client, uint64_t now_us);
