@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "bench/host.h"
+#include "bench/suite/bars.h"
 #include "bench/suite/markdown.h"
 #include "bench/suite/projections.h"
 #include "bench/suite/search.h"
@@ -33,6 +34,15 @@ static void print_machine(FILE *out, const json_t *results)
             text_of(results, "hardware.kernel"), text_of(results, "hardware.dpdk"));
 }
 
+static size_t count_bars(const json_t *results, enum verdict verdict)
+{
+    size_t count = 0, index;
+    const json_t *bar;
+    json_array_foreach (json_object_get(results, "bars"), index, bar)
+        count += strcmp(text_of(bar, "verdict"), verdict_name(verdict)) == 0;
+    return count;
+}
+
 static void print_headline(FILE *out, const json_t *results)
 {
     const json_t *held = search_largest(results), *next = search_next_larger(results);
@@ -56,6 +66,9 @@ static void print_headline(FILE *out, const json_t *results)
     fputs("That was over memif, on ", out);
     print_cpus(out, results);
     fputs(",\nwhich also ran the control thread, the simulation and every client.\n", out);
+    size_t met = count_bars(results, BAR_MET);
+    fprintf(out, "Of %zu targets judged there, it met %zu.\n",
+            met + count_bars(results, BAR_MISSED) + count_bars(results, BAR_FAILED), met);
 }
 
 static const struct block {

@@ -61,7 +61,8 @@ bool suite_parse(char *const *words, struct suite_options *options, struct thron
     while (*words) {
         struct flag flag;
         if (!is_flag(*words))
-            return FAIL(error, THRONG_INVALID, "'%.80s' is one word too many", *words);
+            return FAIL(error, THRONG_INVALID,
+                        "'%.80s' is one word too many; --only names a part or a run", *words);
         if (!flag_take(&words, fields, options, &flag, error))
             return false;
     }

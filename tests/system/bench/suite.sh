@@ -61,6 +61,7 @@ test_every_client_of_enet_gets_every_packet() {
 
 test_bad_input_is_refused_by_name() {
     fails 2 "no part or run 'circus'" throng-bench suite --only cost,circus
+    fails 2 "--only names a part" throng-bench suite cost
     fails 2 "--redraw runs nothing" throng-bench suite --redraw --peers
     fails 2 "--shards is not for \`textbook\`" throng-bench textbook --shards 2
     fails 1 "cannot read the results in nowhere" throng-bench suite --redraw --out nowhere

@@ -154,6 +154,14 @@ Test(suite, an_overload_that_holds_is_called_none_and_is_the_largest_count_if_it
     cr_assert_eq(search_twice(results), 50000);
 }
 
+Test(suite, the_headline_counts_the_bars_that_are_missed_or_failed)
+{
+    add_live("live-largest", 10000, 1, 50);
+    add_live("live-arena", 10000, 1, 50);
+    add_try("live-storm", 10000, "failed", json_string("a mismatch"));
+    cr_assert(prints("Of 4 targets judged there, it met 2."));
+}
+
 Test(suite, a_near_miss_is_not_rounded_to_its_bar)
 {
     add_cost("cost-arena", 1000, 1502000);
