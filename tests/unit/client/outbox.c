@@ -134,3 +134,24 @@ Test(outbox, a_callback_may_call_and_its_answer_goes_with_the_ack)
     const struct sent *sent = expect_inputs(1, 1);
     cr_assert(sent->taken == 1 && sent->fragment_count == 1);
 }
+
+Test(outbox, a_call_that_lacks_memory_is_not_sent_and_can_be_made_again)
+{
+    for (int rpc = UPLOAD; rpc <= WAVE; rpc++) {
+        long nth = 0;
+        for (bool failed = true; failed; nth++) {
+            soldier_stop();
+            soldier_start();
+            fail_allocation(nth);
+            enum throng_status status = call(rpc, zeros, 100);
+            if ((failed = stop_failing())) {
+                expect_error(status, THRONG_NO_MEMORY, "out of memory");
+                status = call(rpc, zeros, 100);
+            }
+            cr_assert_eq(status, THRONG_OK);
+            const struct sent *sent = take_sent();
+            cr_assert(sent->fragment_count == (rpc == UPLOAD) && sent->call_count == (rpc == WAVE));
+        }
+        cr_assert_gt(nth, 2);
+    }
+}
