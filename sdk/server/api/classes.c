@@ -77,6 +77,11 @@ const struct throng_class *throng_server_add_class(struct throng_server *server,
         if (!definition_agrees(entry->cls, cls, &server->error))
             entry = NULL;
         class_destroy(cls);
+    } else if (server->levels.cls && server->catalogue.count == MAX_CLASSES - 1) {
+        error_set(&server->error, THRONG_LIMIT,
+                  "class %s: a world has at most %d classes, and its levels take one", spec->path,
+                  MAX_CLASSES);
+        class_destroy(cls);
     } else {
         entry = catalogue_add(&server->catalogue, cls, &server->error);
     }

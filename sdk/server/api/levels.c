@@ -75,6 +75,10 @@ static bool check_level(struct throng_server *server, const struct throng_level 
     if (find_level(server, level->key, space))
         return FAIL(&server->error, THRONG_CONFLICT, "space %u has level %s already", space,
                     level->spec.name);
+    if (server->catalogue.count == MAX_CLASSES)
+        return FAIL(&server->error, THRONG_LIMIT,
+                    "level %s: levels need one of the world's %d classes, and none is left",
+                    level->spec.name, MAX_CLASSES);
     if (!server_has_room(server, 1ULL + level->spec.placement_count))
         return FAIL_WITHIN(&server->error, "level %s", level->spec.name);
     names_begin(server);
