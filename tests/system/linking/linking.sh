@@ -49,7 +49,7 @@ test_the_libraries_have_no_writable_globals() {
     symbols=$(nm --format=sysv --defined-only "$build_dir"/sdk/libthrong-{client,server}.a)
     contains "$symbols" '|.rodata'
     same "$(awk -F '|' '$7 ~ /^(\.t?(data|bss)|\*COM)/ && $7 !~ /^\.data\.rel\.ro/ &&
-        $1 !~ /^(__odr_asan|\.L)/ { print $1 }' <<<"$symbols")" ""
+        $1 !~ /^(__odr_asan|__gcov|\.L)/ { print $1 }' <<<"$symbols")" ""
 }
 
 test_each_header_compiles_alone_as_c99_and_as_cpp17() {
