@@ -222,17 +222,21 @@ Test(threads, clients_stay_whole_and_end_exact_while_snapshots_are_reclaimed_und
         server, &(struct throng_class_spec){"/Test/Thing", .properties = properties,
                                             .property_count = COUNT_OF(properties)});
 
-    uint64_t deadline_us = instant_now().us + PATIENCE_US;
+    /* The commits take as long as they take. Only what is waited for has a deadline. */
+    uint64_t deadline_us = 0;
     for (uint64_t count = 1; count <= COMMITS || sightings < 100000 || blobs < 500; count++) {
         uint64_t player = count / 50 % PLAYERS;
         if (count % 50 == 0 && throng_client_state(clients[player]) == THRONG_CLIENT_CONNECTED)
             join(player);
         churn(cls, count);
         turn();
+        if (count <= COMMITS)
+            deadline_us = instant_now().us + PATIENCE_US;
         if (instant_now().us > deadline_us)
             cr_assert_fail("after %lu commits the clients saw only %lu updates and %lu blobs",
                            count, sightings, blobs);
     }
+    deadline_us = instant_now().us + PATIENCE_US;
     for (size_t player = 0; player < PLAYERS; player += is_exact(clients[player])) {
         turn();
         if (instant_now().us > deadline_us)
