@@ -138,6 +138,20 @@ Test(handover_outages, an_operator_can_destroy_it_in_transit)
     cr_assert(sim_guid(WEST, sim_spawn(WEST, 7)) && sim_guid(EAST, sim_spawn(EAST, 7)));
 }
 
+Test(handover_outages, forgetting_both_ends_ends_it)
+{
+    sim_cut(WEST, 0, 0);
+    sim_hand(EAST, hero, "west");
+    troupe_frames(1);
+    sim_cut(EAST, 0, 0);
+    cr_assert(world_forget(rig->world, "east", rig->now.us, NULL));
+    cr_assert_eq(world_status(rig->world).actors, 2);
+    cr_assert(world_forget(rig->world, "west", rig->now.us, NULL));
+    cr_assert_eq(world_status(rig->world).actors, 0);
+    TROUPE_AWAIT(seen_by(ann, hero, HEALTH) == UINT64_MAX &&
+                 seen_by(bob, shield, HEALTH) == UINT64_MAX);
+}
+
 /* Restarts ------------------------------------------------------------------------------------ */
 
 enum progress {
@@ -269,4 +283,17 @@ Test(handover_outages, a_restore_leaves_alone_what_another_has_set_since)
     sim_replace(WEST, 0, THRONG_START_TAKE_UP);
     sim_mend(WEST);
     cr_assert(throng_server_find_setting(WEST->server, &space) && space.value == 2);
+}
+
+Test(handover_outages, a_view_from_anothers_actor_holds_though_that_is_restored_later)
+{
+    SIM_OK(NORTH, throng_server_view_actor(NORTH->server, 9, hero));
+    troupe_frames(1);
+    troupe_restart_appliance();
+    for (int i = SIMS; i--;) {
+        sim_mend(&sims[i]);
+        troupe_frames(2);
+    }
+    struct player *guest = rig_join(rig, 9);
+    TROUPE_AWAIT(seen_by(guest, fan, HEALTH) == 0);
 }

@@ -229,3 +229,115 @@ Test(binding, a_table_that_does_not_suit_the_class_is_refused_with_the_member)
     twice[1].name = "slots";
     assert_refused(throng_server_add_binding(server, gun_class, twice, 2), NULL, "a collection");
 }
+
+Test(binding, a_rebind_sets_every_kind_of_member_and_sends_nothing)
+{
+    struct cart cart = {{1, -2, 3.5F}, -300, "oak", gun_spawn(), {{0.5, false}, {8, true}}, 2,
+                        "/Oak"};
+    struct cart read;
+    memset(&read, 0x55, sizeof read);
+    throng_actor actor = bind_cart(cart_class, COUNT_OF(cart_members), &cart);
+    commit(game);
+    assert_ok(throng_server_rebind(
+        server, actor,
+        throng_server_add_binding(server, cart_class, cart_members, COUNT_OF(cart_members)),
+        &read));
+    cr_assert(read.position[0] == 1 && read.position[1] == -2 && read.position[2] == 3.5F);
+    cr_assert(read.health == -300 && read.target == cart.target && read.stops == 2);
+    cr_assert(read.route[0].wait == 0.5 && !read.route[0].last);
+    cr_assert(read.route[1].wait == 8 && read.route[1].last && read.route[2].wait == 0);
+    cr_assert_str_eq(read.name, "oak");
+    cr_assert_str_eq(read.mesh, "/Oak");
+    assert_commits("");
+}
+
+Test(binding, a_rebind_refuses_a_member_that_is_too_small)
+{
+    struct cart cart = {
+        .health = -300, .route = {{1, true}, {2, true}}, .stops = 2, .mesh = "/Oak"};
+    throng_actor actor = bind_cart(cart_class, COUNT_OF(cart_members), &cart);
+    commit(game);
+    const struct throng_member members[] = {
+        {"health", THRONG_C_INT, .size = 1},
+        {"health", THRONG_C_UINT, .size = 8},
+        {"mesh", THRONG_C_CHARS, .size = 3},
+        {"route", THRONG_C_ARRAY, 0, sizeof(struct stop), &stop, 1, &stops},
+    };
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        const struct throng_binding *binding =
+            throng_server_add_binding(server, cart_class, &members[i], 1);
+        cr_assert(binding, "%s", throng_server_error(server));
+        assert_refused(throng_server_rebind(server, actor, binding, &(struct cart){0}),
+                       THRONG_LIMIT, "does not fit its member");
+        assert_mentions(throng_server_error(server), members[i].name);
+    }
+}
+
+/* Commits read these by a quicker way than a write takes, and fetch ahead among many. */
+Test(binding, reals_of_many_actors_come_out_as_if_they_were_written)
+{
+    static const struct throng_property_spec properties[] = {
+        {"yaw", THRONG_TYPE_ANGLE, .bits = 10},
+        {"speed", THRONG_TYPE_FLOAT, .precision = 0.5, .min = 0, .max = 120},
+        {"mass", .type = THRONG_TYPE_DOUBLE},
+        {"aim", .type = THRONG_TYPE_NORMAL},
+        {"turn", .type = THRONG_TYPE_QUAT},
+        {"at", THRONG_TYPE_VEC3, .precision = 0.01},
+        {"load", .type = THRONG_TYPE_FLOAT},
+    };
+    static struct kite {
+        float yaw, speed, aim[3], turn[4];
+        double mass, at[3];
+        int16_t load;
+    } kites[40];
+    static const struct throng_member members[] = {
+        {THRONG_MEMBER(struct kite, yaw, THRONG_C_FLOAT)},
+        {THRONG_MEMBER(struct kite, speed, THRONG_C_FLOAT)},
+        {THRONG_MEMBER(struct kite, mass, THRONG_C_DOUBLE)},
+        {THRONG_MEMBER(struct kite, aim, THRONG_C_FLOAT)},
+        {THRONG_MEMBER(struct kite, turn, THRONG_C_FLOAT)},
+        {THRONG_MEMBER(struct kite, at, THRONG_C_DOUBLE)},
+        {THRONG_MEMBER(struct kite, load, THRONG_C_INT)},
+    };
+    const struct throng_class *cls = throng_server_add_class(
+        server, &(struct throng_class_spec){"/Kite", .properties = properties,
+                                            .property_count = COUNT_OF(properties)});
+    const struct throng_binding *binding =
+        throng_server_add_binding(server, cls, members, COUNT_OF(members));
+    cr_assert(binding, "%s", throng_server_error(server));
+    throng_actor actors[COUNT_OF(kites)], twin = throng_server_spawn(server, cls, 7);
+    for (size_t i = 0; i < COUNT_OF(kites); i++) {
+        kites[i] = (struct kite){.aim = {1}, .turn = {1}};
+        actors[i] = throng_server_spawn(server, cls, 7);
+        assert_ok(throng_server_bind(server, actors[i], binding, &kites[i]));
+    }
+    commit(game);
+    for (size_t i = 0; i < COUNT_OF(kites); i++) {
+        float n = (float)i + 1;
+        kites[i] = (struct kite){-37.3F * n, 2.9F * n,       {0.6F, 0, -0.8F}, {0, 0.8F, 0.6F, 0},
+                                 n / 3,      {n, -n, n / 7}, (int16_t)-n};
+    }
+    commit(game);
+
+    for (size_t i = 0; i < COUNT_OF(kites); i++) {
+        const struct kite *kite = &kites[i];
+        const struct throng_value values[] = {
+            throng_real(kite->yaw),
+            throng_real(kite->speed),
+            throng_real(kite->mass),
+            throng_vec3(kite->aim[0], kite->aim[1], kite->aim[2]),
+            throng_quat(kite->turn[0], kite->turn[1], kite->turn[2], kite->turn[3]),
+            throng_vec3(kite->at[0], kite->at[1], kite->at[2]),
+            throng_real(kite->load)};
+        for (int property = 0; property < (int)COUNT_OF(values); property++)
+            assert_ok(throng_server_set(server, twin, property, values[property]));
+        commit(game);
+        struct actor_info bound, written;
+        cr_assert(world_find_actor(world, throng_server_guid(server, actors[i]), &bound) &&
+                  world_find_actor(world, throng_server_guid(server, twin), &written));
+        cr_assert_arr_eq(bound.state, written.state, bound.cls->state_size, "kite %zu", i);
+    }
+    struct kite read = {0};
+    assert_ok(throng_server_rebind(server, actors[2], binding, &read));
+    cr_assert(read.load == -3 && read.mass == 1 && read.at[1] == -3 && read.speed == 8.5F);
+}

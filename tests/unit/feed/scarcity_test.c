@@ -1,5 +1,4 @@
-/* Two simulations stall, watch, hand over, are cut and restore, while each allocation fails in
- * turn. */
+/* Two simulations stall, watch, hand over and restore, while each allocation fails in turn. */
 #include <throng/neighbours.h>
 
 #include "tests/unit/feed/rig.h"

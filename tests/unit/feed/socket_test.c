@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -26,7 +27,7 @@ static struct simulation game;
 static void on_report(void *context, const struct feed_report *report)
 {
     (void)context;
-    assert(report->pid == getpid());
+    assert(report->pid == getpid() || report->event == FEED_EVENT_FAILED);
     reports[report->event]++;
     if (report->error)
         last_failure = *report->error;
@@ -268,6 +269,20 @@ Test(socket, a_stranger_or_half_a_message_is_reported_and_a_silent_probe_is_not)
     await_reports(FEED_EVENT_FAILED, 2);
     assert_mentions(last_failure.message, "ended 2 bytes into a message");
     cr_assert_eq(reports[FEED_EVENT_ATTACHED] + reports[FEED_EVENT_DETACHED], 0);
+}
+
+Test(socket, a_lack_of_descriptors_is_reported_and_the_feed_is_taken_later)
+{
+    struct rlimit limit;
+    start_listening();
+    int peer = connect_plainly("\13\0\0\0\1THRONGFD\1\0", 15);
+    cr_assert_eq(getrlimit(RLIMIT_NOFILE, &limit), 0);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});
+    await_reports(FEED_EVENT_FAILED, 1);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    assert_mentions(last_failure.message, "cannot accept a feed: Too many open files");
+    await_reports(FEED_EVENT_ATTACHED, 1);
+    close(peer);
 }
 
 Test(socket, a_late_hello_ends_the_feed)
