@@ -5,26 +5,21 @@ system_env = {
   'THRONG_BUILD_DIR': meson.project_build_root(),
   'THRONG_LDFLAGS': ' '.join(sdk_link_flags),
 }
+shell_test = {'protocol': 'tap', 'suite': 'system', 'env': system_env, 'timeout': 300}
 
 foreach name : [
   'bad_input', 'calls', 'clients', 'collections', 'joining', 'keys', 'levels', 'lifecycle',
   'lifetimes', 'simulations', 'traits', 'values', 'walkthrough',
 ]
   test(name, find_program(name + '.sh'),
-    protocol: 'tap',
-    suite: 'system',
-    env: system_env,
+    kwargs: shell_test,
     depends: [throngd, throngctl],
-    timeout: 300,
   )
 endforeach
 
 test('game', find_program('game.sh'),
-  protocol: 'tap',
-  suite: 'system',
-  env: system_env,
+  kwargs: shell_test,
   depends: [throngd, throngctl, skirmish],
-  timeout: 300,
 )
 
 subdir('bench')

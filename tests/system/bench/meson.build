@@ -6,10 +6,7 @@ leak = shared_module('leak', 'leak.c',
 
 foreach name : ['cost', 'live', 'stress', 'cleanup', 'ports', 'soak', 'suite', 'pages', 'survival']
   test('bench ' + name, find_program(name + '.sh'),
-    protocol: 'tap',
-    suite: 'system',
-    env: system_env,
+    kwargs: shell_test + {'timeout': 600},
     depends: [throng_bench, throngd, throngctl, leak],
-    timeout: 600,
   )
 endforeach

@@ -3,10 +3,7 @@ flood = executable('flood', 'flood.c', nats_sources, dependencies: [config, libn
 
 foreach name : ['access', 'operating', 'outages']
   test('bus ' + name, find_program(name + '.sh'),
-    protocol: 'tap',
-    suite: 'cluster',
-    env: system_env,
+    kwargs: shell_test + {'suite': 'cluster'},
     depends: [throngd, throngctl, flood],
-    timeout: 300,
   )
 endforeach

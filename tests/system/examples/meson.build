@@ -7,11 +7,8 @@ typed = executable('typed', 'stage.c', 'typed.c', every_h,
 )
 poison = executable('poison', 'poison.c', dependencies: [client_sdk, server_sdk])
 test('generated', find_program('generated.sh'),
-  protocol: 'tap',
-  suite: 'system',
-  env: system_env,
+  kwargs: shell_test + {'timeout': 120},
   depends: [throngd, throngctl, typed, poison, minimal_examples],
-  timeout: 120,
 )
 test('tutorial', find_program('tutorial.sh'),
   protocol: 'tap',

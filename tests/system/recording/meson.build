@@ -1,7 +1,4 @@
 test('recording', find_program('recording.sh'),
-  protocol: 'tap',
-  suite: 'system',
-  env: system_env,
+  kwargs: shell_test,
   depends: [throngd, throngctl],
-  timeout: 300,
 )

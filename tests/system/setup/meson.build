@@ -6,10 +6,7 @@ simulated_setup = executable('throng-setup-simulated', 'simulated.c',
 
 foreach name : ['changes', 'plans']
   test('setup-' + name, find_program(name + '.sh'),
-    protocol: 'tap',
-    suite: 'system',
-    env: system_env,
+    kwargs: shell_test,
     depends: [throng_setup, simulated_setup, throngd],
-    timeout: 300,
   )
 endforeach

@@ -1,10 +1,7 @@
 foreach name : ['language', 'output', 'terminal']
   test('cli_' + name, find_program(name + '.sh'),
-    protocol: 'tap',
-    suite: 'system',
-    env: system_env,
+    kwargs: shell_test,
     depends: [throngd, throngctl, throng_manual, man_pages],
-    timeout: 300,
   )
 endforeach
 

@@ -1,10 +1,7 @@
 foreach name : ['actors', 'metrics']
   test('operator ' + name, find_program(name + '.sh'),
-    protocol: 'tap',
-    suite: 'system',
-    env: system_env,
+    kwargs: shell_test,
     depends: [throngd, throngctl],
-    timeout: 300,
   )
 endforeach
 

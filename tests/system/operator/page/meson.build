@@ -1,10 +1,7 @@
 foreach name : ['http', 'page']
   test(name, find_program(name + '.sh'),
-    protocol: 'tap',
-    suite: 'system',
-    env: system_env,
+    kwargs: shell_test,
     depends: [throngd, throngctl, throng_bench],
-    timeout: 300,
   )
 endforeach
 
