@@ -3,10 +3,11 @@
 
 #include "protocol/base/bytes.h"
 
-static inline int64_t load_signed(const uint8_t *at, size_t size)
+/* What load_uint() read from a signed integer of `size` bytes. */
+static inline int64_t sign_extend(uint64_t bits, size_t size)
 {
     uint64_t sign = bit_at(8 * size - 1);
-    return (int64_t)((load_uint(at, size) ^ sign) - sign);
+    return (int64_t)((bits ^ sign) - sign);
 }
 
 static inline float load_float(const uint8_t *floats, size_t index)

@@ -37,7 +37,7 @@ static struct throng_value take_number(const struct throng_field *field, const u
     if (reals)
         load_reals(at, field->size, field->size == reals * sizeof(double), value.as.vector);
     else if (value.kind == THRONG_KIND_INT && field->type != THRONG_TYPE_ENUM)
-        value.as.integer = load_signed(at, field->size);
+        value.as.integer = sign_extend(load_uint(at, field->size), field->size);
     else
         value.as.natural = load_uint(at, field->size);
     return value;

@@ -12,9 +12,9 @@ struct loader {
 
 static struct throng_value load_integer(const struct bound_member *member, const uint8_t *holder)
 {
-    const uint8_t *at = holder + member->offset;
-    return member->type == THRONG_C_UINT ? throng_uint(load_uint(at, member->size))
-                                         : throng_int(load_signed(at, member->size));
+    uint64_t bits = load_uint(holder + member->offset, member->size);
+    int64_t extended = sign_extend(bits, member->size);
+    return member->type == THRONG_C_UINT ? throng_uint(bits) : throng_int(extended);
 }
 
 struct throng_value binding_load_reals(const struct bound_member *member, const uint8_t *at)
