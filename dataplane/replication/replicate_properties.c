@@ -4,16 +4,10 @@
  */
 #include "dataplane/replication/stages.h"
 
-#ifdef __SSE4_1__
-#include <smmintrin.h>
-#endif
-
 enum {
-    SHORT_REACH = 8 /* in frames: what a brief has at least, once its actor has changed so often */
+    SHORT_REACH = 8, /* in frames: what a brief has at least, once its actor has changed so often */
+    LEAST_WIDE = 8,  /* lanes that repay the wide routine's start */
 };
-
-/* A brief as four words. The third has `reach` on top, and the last is the version. */
-typedef uint32_t words __attribute__((vector_size(sizeof(struct brief)), aligned(4), may_alias));
 
 /* As ages, frames that were cut short compare rightly across their wrap. */
 struct ages {
@@ -23,8 +17,7 @@ struct ages {
 
 /* A quick test that a brief is of a change not yet noticed, and reaches far enough. */
 struct gate {
-    words least;
-    const uintptr_t *pages;
+    struct brief_gate briefs;
     uint64_t others; /* the lanes whose acks it does not allow for */
     bool is_deep;
 };
@@ -39,7 +32,7 @@ static inline bool is_far_behind(const struct block *block, uint64_t lanes, cons
                                  uint64_t reach)
 {
     return UNLIKELY(reach > SHORT_REACH) && lanes &&
-           reach > brief_in_pages(gate->pages, block->actors[__builtin_ctzll(lanes)])->reach;
+           reach > brief_in_pages(gate->briefs.pages, block->actors[__builtin_ctzll(lanes)])->reach;
 }
 
 /* Mostly the lanes are in step, a few frames behind. Far behind, the last of them counts for all.
@@ -49,7 +42,8 @@ gate_for(const struct tick *tick, const struct block *block, uint64_t lanes, str
 {
     const struct snapshot *snapshot = tick->snapshot;
     struct replicator *replicator = tick->replicator;
-    struct gate gate = {.pages = brief_pages_of(&replicator->briefs, snapshot, &snapshot->briefs),
+    struct gate gate = {.briefs.pages =
+                            brief_pages_of(&replicator->briefs, snapshot, &snapshot->briefs),
                         .others = ~block->acked.lanes};
     uint64_t reach = max_u64(ages.frame - block->acked.value, 1);
     if (is_far_behind(block, lanes, &gate, reach) &&
@@ -57,63 +51,35 @@ gate_for(const struct tick *tick, const struct block *block, uint64_t lanes, str
         FOR_EACH_BIT (lane, lanes & gate.others)
             reach = max_u64(reach, ages.frame - block->own_acked[lane]);
         reach = ((reach - 1) >> DEEP_REACH_SHIFT) + 1;
-        gate.pages = brief_pages_of(&replicator->deep_briefs, snapshot, &snapshot->deep_briefs);
+        gate.briefs.pages =
+            brief_pages_of(&replicator->deep_briefs, snapshot, &snapshot->deep_briefs);
         gate.others = 0;
         gate.is_deep = true;
     }
     /* It compares versions as they are, so it shuts for good when they wrap. */
     if (UNLIKELY(reach > UINT8_MAX || snapshot->frame >= UINT32_MAX))
         gate.others = UINT64_MAX;
-    gate.least = (words){0, 0, (uint32_t)reach << 24, ages.frame - ages.noticed + 1};
+    gate.briefs.least = brief_least((uint8_t)reach, ages.frame - ages.noticed + 1);
     return gate;
 }
 
-static inline words lesser(words a, words b)
+/* Takes lanes for as long as they pass the gate, by the wide routine if one is given. */
+__attribute__((always_inline)) static inline uint8_t *copy_passing(const struct gate *gate,
+                                                                   brief_copy_fn *wide,
+                                                                   const struct block *block,
+                                                                   uint64_t *lanes, uint8_t *at)
 {
-#ifdef __SSE4_1__
-    return (words)_mm_min_epu32((__m128i)a, (__m128i)b);
-#else
-    return b ^ ((a ^ b) & (words)(a < b));
-#endif
-}
-
-/*
- * Copies the lowest four if all pass the gate, or returns NULL. The loads all come first, for a
- * core that will not load past a store whose address is still unknown.
- */
-__attribute__((always_inline)) static inline uint8_t *
-copy_four(const struct gate *gate, const struct block *block, uint64_t *lanes, uint8_t *at)
-{
-    typedef uint64_t halves __attribute__((vector_size(sizeof(words))));
-    words briefs[4], least = gate->least;
-    size_t sizes[4];
-    uint64_t rest = *lanes;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < 4; i++, rest &= rest - 1) {
-        const struct brief *brief =
-            brief_in_pages(gate->pages, block->actors[(unsigned)__builtin_ctzll(rest)]);
-        briefs[i] = *(const words *)brief;
-        sizes[i] = brief->delta_size;
-        least = lesser(least, briefs[i]);
+    uint64_t others = *lanes & gate->others, ahead = *lanes & (others - 1) & ~others;
+    *lanes &= ~ahead;
+    if (wide && count_bits(ahead) >= LEAST_WIDE) {
+        struct brief_gate briefs = gate->briefs; /* copies, so that the rest stays in registers */
+        uint64_t left = ahead;
+        at = wide(&briefs, block->actors, &left, at);
+        ahead = left;
+    } else {
+        at = brief_copy_scalar(&gate->briefs, block->actors, &ahead, at);
     }
-    if (UNLIKELY(((halves)least)[1] != ((halves)gate->least)[1]))
-        return NULL;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < 4; at += sizes[i++])
-        memcpy(at, &briefs[i], sizeof briefs[i]);
-    *lanes = rest;
-    return at;
-}
-
-/* Takes lanes four at a time, for as long as it can. */
-__attribute__((always_inline)) static inline uint8_t *
-copy_fours(const struct gate *gate, const struct block *block, uint64_t *lanes, uint8_t *at)
-{
-    uint64_t others = *lanes & gate->others;
-    uint8_t *next;
-    for (unsigned count = count_bits(*lanes & (others - 1) & ~others) / 4;
-         count && (next = copy_four(gate, block, lanes, at)); count--)
-        at = next;
+    *lanes |= ahead;
     return at;
 }
 
@@ -141,12 +107,14 @@ FOR_EACH_CPU uint64_t replicate_properties(const struct tick *tick, uint64_t lan
     const uintptr_t *pages = tick->replicator->briefs.origins;
     uint8_t *at = run->deltas + run->size;
 
-    for (uint64_t rest = lanes; rest;) {
+    /* Where one lane needs a closer look, more mostly do. */
+    brief_copy_fn *wide = tick->replicator->brief_copy_wide;
+    for (uint64_t rest = lanes; rest; wide = NULL) {
         uint8_t *from = at;
-        at = copy_fours(&gate, block, &rest, at);
+        at = copy_passing(&gate, wide, block, &rest, at);
         if (UNLIKELY(gate.is_deep) && at > from)
             tick->replicator->deep_wanted = frame;
-        for (int i = 0; i < 4 && rest; i++, rest &= rest - 1) {
+        for (int i = 0; i < BRIEF_GROUP && rest; i++, rest &= rest - 1) {
             uint64_t lane = (unsigned)__builtin_ctzll(rest);
             const struct brief *brief = brief_in_pages(pages, block->actors[lane]);
             uint32_t age = ages.frame - brief->version;

@@ -46,6 +46,7 @@ void replicator_init(struct replicator *replicator, struct connections *connecti
         .connections = connections, .counters = &connections->port->counters, .meters = meters};
     replicator_take_model(replicator, &connections->config->model);
     sieve_init(&replicator->sieve);
+    replicator->brief_copy_wide = brief_copy_wide();
     replicator->recipients = arena_take(arena, slots, sizeof *replicator->recipients);
     replicator->blocks = blocks_in(arena, slots, capacity->channels_per_connection,
                                    capacity->crowd_channels_per_connection);
@@ -70,7 +71,8 @@ void replicator_init(struct replicator *replicator, struct connections *connecti
     replicator->found =
         arena_take(arena, 2UL * replicator->found_room + SPOTS_SLACK, sizeof *replicator->found);
     replicator->marks = arena_take(arena, capacity->actors, sizeof *replicator->marks);
-    replicator->deltas = arena_take(arena, MAX_CHANNELS + 2, BRIEF_DELTA_BYTES);
+    replicator->deltas =
+        arena_take(arena, MAX_CHANNELS * BRIEF_DELTA_BYTES + BRIEF_COPY_SLACK_BYTES, 1);
     replicator->runs = arena_take(arena, MAX_BLOCKS, sizeof *replicator->runs);
     replicator->items = arena_take(arena, MAX_CHANNELS, sizeof *replicator->items);
     replicator->ranks = arena_take(arena, 2 * MAX_CHANNELS, sizeof *replicator->ranks);

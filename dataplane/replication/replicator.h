@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dataplane/connection/connection.h"
-#include "dataplane/replication/brief_pages.h"
+#include "dataplane/replication/brief_copy.h"
 #include "dataplane/replication/channels/channels.h"
 #include "dataplane/replication/channels/linger.h"
 #include "dataplane/replication/crowd/crowd.h"
@@ -100,7 +100,8 @@ struct replicator {
     struct recipient *recipients; /* by slot */
     struct blocks blocks;
     struct brief_pages briefs, deep_briefs;
-    struct bulk_lanes *bulk_lanes; /* by block id */
+    brief_copy_fn *brief_copy_wide; /* or NULL */
+    struct bulk_lanes *bulk_lanes;  /* by block id */
     struct pool slips, leaves, fragments[STREAM_KINDS], asset_pages;
     uint32_t longest_stream; /* in fragments: none is longer */
     uint64_t deep_wanted; /* the last frame in which a deep brief was of use, or would have been */
@@ -125,7 +126,7 @@ struct replicator {
     uint8_t *marks;      /* by actor; all zero between scans */
     uint8_t *deltas;
     struct run *runs;
-    uint8_t run_deltas[(BLOCK_SLOTS + 1) * BRIEF_DELTA_BYTES];
+    uint8_t run_deltas[BLOCK_SLOTS * BRIEF_DELTA_BYTES + BRIEF_COPY_SLACK_BYTES];
     struct item *items;
     uint64_t *ranks;
     struct parcel parcel;
