@@ -63,8 +63,12 @@ struct sieve {
 
 void sieve_init(struct sieve *sieve);
 
-/* The twin of the vector routine, which gives the same actors in the same order. */
-sieve_fn sift_scalar;
+enum {
+    MOST_SIEVE_ROUTINES = 3
+};
+
+/* Those that this CPU can run, the quickest last. All give the same actors in the same order. */
+size_t sieve_routines(sieve_fn *routines[MOST_SIEVE_ROUTINES]);
 
 /* These write actors' indices, each once, and return the end. A few may be of another space. The
  * probe's `out_end` needs SPOTS_SLACK beyond it. */

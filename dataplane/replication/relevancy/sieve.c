@@ -1,12 +1,12 @@
-/* The distance test over stretches of spots, eight at a time where the CPU can. */
+/* The distance test over stretches of spots, eight or sixteen at a time where the CPU can. */
 #include "dataplane/replication/relevancy/nearby.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
 
-uint32_t *sift_scalar(const struct sieve *sieve, const struct stretch *stretches, size_t count,
-                      const struct probe *probe, uint32_t *out)
+static uint32_t *sift_scalar(const struct sieve *sieve, const struct stretch *stretches,
+                             size_t count, const struct probe *probe, uint32_t *out)
 {
     (void)sieve;
     for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
@@ -88,7 +88,59 @@ AVX2 static uint32_t *sift_avx2(const struct sieve *sieve, const struct stretch 
     return probe->is_rim ? sift_eights(sieve, stretches, count, probe, true, out)
                          : sift_eights(sieve, stretches, count, probe, false, out);
 }
+
+#define AVX512 __attribute__((target("avx512f,bmi2")))
+
+AVX512 static inline __m512 distances_to(const __m512 spots[SPOT_ACTOR], struct place place)
+{
+    __m512 dx = spots[SPOT_X] - place.x, dy = spots[SPOT_Y] - place.y, dz = spots[SPOT_Z] - place.z;
+    return dx * dx + dy * dy + dz * dz;
+}
+
+/* Masks leave it no branch on what it finds. */
+AVX512 static uint32_t *sift_avx512(const struct sieve *sieve, const struct stretch *stretches,
+                                    size_t count, const struct probe *probe, uint32_t *out)
+{
+    (void)sieve;
+    struct place now = probe->now, then = probe->then;
+    __m512 slack = _mm512_set1_ps(probe->slack);
+    __mmask16 rim = probe->is_rim ? UINT16_MAX : 0;
+    for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
+        const float *field = &stretch->spots->fields[stretch->begin].real;
+        size_t stride = stretch->spots->capacity;
+        for (int left = (int)(stretch->end - stretch->begin); left > 0; left -= 16, field += 16) {
+            __mmask16 lanes = (__mmask16)_bzhi_u32(UINT16_MAX, left < 16 ? left : 16);
+            __m512 spots[SPOT_COLUMNS];
+#pragma GCC unroll 5
+            for (size_t column = 0; column < SPOT_COLUMNS; column++)
+                spots[column] = _mm512_maskz_loadu_ps(lanes, field + column * stride);
+            __m512 reach = spots[SPOT_REACH_SQUARED];
+            __mmask16 hits = _mm512_cmple_ps_mask(distances_to(spots, now), reach);
+            hits ^= _mm512_mask_cmple_ps_mask(rim, distances_to(spots, then) - reach,
+                                              _mm512_mask_blend_ps(hits, slack, -slack));
+            unsigned found = count_bits(hits & lanes);
+            _mm512_mask_storeu_ps(out, (__mmask16)_bzhi_u32(UINT16_MAX, found),
+                                  _mm512_maskz_compress_ps(hits, spots[SPOT_ACTOR]));
+            out += found;
+        }
+    }
+    return out;
+}
 #endif
+
+size_t sieve_routines(sieve_fn *routines[MOST_SIEVE_ROUTINES])
+{
+    size_t count = 0;
+    routines[count++] = sift_scalar;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2"))
+        routines[count++] = sift_avx2;
+    /* Processors before VBMI2 slow their clock for 512 bits. */
+    if (__builtin_cpu_supports("avx512vbmi2"))
+        routines[count++] = sift_avx512;
+#endif
+    return count;
+}
 
 void sieve_init(struct sieve *sieve)
 {
@@ -97,9 +149,6 @@ void sieve_init(struct sieve *sieve)
         FOR_EACH_BIT (lane, mask)
             sieve->packings[mask] |= lane << 8 * count_bits(mask & (bit_at(lane) - 1));
     }
-    sieve->sift = sift_scalar;
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
-        sieve->sift = sift_avx2;
-#endif
+    sieve_fn *routines[MOST_SIEVE_ROUTINES];
+    sieve->sift = routines[sieve_routines(routines) - 1];
 }

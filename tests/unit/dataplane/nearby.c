@@ -32,9 +32,12 @@ static size_t check_from(const struct place *from)
     struct sieve sieve;
     sieve_init(&sieve);
     size_t count = search(&sieve, from, found);
-    sieve.sift = sift_scalar;
-    cr_assert_eq(search(&sieve, from, twin), count);
-    cr_assert_eq(memcmp(found, twin, count * sizeof *found), 0);
+    sieve_fn *routines[MOST_SIEVE_ROUTINES];
+    for (size_t i = sieve_routines(routines) - 1; i--;) {
+        sieve.sift = routines[i];
+        cr_assert_eq(search(&sieve, from, twin), count);
+        cr_assert_eq(memcmp(found, twin, count * sizeof *found), 0);
+    }
 
     uint8_t times[ACTORS] = {0}, expected[ACTORS];
     for (size_t i = 0; i < count; i++)
@@ -46,7 +49,7 @@ static size_t check_from(const struct place *from)
     return count;
 }
 
-Test(nearby, finds_each_actor_in_range_once_and_the_vector_routine_agrees_with_its_twin)
+Test(nearby, finds_each_actor_in_range_once_and_the_vector_routines_agree_with_their_twin)
 {
     /* A crowd, a world that fits the grids, and two that lap them. */
     const double sides[] = {50, 2000, 2e4, 2e7};
@@ -89,9 +92,12 @@ static size_t check_rim(struct probe probe, const struct place *were, size_t *cr
     struct sieve sieve;
     sieve_init(&sieve);
     size_t count = search_rim(&sieve, probe, found);
-    sieve.sift = sift_scalar;
-    cr_assert_eq(search_rim(&sieve, probe, twin), count);
-    cr_assert_eq(memcmp(found, twin, count * sizeof *found), 0);
+    sieve_fn *routines[MOST_SIEVE_ROUTINES];
+    for (size_t i = sieve_routines(routines) - 1; i--;) {
+        sieve.sift = routines[i];
+        cr_assert_eq(search_rim(&sieve, probe, twin), count);
+        cr_assert_eq(memcmp(found, twin, count * sizeof *found), 0);
+    }
 
     bool listed[ACTORS] = {0};
     for (size_t i = 0; i < count; i++)
