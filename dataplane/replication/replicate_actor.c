@@ -154,28 +154,23 @@ void repeat_closes(struct tick *tick)
         MOST_REPEATS = 16,
         MOST_CLOSE_BYTES = 4,
     };
-    struct replicator *replicator = tick->replicator;
-    struct parcel *parcel = &replicator->parcel;
+    struct parcel *parcel = &tick->replicator->parcel;
     if (!parcel->packet || tick->recipient->is_saturated)
         return;
     size_t left = min_u64((size_t)(parcel->end - parcel->at) / MOST_CLOSE_BYTES, MOST_REPEATS);
-    bool found = false;
-    for (uint32_t id = tick->recipient->flight.oldest; id;) {
-        const struct slip *slip = pool_slip(&replicator->slips, id);
-        for (size_t i = 0; i < NOTES_PER_SLIP; i++) {
-            if ((slip->abouts[i] & low_bits(SUBJECT_BITS)) != SUBJECT_CLOSES)
-                continue;
-            found = true;
-            const struct block *block =
-                pool_block(&replicator->blocks, slip->abouts[i] >> SUBJECT_BITS);
-            for (uint64_t lanes = slip->masks[i]; lanes && left; lanes &= lanes - 1, left--)
-                put_close(parcel, block, (uint64_t)__builtin_ctzll(lanes));
-        }
-        id = slip->next;
+    tick->recipient->may_await_closes = false;
+    for (uint32_t number = 0; number < tick->recipient->channels.block_count; number++) {
+        const struct block *block = tick_block(tick, number);
+        uint64_t lanes = block->closing & ~block->pending;
+        if (!lanes)
+            continue;
+        tick->recipient->may_await_closes = true;
+        for (uint32_t i = 0; i < parcel->note_count; i++)
+            if (parcel->notes[i].about == note_about(SUBJECT_CLOSES, block->id))
+                lanes &= ~parcel->notes[i].mask;
+        for (; lanes && left; lanes &= lanes - 1, left--)
+            put_close(parcel, block, (uint64_t)__builtin_ctzll(lanes));
     }
-    for (uint32_t i = 0; i < parcel->note_count; i++)
-        found |= (parcel->notes[i].about & low_bits(SUBJECT_BITS)) == SUBJECT_CLOSES;
-    tick->recipient->may_await_closes = found;
 }
 
 static void put_state(struct tick *tick, const struct item *item, const struct actor *actor)
