@@ -13,6 +13,8 @@ static void load_heads(const struct replicator *replicator, uint32_t slot)
     prefetch_bytes(&replicator->connections->slots[slot], sizeof(struct connection));
     prefetch_bytes(&replicator->recipients[slot],
                    offsetof(struct recipient, channels.first_ids[MOST_BLOCKS]));
+    if (UNLIKELY(replicator->blocks.lean.capacity))
+        prefetch(&replicator->recipients[slot].crowd);
 }
 
 static void load_channels(const struct replicator *replicator, const struct snapshot *snapshot,
@@ -41,8 +43,11 @@ static void load_lanes(const struct replicator *replicator, const struct recipie
         const struct block *block = pool_block(&replicator->blocks, channels->block_ids[i]);
         if (block->used & (scans ? UINT64_MAX : ~block->asleep & ~block->closing))
             prefetch_bytes(block->actors, sizeof block->actors);
-        FOR_EACH_BIT (lane, block->opening & ~block->asleep)
+        FOR_EACH_BIT (lane, block->opening & ~block->asleep) {
             prefetch(&block->own_acked[lane]);
+            prefetch(&replicator->blocks.annexes[block->id].own_sent_ms[lane]);
+            prefetch(recipient->package_map.known);
+        }
     }
 }
 

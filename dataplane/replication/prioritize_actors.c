@@ -28,7 +28,7 @@ static uint64_t collect_run(struct tick *tick, struct block *block, uint8_t **de
     uint64_t awake = block->used & ~block->closing & ~block->asleep;
     uint64_t special = tick->rejudges ? awake : awake & (block->opening | block->uncommon);
     FOR_EACH_BIT (lane, special)
-        prefetch_bytes(snapshot_actor(tick->snapshot, block->actors[lane]), 2 * CACHE_LINE_BYTES);
+        prefetch(snapshot_entry(tick->snapshot, block->actors[lane]));
     if (awake == special)
         return special | block->pending;
 
@@ -44,6 +44,12 @@ static uint64_t collect_run(struct tick *tick, struct block *block, uint8_t **de
     return special;
 }
 
+static void load_actors(const struct tick *tick, const struct block *block, uint64_t lanes)
+{
+    FOR_EACH_BIT (lane, lanes & ~block->closing)
+        prefetch_bytes(snapshot_actor(tick->snapshot, block->actors[lane]), 2 * CACHE_LINE_BYTES);
+}
+
 static void collect(struct tick *tick)
 {
     const struct channels *channels = &tick->recipient->channels;
@@ -53,6 +59,8 @@ static void collect(struct tick *tick)
     /* Each step in turn for all, so that the actors of the opens have time to load. */
     FOR_EACH_ORDINARY_BLOCK (number, channels)
         special[number] = collect_run(tick, tick_block(tick, number), &deltas);
+    FOR_EACH_ORDINARY_BLOCK (number, channels)
+        load_actors(tick, tick_block(tick, number), special[number]);
     FOR_EACH_ORDINARY_BLOCK (number, channels) {
         struct block *block = tick_block(tick, number);
         if (special[number])

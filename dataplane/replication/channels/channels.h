@@ -114,10 +114,10 @@ struct channels {
     uint32_t *block_ids;  /* 0 where a block fell empty: the pool's item of zeros */
     uint16_t block_count; /* up to the last that it has */
     uint16_t ordinary_count, crowd_count;
-    uint32_t connection; /* its slot */
-    uint32_t first_ids[FIRST_BLOCKS];
-    uint32_t table;
+    uint32_t connection;              /* its slot */
     uint32_t front_ids[MAX_FRONTS];   /* it has the first for as long as it has a crowd */
+    uint32_t first_ids[FIRST_BLOCKS]; /* a tick without a crowd reads nothing after these */
+    uint32_t table;
     uint64_t crowds[MAX_BLOCKS / 64]; /* a bit for each block that holds one */
     uint64_t urgent[MAX_BLOCKS / 64]; /* those of them with an open or a close that cannot wait */
 };

@@ -98,6 +98,8 @@ static void weigh(const struct tick *tick, const struct actor_class *cls, uint64
 void tally_run(const struct tick *tick, const struct run *run)
 {
     struct reader deltas = reader_of(run->deltas, run->size);
+    FOR_EACH_BIT (lane, run->lanes)
+        prefetch(snapshot_actor(tick->snapshot, run->block->actors[lane]));
     FOR_EACH_BIT (lane, run->lanes) {
         const struct actor *actor = snapshot_actor(tick->snapshot, run->block->actors[lane]);
         size_t before = reader_left(&deltas);
