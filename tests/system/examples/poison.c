@@ -71,7 +71,8 @@ static void finish(struct simulation *game)
     throng_server_destroy(game->server);
 }
 
-static void run_process(struct throng_socket *udp, bool is_careful)
+/* Whether it ran the last call. */
+static bool run_process(struct throng_socket *udp, bool is_careful)
 {
     pid_t child = fork();
     need(child >= 0, "fork");
@@ -92,6 +93,7 @@ static void run_process(struct throng_socket *udp, bool is_careful)
            : WTERMSIG(status) == SIGKILL ? "crashed"
                                          : "failed");
     fflush(stdout);
+    return !status;
 }
 
 static struct throng_client *create_client(const char *address)
@@ -128,7 +130,7 @@ int main(int argc, char **argv)
     run_process(udp, false);
     run_process(udp, false);
     run_process(udp, true);
-    run_process(udp, false);
+    need(run_process(udp, false), "get past the call");
     while (!(throng_replica_get(replica, 0).as.natural >> 4 * (CALLS - 1)))
         throng_socket_poll(udp, 5, NULL);
     printf("%" PRIx64 "\n", throng_replica_get(replica, 0).as.natural);
