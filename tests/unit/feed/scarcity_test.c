@@ -1,6 +1,4 @@
 /* Two simulations stall, watch, hand over and restore, while each allocation fails in turn. */
-#include <throng/neighbours.h>
-
 #include "tests/unit/feed/rig.h"
 #include "tests/unit/hooks.h"
 
