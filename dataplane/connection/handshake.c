@@ -5,7 +5,8 @@
 enum {
     FEWEST_HANDSHAKES = 1024,
     MOST_HANDSHAKES = 16384,
-    HANDSHAKE_LIFE_US = 10 * US_PER_S,
+    SHORTEST_LIFE_S = 10,
+    LONGEST_LIFE_S = 60,
     /* For this long no other request can displace it, so a replayed one does not end a join. */
     HANDSHAKE_HEAD_START_US = 2 * US_PER_S,
     SWEPT_AT_ONCE = 8,
@@ -67,12 +68,24 @@ static void forget(struct handshakes *handshakes, struct handshake *entry)
     sodium_memzero(last, sizeof *last);
 }
 
+/*
+ * A client that has its challenge never asks for another, and responds until its token's timeout.
+ * To forget it sooner would leave it unanswered for all that time.
+ */
+static bool has_lapsed(const struct handshake *entry, uint64_t now_us)
+{
+    int32_t timeout_s = entry->credentials.timeout_s;
+    uint64_t life_s = timeout_s > 0 ? min_u64((uint64_t)timeout_s, LONGEST_LIFE_S) : LONGEST_LIFE_S;
+    return now_us >= max_u64(entry->began_us, entry->answered_us) +
+                         max_u64(life_s, SHORTEST_LIFE_S) * US_PER_S;
+}
+
 void handshakes_sweep(struct handshakes *handshakes, uint64_t now_us)
 {
     for (uint64_t left = min_u64(SWEPT_AT_ONCE, handshakes->count); left; left--) {
         if (++handshakes->cursor >= handshakes->count)
             handshakes->cursor = 0;
-        if (now_us >= handshakes->entries[handshakes->cursor].began_us + HANDSHAKE_LIFE_US)
+        if (has_lapsed(&handshakes->entries[handshakes->cursor], now_us))
             forget(handshakes, &handshakes->entries[handshakes->cursor]);
     }
 }

@@ -219,17 +219,58 @@ Test(connections, a_replayed_request_does_not_end_a_join_that_is_under_way)
     cr_assert(world_is_connected(rig->world, 1));
 }
 
-Test(connections, a_full_table_of_handshakes_refuses_until_they_time_out)
+Test(connections, a_client_that_stalls_after_its_challenge_joins_within_its_tokens_timeout)
+{
+    struct player *joiner = player_with(NULL);
+    struct token_order order = rig_order(rig, 1);
+    order.timeout_s = 15;
+    struct token token = token_for(&rig->realm, order);
+    struct dialer dialer;
+    dialer_init(&dialer, &token, 1, &rig->random);
+    exchange(&dialer, joiner);
+    rig_run_ms(rig, 14000);
+    exchange(&dialer, joiner);
+    cr_assert(world_is_connected(rig->world, 1));
+}
+
+Test(connections, a_challenge_that_was_long_in_getting_through_is_good_for_as_long_as_any)
+{
+    struct player *joiner = player_with(NULL);
+    struct dialer dialer = dialer_for(1, 1);
+    cr_assert_eq(request(joiner, dialer.token), COUNTER_DATAGRAMS_HANDLED);
+    rig_run_ms(rig, 9500);
+    exchange(&dialer, joiner);
+    rig_run_ms(rig, 1000);
+    exchange(&dialer, joiner);
+    cr_assert(world_is_connected(rig->world, 1));
+}
+
+static void fill_handshakes_for(int32_t timeout_s, uint32_t life_ms)
 {
     struct player *many = player_with(NULL);
+    struct token_order order = rig_order(rig, 1);
+    order.timeout_s = timeout_s;
     enum counter outcome = COUNTER_DATAGRAMS_HANDLED;
     for (many->address.port = 0; outcome == COUNTER_DATAGRAMS_HANDLED; many->address.port++)
-        outcome = request(many, token_for(&rig->realm, rig_order(rig, 1)));
+        outcome = request(many, token_for(&rig->realm, order));
     cr_assert_eq(outcome, COUNTER_DROP_HANDSHAKES_FULL);
     cr_assert_eq(many->packets_down, 1024);
-    rig_run_ms(rig, 10200);
+    rig_run_ms(rig, life_ms - 200);
+    cr_assert_eq(request(many, token_for(&rig->realm, rig_order(rig, 1))),
+                 COUNTER_DROP_HANDSHAKES_FULL);
+    rig_run_ms(rig, 400);
     cr_assert_eq(request(many, token_for(&rig->realm, rig_order(rig, 1))),
                  COUNTER_DATAGRAMS_HANDLED);
+}
+
+Test(connections, a_full_table_of_handshakes_refuses_until_they_time_out)
+{
+    fill_handshakes_for(5, 10000);
+}
+
+Test(connections, the_handshake_of_a_token_without_a_timeout_lasts_a_minute)
+{
+    fill_handshakes_for(-1, 60000);
 }
 
 Test(connections, a_client_that_never_says_hello_is_kept_alive_with_netcode_packets)
