@@ -181,6 +181,8 @@ static bool plan_audit(const struct checker *checker, const struct witness *witn
         record_step_before(record, witness->horizon, NOTICE_US + link_us + wait_us + head_start_us);
     audit->closed = record_step_before(record, witness->horizon, NOTICE_US + link_us);
     audit->newest = record_step_of(record, witness->frame);
+    /* A spawn may take a second tick, and in a stall two ticks are further apart than the slack. */
+    audit->fired = min_u64(audit->noticed, record_step_of(record, witness->frame_before_horizon));
     uint64_t stocked = record_step_before(record, witness->horizon,
                                           NOTICE_US + INVENTORY_SLACK_US + 2 * link_us + wait_us);
     audit->stocked = is_due(record, witness, stocked) ? stocked : 0;
@@ -216,6 +218,7 @@ bool checker_is_settled(struct checker *checker, struct witness *witness,
                           last,
                           last,
                           last,
+                          .fired = last,
                           .settled = true,
                           .counts = final,
                           .round_frame = UINT64_MAX};

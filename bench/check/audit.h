@@ -12,6 +12,7 @@ struct audit {
     uint64_t fresh;     /* what is held must be as new as this step */
     uint64_t closed;    /* what was destroyed by this step must be gone */
     uint64_t newest;
+    uint64_t fired; /* a projectile that was fired after this step need not be there yet */
     bool settled, counts;
     uint32_t differences;
     bool widened;

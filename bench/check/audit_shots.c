@@ -53,7 +53,7 @@ void audit_held_shot(struct checker *checker, struct audit *audit, const struct 
 void audit_other_shots(struct checker *checker, struct audit *audit)
 {
     const struct shots *shots = &checker->record->shots;
-    uint64_t end = shots_fired(shots, audit->noticed);
+    uint64_t end = shots_fired(shots, audit->fired);
     for (uint64_t number = shots_landed(shots, audit->newest); number < end; number++)
         if (stayed(checker, audit, shots_get(shots, number), audit->noticed, audit->newest, true) &&
             *held_in(checker, number) != checker->audit_number)

@@ -15,6 +15,15 @@ static void note_jolt(struct witness *witness, uint64_t jolt_us, uint64_t now_us
     witness->jolted_us = now_us;
 }
 
+static void note_delay(struct witness *witness, uint64_t delay_us)
+{
+    witness->delay_us =
+        max_u64(witness->delay_us - witness->delay_us / DELAY_FADE_FRAMES, delay_us);
+    witness->least_delay_us = min_u64(witness->least_delay_us - 1, delay_us) + 1;
+    if (delay_us >= witness->least_delay_us + WITNESS_QUEUE_US)
+        witness->saturated_frames = 0;
+}
+
 void witness_note_frame(struct witness *witness, const struct record *record, uint64_t frame,
                         uint64_t now_us)
 {
@@ -41,13 +50,15 @@ void witness_note_frame(struct witness *witness, const struct record *record, ui
     if (!step)
         return;
     uint64_t committed_us = record_step(record, step)->committed_us;
-    witness->delay_us = max_u64(witness->delay_us - witness->delay_us / DELAY_FADE_FRAMES,
-                                whole_us - min_u64(committed_us, whole_us));
+    note_delay(witness, whole_us - min_u64(committed_us, whole_us));
     uint64_t due_us = witness->lost_us > whole_us ? now_us : whole_us + US_PER_S / record->tick_hz;
     note_jolt(witness, now_us - min_u64(due_us, now_us), now_us);
     if (committed_us >= witness->acked_us && ++witness->calm_frames >= WITNESS_REPAIR_FRAMES &&
-        !is_excused)
+        !is_excused) {
         witness->horizon = step;
+        witness->frame_before_horizon =
+            witness->servings[(witness->serving_count - 3) % WITNESS_SERVINGS].frame;
+    }
 }
 
 uint64_t witness_frame_at(const struct witness *witness, uint64_t at_us)

@@ -16,6 +16,9 @@ enum {
     WITNESS_DESPAWNS = 256,
     /* Longer than any slow start. After it a client is held to the frames that it has had. */
     WITNESS_SATURATED_S = 5,
+    /* A frame that is so much slower than the quickest has met a queue, and the rate is cut anew.
+     */
+    WITNESS_QUEUE_US = 150 * US_PER_MS,
     /* A stall of this length looks like a queue to the appliance, which then cuts the rate. */
     WITNESS_JOLT_US = 50 * US_PER_MS,
 };
@@ -26,6 +29,8 @@ struct witness {
     uint64_t first_frame, frame; /* that state has come from */
     uint64_t synced_frame; /* if it waits for a first sync: when that came, UINT64_MAX until then */
     uint64_t horizon;
+    uint64_t frame_before_horizon; /* that it was served; 0 if there was none */
+    uint64_t least_delay_us;       /* plus 1; 0 before the first */
     uint64_t delay_us; /* from a commit to this client: the worst of late, which fades */
     /* The most that a frame was overdue with no loss, for as long as a rate takes to recover. */
     uint64_t jolt_us, jolted_us;
@@ -41,7 +46,7 @@ struct witness {
     uint64_t acked_us; /* when the appliance was told of it, or UINT64_MAX until then */
     uint32_t calm_frames;
     bool was_saturated;        /* its newest frame left something unsent */
-    uint32_t saturated_frames; /* in a row */
+    uint32_t saturated_frames; /* in a row, since the last that met a queue */
 
     /* The latest, as a ring: such an actor may not return until its close has been acked. */
     struct {

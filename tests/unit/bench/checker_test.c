@@ -186,6 +186,24 @@ Test(checker, saturation_that_does_not_end_is_no_excuse)
     expect_one(MISMATCH_STALE);
 }
 
+Test(checker, saturation_is_excused_anew_after_a_queue_and_again_not_for_ever)
+{
+    start(NEAR_CM);
+    uint64_t held = step - 1;
+    for (int i = 0; i < 2 * WITNESS_SATURATED_S * TICK_HZ - 2; i++) {
+        queueing_us = i == WITNESS_SATURATED_S * TICK_HZ - 2 ? WITNESS_QUEUE_US + TICK_US : 0;
+        witness_note_saturation(&witness);
+        play(1);
+    }
+    cr_assert_eq(witness.horizon, held);
+    for (int i = 0; i < 3; i++) {
+        witness_note_saturation(&witness);
+        play(1);
+    }
+    audit_holding(held);
+    expect_one(MISMATCH_STALE);
+}
+
 Test(checker, with_a_short_budget_a_stall_allows_for_half_a_second_more)
 {
     start(FAR_CM);

@@ -130,6 +130,25 @@ Test(storm, a_projectile_that_is_withheld_is_missing)
     expect(MISMATCH_MISSING, 1);
 }
 
+/* The client is served only these of the last steps, and lacks one that was fired in between. */
+static void expect_missing_when_served(uint64_t first, uint64_t second, uint64_t count)
+{
+    witness = (struct witness){0};
+    for (uint64_t step = record_oldest(record); step <= STEPS; step++)
+        if (step <= first || step == second || step >= STEPS - 1)
+            witness_note_frame(&witness, record, step, step * US_PER_S / TICK_HZ);
+    expect(MISMATCH_MISSING, count);
+}
+
+Test(storm, after_a_stall_a_projectile_has_two_ticks_to_arrive_and_no_more)
+{
+    uint64_t number = find_old_shot(true), fired = shots_get(&record->shots, number)->step;
+    struct sighting *replica = held_shot(number);
+    *replica = held[--held_count];
+    expect_missing_when_served(fired - 1, 0, 0);
+    expect_missing_when_served(fired - 1, fired, 1);
+}
+
 Test(storm, one_that_was_never_in_range_or_is_held_twice_is_extra)
 {
     held[held_count++] = shot_at(find_old_shot(false), STEPS);
