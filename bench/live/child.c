@@ -1,6 +1,7 @@
 #include "bench/live/child.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,28 +121,35 @@ uint64_t child_cpu_ns(const struct child *child)
     return child->pid && clock_getcpuclockid(child->pid, &clock) == 0 ? host_clock_ns(clock) : 0;
 }
 
-/* One of the numbers in a file of its first thread's, or 0. */
-static uint64_t read_number(const struct child *child, const char *name, unsigned index)
+/* One of the files that /proc has for it, or NULL. */
+static FILE *open_proc(const struct child *child, const char *name)
 {
-    char text[BUFSIZ], *at = text;
-    snprintf(text, sizeof text, "/proc/%d/%s", child->pid, name);
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return 0;
-    uint64_t number = 0;
-    if (fgets(text, sizeof text, file))
-        for (unsigned i = 0; i <= index; i++)
-            number = strtoull(at, &at, 10);
-    fclose(file);
-    return number;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/%d/%s", child->pid, name);
+    return fopen(path, "re");
 }
 
 uint64_t child_main_cpu_ns(const struct child *child)
 {
-    return read_number(child, "schedstat", 0);
+    char text[BUFSIZ];
+    FILE *file = open_proc(child, "schedstat");
+    if (!file)
+        return 0;
+    uint64_t ns = fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0;
+    fclose(file);
+    return ns;
 }
 
 uint64_t child_resident_bytes(const struct child *child)
 {
-    return read_number(child, "statm", 1) * (uint64_t)sysconf(_SC_PAGESIZE);
+    char text[BUFSIZ];
+    FILE *file = open_proc(child, "status");
+    if (!file)
+        return 0;
+    uint64_t kib = 0;
+    while (fgets(text, sizeof text, file))
+        if (strstr(text, "RssAnon:") == text || strstr(text, "RssShmem:") == text)
+            kib += strtoull(strchr(text, ':') + 1, NULL, 10);
+    fclose(file);
+    return kib << 10;
 }

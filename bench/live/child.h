@@ -47,5 +47,5 @@ uint64_t child_cpu_ns(const struct child *child);
 /* Of its first thread alone, which in throngd is the control thread. */
 uint64_t child_main_cpu_ns(const struct child *child);
 
-/* 0 if it is not running. */
+/* Without its code, which the kernel drops and reads back at will. 0 if it is not running. */
 uint64_t child_resident_bytes(const struct child *child);

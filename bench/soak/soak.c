@@ -76,7 +76,7 @@ static bool on_second(void *context, uint32_t second, const struct figures *figu
         if (!bytes)
             return FAIL(error, THRONG_IO, "cannot read the memory of %s in /proc",
                         processes[process].name);
-        /* The kernel's limit leaves out shared memory and code. */
+        /* The kernel's limit leaves out shared memory. */
         if (bytes > cap_bytes(soak->options))
             return FAIL(error, THRONG_LIMIT, "%s has %.1f MiB, and the cap is %u MiB",
                         processes[process].name, (double)bytes / MIB, soak->options->memory_mib);

@@ -53,7 +53,7 @@ FILE *fopen(const char *filename, const char *modes)
 {
     char *rest = "";
     long pid = strncmp(filename, "/proc/", 6) == 0 ? strtol(filename + 6, &rest, 10) : 0;
-    if (pid > 0 && strcmp(rest, "/statm") == 0) {
+    if (pid > 0 && strcmp(rest, "/status") == 0) {
         sigset_t answer;
         sigemptyset(&answer);
         sigaddset(&answer, SIGUSR2);

@@ -17,7 +17,7 @@ test_a_sound_run_reports_its_memory_and_mbufs() {
     bench "${brief[@]}"
     report_has '.port == "memif" and .loss_percent == 5' '.mismatches == 0 and .mbufs_lost == 0' \
         '.verified_clients == 4' '.warm_up_s == 1 and .memory_cap_bytes == 1073741824' \
-        '[.warm_bytes, .end_bytes, .peak_bytes | .appliance, .simulation, .swarm] | min > 1000000'
+        '[.warm_bytes, .end_bytes, .peak_bytes | .appliance, .simulation, .swarm] | min > 100000'
 }
 
 # These mostly wait, so they run side by side.
