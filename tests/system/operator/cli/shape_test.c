@@ -68,7 +68,7 @@ Test(shape, the_end_of_a_key_gives_the_unit)
         {"tick_hz", "30.0", "30 Hz"},
         {"load_ratio", "0.4567", "45.7%"},
         {"loss_ratio", "0.00001", "<0.1%"},
-        {"expire_unix_s", "86461", "1970-01-02 00:01:01"},
+        {"expire_unix_s", "86461", "1970-01-02 00:01:01 UTC"},
         {"expire_unix_s", "1e300", "1e+300"},
         {"items", "1234567", "1234567"},
         {"rtt_ms", "null", "-"},
@@ -135,7 +135,7 @@ Test(shape, a_line_of_a_stream_has_the_time_first)
 {
     shape_write_line(out, parse("{'why': 'a b', 'event': 'leave', 'time_unix_s': 0, 'id': 7}"),
                      "event absent");
-    expect_text("1970-01-01 00:00:00 leave why=\"a b\" id=7\n");
+    expect_text("1970-01-01 00:00:00 UTC leave why=\"a b\" id=7\n");
 }
 
 Test(shape, no_key_or_value_can_act_on_a_terminal)
