@@ -238,14 +238,6 @@ bool carriers_add(struct carriers *carriers, int socket, const struct address *p
     return true;
 }
 
-uint32_t carriers_attached(const struct carriers *carriers)
-{
-    uint32_t count = 0;
-    for (struct carrier *each = LIST_FIRST(&carriers->open); each; each = LIST_NEXT(each, link))
-        count += session_is_attached(each->session) && !each->ended;
-    return count;
-}
-
 void carriers_close(struct carriers *carriers)
 {
     for (struct carrier *each = LIST_FIRST(&carriers->open), *next; each; each = next) {

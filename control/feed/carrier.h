@@ -25,7 +25,5 @@ struct carriers {
 bool carriers_add(struct carriers *carriers, int socket, const struct address *peer,
                   struct noise_ciphers *ciphers);
 
-uint32_t carriers_attached(const struct carriers *carriers);
-
 /* Without reports. */
 void carriers_close(struct carriers *carriers);

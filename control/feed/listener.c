@@ -127,8 +127,3 @@ void listener_destroy(struct listener *listener)
     carriers_close(&listener->carriers);
     free(listener);
 }
-
-uint32_t listener_attached(const struct listener *listener)
-{
-    return carriers_attached(&listener->carriers);
-}

@@ -57,6 +57,3 @@ struct listener *listener_create(const struct listener_config *config, struct th
 
 /* Closes every feed, without reports. Call it before the world or the event base goes. */
 void listener_destroy(struct listener *listener);
-
-/* How many simulations are attached. */
-uint32_t listener_attached(const struct listener *listener);

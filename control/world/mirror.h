@@ -7,7 +7,6 @@
 #pragma once
 
 #include "control/world/world.h"
-#include "protocol/base/buffer.h"
 
 /* A FRAME of a passage or of a gist. */
 struct told_frame {
@@ -64,23 +63,6 @@ uint32_t mirror_dismiss_moved(struct world *world, const struct snapshot *earlie
 
 /* Something has waited for a frame for so long that any other world would make one. */
 bool world_wants_frame(const struct world *world, uint64_t now_us);
-
-/* The original -------------------------------------------------------------------------------- */
-
-/* As of the frame in hand, unlike its status. */
-uint64_t world_id_of(const struct world *world);
-
-/* Has a frame made soon, even an empty one. */
-void world_owe_frame(struct world *world);
-
-/* Makes a frame now, with a number above its last. */
-void world_leap(struct world *world, uint64_t frame, uint64_t now_us);
-
-/* Appends the name of each simulation that may have committed, and a zero after each. */
-void world_put_simulations(const struct world *world, struct buffer *names);
-
-/* Whether that simulation has stated what it has. */
-bool world_has_restored(const struct world *world, const char *name);
 
 /* The world's side ---------------------------------------------------------------------------- */
 

@@ -4,6 +4,7 @@
 
 #include "control/world/handover.h"
 #include "control/world/neighbours/neighbours.h"
+#include "control/world/origin.h"
 #include "control/world/parts.h"
 #include "protocol/base/error.h"
 
@@ -52,11 +53,6 @@ const struct world_config *world_config(const struct world *world)
 const struct snapshot *world_snapshot(const struct world *world)
 {
     return world->builder.draft.published;
-}
-
-struct roll *world_roll(struct world *world)
-{
-    return &world->admission.roll;
 }
 
 struct admission *world_admission(struct world *world)

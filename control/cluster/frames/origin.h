@@ -5,6 +5,7 @@
 #include "control/cluster/frames/letters.h"
 #include "control/world/mirror.h"
 #include "control/world/numbering.h"
+#include "control/world/origin.h"
 #include "control/world/tap/tap.h"
 
 struct edge {

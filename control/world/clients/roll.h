@@ -133,5 +133,3 @@ void roll_pause(struct roll *roll, uint64_t connection_id, bool is_paused);
 
 /* A reliable call has had its effect, or never will, so no edge need keep it. In any order. */
 void roll_finish_call(struct roll *roll, uint64_t connection_id, uint64_t serial);
-
-struct roll *world_roll(struct world *world);

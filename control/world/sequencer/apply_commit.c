@@ -218,8 +218,8 @@ static uint8_t *put_for_actor(struct sequencer *sequencer, const struct source *
     }
 }
 
-static void apply_other(struct sequencer *sequencer, struct source *source,
-                        const struct operation *operation)
+static void apply_to_actor(struct sequencer *sequencer, struct source *source,
+                           const struct operation *operation)
 {
     struct buffer *late = &sequencer->late_entries;
     switch (operation->type) {
@@ -233,34 +233,17 @@ static void apply_other(struct sequencer *sequencer, struct source *source,
         lifetime_end(sequencer, sequencer_find_actor(sequencer, source, operation->actor), source,
                      operation->type == OPERATION_TEAR_OFF);
         break;
-    case OPERATION_VIEW_ACTOR:
-    case OPERATION_VIEW_POINT:
-    case OPERATION_SET_CLIENT_TRAIT:
-        end_late_entry(sequencer, put_for_client(sequencer, source, operation, entry_begin(late)));
-        break;
     case OPERATION_ITEM:
         edit_item(sequencer, source, operation);
         break;
     case OPERATION_CALL:
         call(sequencer, source, operation);
         break;
-    case OPERATION_NUMBER:
-    case OPERATION_LAPSE:
-    case OPERATION_REPEAT:
-        call_numbers_apply(&sequencer->call_numbers, source, operation);
-        break;
     case OPERATION_MARK:
         mark(sequencer, source, operation);
         break;
     case OPERATION_FIX_INITIAL:
         fix_initial(sequencer, sequencer_find_actor(sequencer, source, operation->actor));
-        break;
-    case OPERATION_ADMIT:
-        admit(sequencer, source, operation);
-        break;
-    case OPERATION_KICK:
-    case OPERATION_REFUSE:
-        dismiss(sequencer, operation);
         break;
     case OPERATION_RAZE:
         lifetime_raze(sequencer, sequencer_find_actor(sequencer, source, operation->actor),
@@ -270,14 +253,41 @@ static void apply_other(struct sequencer *sequencer, struct source *source,
         lifetime_revive(sequencer, sequencer_find_actor(sequencer, source, operation->actor),
                         (uint32_t)operation->value);
         break;
+    case OPERATION_HAND_OVER:
+        tenure_note_hand_over(sequencer, source, operation);
+        break;
+    default:
+        end_late_entry(sequencer, put_for_actor(sequencer, source, operation, entry_begin(late)));
+    }
+}
+
+static void apply_other(struct sequencer *sequencer, struct source *source,
+                        const struct operation *operation)
+{
+    struct buffer *late = &sequencer->late_entries;
+    switch (operation->type) {
+    case OPERATION_VIEW_ACTOR:
+    case OPERATION_VIEW_POINT:
+    case OPERATION_SET_CLIENT_TRAIT:
+        end_late_entry(sequencer, put_for_client(sequencer, source, operation, entry_begin(late)));
+        break;
+    case OPERATION_ADMIT:
+        admit(sequencer, source, operation);
+        break;
+    case OPERATION_KICK:
+    case OPERATION_REFUSE:
+        dismiss(sequencer, operation);
+        break;
+    case OPERATION_NUMBER:
+    case OPERATION_LAPSE:
+    case OPERATION_REPEAT:
+        call_numbers_apply(&sequencer->call_numbers, source, operation);
+        break;
     case OPERATION_CONSUMED:
         sequencer->consumed = operation->value;
         break;
     case OPERATION_WHOLE:
         whole_begin(sequencer, source);
-        break;
-    case OPERATION_HAND_OVER:
-        tenure_note_hand_over(sequencer, source, operation);
         break;
     case OPERATION_TENURE:
         break;
@@ -288,7 +298,7 @@ static void apply_other(struct sequencer *sequencer, struct source *source,
         sequencer->commit_time = (struct commit_time){source->number, true, operation->value};
         break;
     default:
-        end_late_entry(sequencer, put_for_actor(sequencer, source, operation, entry_begin(late)));
+        apply_to_actor(sequencer, source, operation);
     }
 }
 

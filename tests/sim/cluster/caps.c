@@ -8,7 +8,7 @@ TestSuite(cluster_caps, .init = guests_start, .fini = guests_stop);
 Test(cluster_caps, beyond_the_most_client_ids_only_a_known_one_joins_an_edge)
 {
     guest_pawn(guest_join(guests.west, 7));
-    uint32_t *count = &world_roll(guests.origin->rig->world)->views->clients_by_id.count;
+    uint32_t *count = &world_admission(guests.origin->rig->world)->roll.views->clients_by_id.count;
     uint32_t others = MAX_CLUSTER_CLIENTS - *count;
     struct pass stranger = pass_for(8), known = pass_for(7);
     *count += others;
@@ -32,7 +32,7 @@ Test(cluster_caps, while_an_edge_keeps_64_mib_a_client_has_one_call_at_a_time)
     guest_join(guests.east, 7);
     struct world *world = guests.east->rig->world;
     world_admission(world)->door.pause = note_pause;
-    struct ledger ledger = {.roll = world_roll(world)};
+    struct ledger ledger = {.roll = &world_admission(world)->roll};
     uint64_t own = world_connection(world, 7);
 
     for (uint64_t other = 1; other <= 1024; other++) {

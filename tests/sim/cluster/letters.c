@@ -1,5 +1,6 @@
 /* The clients' letters, from a peer that writes nonsense. */
 #include "control/cluster/clients/letters.h"
+#include "control/world/clients/admission.h"
 #include "tests/sim/cluster/guests.h"
 
 /* A second office at each end reads them, since a real term would end at the first bad one. */
@@ -29,7 +30,7 @@ Test(cluster_letters, those_of_any_bytes_are_taken_or_refused, .init = guests_st
         cr_assert(taken > rounds / 100 && taken < rounds / 2, "%u were taken", taken);
         office->parted(context, term);
         office->close(context);
-        const struct roll *roll = world_roll(node->rig->world);
+        const struct roll *roll = &world_admission(node->rig->world)->roll;
         cr_assert(roll->count <= 1 && roll->by_connection.count == roll->count &&
                   roll->by_client.count == roll->count);
     }

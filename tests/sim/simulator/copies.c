@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "control/world/origin.h"
 #include "control/world/parts.h"
 #include "control/world/tap/portrait.h"
 #include "protocol/schema/definition.h"

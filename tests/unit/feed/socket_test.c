@@ -136,7 +136,7 @@ static int connect_plainly(const char *data, size_t size)
 Test(socket, sync_delivers_commits_larger_than_the_socket_and_those_put_off)
 {
     connect_game();
-    cr_assert(reports[FEED_EVENT_ATTACHED] == 1 && listener_attached(listener) == 1);
+    cr_assert(reports[FEED_EVENT_ATTACHED] == 1 && world_status(world).sources == 1);
     throng_actor last = 0;
     for (int i = 1; i <= 100000; i++) {
         last = spawn_crate(&game, i);
@@ -175,7 +175,7 @@ Test(socket, a_commit_made_just_before_hanging_up_is_applied)
     game.server = NULL;
     rig_join(7);
     await_reports(FEED_EVENT_DETACHED, 1);
-    cr_assert(world_status(world).actors == 1 && listener_attached(listener) == 0);
+    cr_assert(world_status(world).actors == 1 && world_status(world).sources == 0);
     cr_assert_eq(reports[FEED_EVENT_FAILED], 0);
 }
 
@@ -209,7 +209,7 @@ Test(socket, one_that_stalls_past_the_cap_is_reported_and_closed)
         rig_join(client_id);
     await_reports(FEED_EVENT_FAILED, 1);
     assert_mentions(last_failure.message, "more than 1048576 bytes unread");
-    cr_assert_eq(listener_attached(listener), 0);
+    cr_assert_eq(world_status(world).sources, 0);
 
     /* With the feed's events gone, only the listening socket is left. */
     while (event_base_get_num_events(config.base, EVENT_BASE_COUNT_ADDED) > 1)
@@ -255,7 +255,7 @@ Test(socket, a_feed_past_the_cap_is_told_so)
     for (int timeout_ms = 20; error.status != THRONG_LIMIT; timeout_ms *= 2)
         cr_assert_null(try_connect(timeout_ms, &error));
     assert_mentions(error.message, "at most 1 feeds");
-    cr_assert(reports[FEED_EVENT_FAILED] > 0 && listener_attached(listener) == 1);
+    cr_assert(reports[FEED_EVENT_FAILED] > 0 && world_status(world).sources == 1);
 }
 
 Test(socket, a_stranger_or_half_a_message_is_reported_and_a_silent_probe_is_not)
