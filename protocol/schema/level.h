@@ -27,7 +27,7 @@ struct throng_level *level_create(const struct throng_allocator *allocator,
                                   const struct throng_level_spec *spec, struct throng_error *error);
 void level_destroy(struct throng_level *level);
 
-/* For the spec of a level that was created. docs/schema.md defines it. */
+/* For the spec of a level that was created. docs/protocol.md defines it. */
 uint64_t level_hash(const struct throng_level_spec *spec);
 
 /* Writes the state that a placement starts from: the class's defaults, and then its values. */
