@@ -98,6 +98,6 @@ Test(family, some_classes_take_no_part)
     throng_actor gun = gun_spawn(), flash = throng_server_spawn(server, spark, 7);
     assert_refused(throng_server_spawn_subobject(server, spark, gun), 0, "/Spark is temporary");
     assert_refused(throng_server_spawn_subobject(server, sky, gun), 0, "/Sky is always_relevant");
-    assert_refused(throng_server_spawn_subobject(server, NULL, gun), 0, "not a class");
+    assert_refused(throng_server_spawn_subobject(server, NULL, gun), 0, "the class is NULL");
     assert_refused(throng_server_spawn_subobject(server, gun_class, flash), 0, "a temporary actor");
 }
