@@ -169,3 +169,20 @@ Test(calls_down, a_call_that_can_have_no_channel_ends_the_connection_and_leaves_
     cr_assert_eq(throng_client_reason(ann->client), THRONG_DISCONNECT_OVERFLOW);
     expect_calls(record_of(bob), 1, 1);
 }
+
+Test(calls_down, unreliable_calls_on_a_destroyed_actor_never_cost_the_connection)
+{
+    enum {
+        CALLS = 3000
+    };
+    throng_actor actor = spawn_held(ann);
+    for (uint32_t number = 0; number < CALLS; number++)
+        expect_ok(try_down(actor, (struct call){OWNER_UNRELIABLE, number, .size = 1000}));
+    expect_ok(throng_server_destroy_actor(rig->server, actor));
+    game_frames(rig, 600);
+    uint64_t skipped = rig_counter(rig, COUNTER_CALLS_SKIPPED);
+    cr_assert_eq(throng_client_reason(ann->client), THRONG_DISCONNECT_NONE);
+    cr_assert(skipped > 0 && skipped < CALLS);
+    expect_calls(record_of(ann), 0, CALLS - (uint32_t)skipped);
+    cr_assert_eq(last_event(ann)->what, DESPAWNED);
+}

@@ -82,6 +82,19 @@ test_a_client_goes_past_an_appliance_that_is_full_or_draining_or_dead() {
     contains "$(throngctl token create --client-id 5 --out 5.token)" "may connect to $origin once"
 }
 
+test_a_token_names_the_other_appliances_from_the_least_loaded() {
+    start_nats
+    start_origin
+    start_edge e1
+    await_serving e1
+    start_edge e2
+    local origin e1 e2
+    origin=$(status_of .public) e1=$(at e1 status_of .public) e2=$(at e2 status_of .public)
+    joins_by 1 "$e1"
+    eventually says "may connect to $origin or $e2 or $e1 once" \
+        token create --client-id 2 --out 2.token
+}
+
 test_a_kick_succeeds_only_once_the_edge_has_it() {
     start_nats
     start_origin

@@ -1,5 +1,6 @@
 /* The SDK's socket layer against the listener, over a real Unix socket. */
 #include <event2/event.h>
+#include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -147,6 +148,41 @@ Test(socket, sync_delivers_commits_larger_than_the_socket_and_those_put_off)
     cr_assert_eq(throng_server_sync(game.server, 1), THRONG_LIMIT);
     assert_ok(sync_game());
     cr_assert(world_status(world).actors == 100000 && health_in_world(&game, last) == 100000);
+}
+
+static bool wants_poll(void)
+{
+    return poll(&(struct pollfd){throng_server_fd(game.server), POLLIN, 0}, 1, 0) == 1;
+}
+
+/* The appliance answers nothing until it has all, so only room in the socket can wake the game. */
+Test(socket, the_descriptor_is_readable_when_a_full_socket_has_room_again)
+{
+    static const uint8_t blob[MAX_VALUE_BYTES];
+    const struct throng_property_spec property = {"blob", THRONG_TYPE_BYTES,
+                                                  .max_bytes = sizeof blob};
+    connect_game();
+    const struct throng_class *cls = throng_server_add_class(
+        game.server,
+        &(struct throng_class_spec){"/Barge", .properties = &property, .property_count = 1});
+    assert_ok(sync_game());
+    for (int i = 0; i < 200; i++) /* more than the 8 MiB that the kernel may hold */
+        assert_ok(throng_server_set(game.server, throng_server_spawn(game.server, cls, 7), 0,
+                                    throng_bytes(blob, sizeof blob)));
+    assert_ok(throng_server_commit(game.server));
+    size_t unsent;
+    throng_server_output(game.server, &unsent);
+    cr_assert_gt(unsent, 0);
+    while (wants_poll())
+        assert_ok(throng_server_poll(game.server));
+
+    for (int turns = 0; !throng_server_stats(game.server).commits_applied; turns++) {
+        cr_assert_lt(turns, 100000, "the game is never woken");
+        turn();
+        if (wants_poll())
+            assert_ok(throng_server_poll(game.server));
+    }
+    cr_assert(world_status(world).actors == 200 && !wants_poll());
 }
 
 Test(socket, a_negative_timeout_waits_for_as_long_as_it_takes)

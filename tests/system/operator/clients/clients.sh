@@ -49,6 +49,21 @@ test_clients_are_listed_shown_and_explained() {
     eventually has_a_round_trip 7 "$near"
 }
 
+# A shard answers with 64 at a time.
+test_a_long_list_has_each_client_once() {
+    throngctl key create --out key >/dev/null
+    start_daemon --key-file key --shards 2 --max-connections 400 --tick-hz 5
+    seq 200 >ids
+    "$build_dir/bench/throng-bench" swarm ids --seconds 600 --appliance "$THRONG_RUN_DIR" \
+        --key-file key >swarm.log 2>&1 &
+    eventually status_is '.connections == 200'
+    holds 'map(.client_id) | sort == [range(1; 201)]' client list
+    holds "length == $(status_of '.shards[1].connections') and all(.shard == 1)" \
+        client list --shard 1
+    kill $!
+    wait $! || true
+}
+
 test_an_impaired_client_misses_a_change_until_that_ends() {
     start_daemon
     local crate

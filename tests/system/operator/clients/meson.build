@@ -1,4 +1,4 @@
 test('operator clients', find_program('clients.sh'),
   kwargs: shell_test,
-  depends: [throngd, throngctl],
+  depends: [throng_bench, throngd, throngctl],
 )
