@@ -224,7 +224,8 @@ void guess_offer(struct guess *guess, const char *valid)
 
 bool guess_is_close(const struct guess *guess)
 {
-    return *guess->best && guess->distance <= 1 + strlen(guess->word) / 3;
+    const char *letters = guess->word + strspn(guess->word, "-");
+    return *guess->best && guess->distance <= 1 + strlen(letters) / 3;
 }
 
 bool guess_fail(const struct guess *guess, const char *what, struct throng_error *error)

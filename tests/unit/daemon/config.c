@@ -176,6 +176,7 @@ Test(config, a_bad_key_of_the_file_is_named_with_its_line)
 Test(config, a_usual_mistake_is_told_what_would_be_right)
 {
     REFUSE("'-c'; the nearest is '--config'", "-c", "throngd.yaml");
+    REFUSE("'--peers'; the nearest is", "--peers");
     REFUSE("did you mean '--tick-hz'?", "--tick-rate", "20");
     REFUSE("did you mean 'rate_bytes_per_s'?", "--config", file_of("rate_kbps: 60"));
     REFUSE("did you mean 'max_connections'?", "--config", file_of("max_clients: 60"));
