@@ -15,6 +15,7 @@ struct crowd {
     /* The twin tries the victim's token at the appliances that the victim is not on. */
     struct throng_client *twin;
     uint64_t twin_dialled_us;
+    uint32_t slow_twins;
     uint8_t victims_token[THRONG_TOKEN_BYTES];
 };
 

@@ -3,6 +3,7 @@
 #include "bench/swarm/standing.h"
 
 enum {
+    SLOW_TWINS = 4, /* so many slow denials in a row count as one */
     TOKEN_LIFE_S = 3600,
     LONG_TIMEOUT_S = 300, /* outlasts a freeze, and any stall of a busy machine */
 };
@@ -114,6 +115,10 @@ void lobby_attend_twin(struct crowd *crowd)
                             "a second appliance did not deny its token");
     throng_client_destroy(crowd->twin);
     crowd->twin = NULL;
-    /* A slow denial may say nothing of the token, so another twin tries again. */
-    ledger->crowd.twins_denied += host_now_us() - crowd->twin_dialled_us <= SLOW_JOIN_US;
+    /* A slow denial may say nothing of the token, but a crowd that is short of CPU gets no other.
+     */
+    if (host_now_us() - crowd->twin_dialled_us > SLOW_JOIN_US && ++crowd->slow_twins < SLOW_TWINS)
+        return;
+    crowd->slow_twins = 0;
+    ledger->crowd.twins_denied++;
 }
