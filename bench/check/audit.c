@@ -14,6 +14,9 @@ enum {
     SPAWN_WAIT_US = US_PER_S,
     PACED_JOLT_US = 250 * US_PER_MS, /* what the egress limit's own pacing can look like */
     JOLT_SLACK_US = US_PER_S,
+    /* A close whose ack a queue has held up counts as lost, until the timeout has doubled enough.
+     */
+    CLOSE_DELAYS = 4,
 };
 
 /* The oldest step that may be what the appliance has of the actor in `step`. 0 is unknown. */
@@ -77,7 +80,11 @@ static void audit_near(struct checker *checker, struct audit *audit, uint32_t ac
         return;
     uint64_t guid = checker->record->guids[actor];
     uint64_t noticed_us = record_step(checker->record, audit->noticed)->committed_us;
-    bool returning = !audit->settled && witness_saw_despawn(audit->witness, guid, noticed_us) &&
+    uint64_t delay_us = audit->witness->delay_us;
+    bool acks_are_late = delay_us > WITNESS_JOLT_US + checker->rtt_us;
+    uint64_t since_us =
+        noticed_us - min_u64(acks_are_late ? CLOSE_DELAYS * delay_us : 0, noticed_us);
+    bool returning = !audit->settled && witness_saw_despawn(audit->witness, guid, since_us) &&
                      !stayed(checker, audit, actor, audit->lingering, true);
     if (!returning)
         audit_differ(checker, audit, MISMATCH_MISSING, guid);

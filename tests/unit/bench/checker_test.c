@@ -321,6 +321,33 @@ Test(checker, a_despawn_is_no_excuse_for_an_actor_that_never_left)
     expect_one(MISMATCH_MISSING);
 }
 
+/* It comes back into range as its close arrives, and is still not held so many steps later. */
+static void audit_return(uint64_t delay_us, int steps)
+{
+    start(FAR_CM);
+    queueing_us = delay_us;
+    play(2);
+    witness_note_despawn(&witness, record->guids[OTHER], now_us());
+    other_x_cm = NEAR_CM;
+    play(steps);
+    audit(NULL);
+}
+
+Test(checker, an_actor_that_returns_is_due_once_its_close_has_had_time_to_be_acked)
+{
+    audit_return(0, NOTICE_STEPS + 4);
+    expect_one(MISMATCH_MISSING);
+}
+
+Test(checker, behind_a_queue_that_takes_four_delays_more_and_no_longer)
+{
+    audit_return(2 * TICK_US, NOTICE_STEPS + 8);
+    expect_none();
+    play(2);
+    audit(NULL);
+    expect_one(MISMATCH_MISSING);
+}
+
 static bool is_settled(const struct sighting *other, bool final)
 {
     struct sighting held[] = {replica(SELF, step), replica(PROP, 1), *other};
