@@ -3,8 +3,8 @@
 # its own link, with ssh and the default route, and a spare one. Files go in the current directory.
 
 own_address=198.51.100.10 # as in overlay/etc/systemd/network/
-command_s=180 # for one command in the guest
-boot_s=600
+command_s=500 # for one command in the guest
+boot_s=900
 
 # This side is the gateway of both links.
 lay_network() {

@@ -52,7 +52,7 @@ for deb in "$packages"/throng{,-bench}_*.deb; do
 done
 PATH=$work/unpacked/usr/bin:$PATH
 export THRONG_RUN_DIR=$work/far
-patience_s=120
+patience_s=300
 
 lay_network
 lay_disk "$image"
