@@ -148,7 +148,8 @@ uint64_t child_resident_bytes(const struct child *child)
         return 0;
     uint64_t kib = 0;
     while (fgets(text, sizeof text, file))
-        if (strstr(text, "RssAnon:") == text || strstr(text, "RssShmem:") == text)
+        if (strstr(text, "RssAnon:") == text || strstr(text, "RssShmem:") == text ||
+            strstr(text, "VmSwap:") == text)
             kib += strtoull(strchr(text, ':') + 1, NULL, 10);
     fclose(file);
     return kib << 10;

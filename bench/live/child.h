@@ -47,5 +47,8 @@ uint64_t child_cpu_ns(const struct child *child);
 /* Of its first thread alone, which in throngd is the control thread. */
 uint64_t child_main_cpu_ns(const struct child *child);
 
-/* Without its code, which the kernel drops and reads back at will. 0 if it is not running. */
+/*
+ * Without its code, which the kernel drops and reads back at will, and with what is in swap, where
+ * a leak goes first. 0 if it is not running.
+ */
 uint64_t child_resident_bytes(const struct child *child);
