@@ -52,6 +52,8 @@ struct judgement bar_judge(const json_t *results, const struct run *run, const s
     if (!isfinite(figure) || (bar->base == BASE_PEAK && search_holds(try)))
         return (struct judgement){BAR_UNJUDGED, .figure = NAN};
     bool met = bar->sense == AT_MOST ? figure <= bar->limit : figure >= bar->limit;
+    if (met && run->is_overload && search_holds(try)) /* it shows nothing of an overload */
+        return (struct judgement){BAR_UNJUDGED, .figure = figure};
     return (struct judgement){
         met ? BAR_MET : BAR_MISSED, figure,
         other && !json_equal(start_of(results, run->name), start_of(results, other))};

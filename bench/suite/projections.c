@@ -76,7 +76,9 @@ static struct cluster_costs find_costs(const json_t *results)
     const json_t *few = results_best(results, "edge-100");
     const json_t *many = results_best(results, "edge-10000");
     const json_t *inputs = results_best(results, "edge-inputs");
-    double changes = rise(few, many, "actors"), sent = try_figure(inputs, "clients");
+    double changes = rise(few, many, "actors");
+    double sent = try_figure(inputs, "clients") * try_figure(inputs, "inputs.made_ratio") *
+                  try_figure(inputs, "inputs.delivered_ratio");
     double sent_at_edge = sent / 2;
     return (struct cluster_costs){
         {rise(few, many, "control_ns_per_frame.origin") / changes,

@@ -147,6 +147,8 @@ Test(suite, an_overload_that_holds_is_called_none_and_is_the_largest_count_if_it
     cr_assert_not(prints("no overload"));
     add_live("live-overload", 25000, 0.99, 35);
     expect("live-overload", "client-ticks", "not judged", NAN);
+    expect("live-overload", "updates", "not judged", 95);
+    expect("live-twice", "updates", "met", 95);
     expect("live-twice", "client-ticks", "met", 50000 * 0.6 / (40000 * 0.9));
     cr_assert(prints("no overload"));
     cr_assert(prints("**25,000 encrypted clients"));
@@ -178,9 +180,10 @@ static void add_edge(const char *name, int clients, double origin_ns, double edg
                      double other_bytes)
 {
     add_try(name, clients, "report",
-            json_pack("{si si si sf s{sf sf}}", "clients", clients, "actors", clients,
-                      "nats_bytes_per_frame", 40 + 25 * clients, "other_nats_bytes_per_frame",
-                      other_bytes, "control_ns_per_frame", "origin", origin_ns, "edge", edge_ns));
+            json_pack("{si si s{sf sf} si sf s{sf sf}}", "clients", clients, "actors", clients,
+                      "inputs", "made_ratio", 1.0, "delivered_ratio", 1.0, "nats_bytes_per_frame",
+                      40 + 25 * clients, "other_nats_bytes_per_frame", other_bytes,
+                      "control_ns_per_frame", "origin", origin_ns, "edge", edge_ns));
 }
 
 Test(suite, a_million_players_follow_from_differences_between_runs)
@@ -198,6 +201,17 @@ Test(suite, a_million_players_follow_from_differences_between_runs)
     cr_assert(prints("origin's control thread | 15 cores for changes, and 9 for inputs"));
     cr_assert(prints("edge's control thread | 12 cores for changes, and 1.8 for inputs"));
     cr_assert(prints("| 30 | 42,000 | 67,000 | 83,000 | 48 |"));
+}
+
+Test(suite, an_inputs_cost_is_shared_among_those_that_came)
+{
+    add_edge("edge-100", 100, 1e6, 1e6, 0);
+    add_edge("edge-10000", 10000, 2e6, 2e6, 0);
+    add_edge("edge-inputs", 10000, 2e6 + 4000 * 300, 2e6 + 2000 * 600, 2000 * 50);
+    json_t *try = json_array_get(results_tries(results, "edge-inputs"), 0);
+    json_object_set_new(json_object_get(try, "report"), "inputs",
+                        json_pack("{sf sf}", "made_ratio", 0.8, "delivered_ratio", 0.5));
+    cr_assert(prints("| input | 300 | 600 | 50 |"));
 }
 
 Test(suite, the_search_closes_in_from_above_and_from_below)
