@@ -14,8 +14,7 @@ enum {
     SPAWN_WAIT_US = US_PER_S,
     PACED_JOLT_US = 250 * US_PER_MS, /* what the egress limit's own pacing can look like */
     JOLT_SLACK_US = US_PER_S,
-    /* A close whose ack a queue has held up counts as lost, until the timeout has doubled enough.
-     */
+    /* A close whose ack a queue holds up counts as lost, until the timeout has doubled enough. */
     CLOSE_DELAYS = 4,
 };
 

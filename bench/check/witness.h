@@ -16,8 +16,7 @@ enum {
     WITNESS_DESPAWNS = 256,
     /* Longer than any slow start. After it a client is held to the frames that it has had. */
     WITNESS_SATURATED_S = 5,
-    /* A frame that is so much slower than the quickest has met a queue, and the rate is cut anew.
-     */
+    /* A frame so much slower than the quickest has met a queue, and the rate is cut anew. */
     WITNESS_QUEUE_US = 150 * US_PER_MS,
     /* A stall of this length looks like a queue to the appliance, which then cuts the rate. */
     WITNESS_JOLT_US = 50 * US_PER_MS,

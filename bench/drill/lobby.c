@@ -115,8 +115,7 @@ void lobby_attend_twin(struct crowd *crowd)
                             "a second appliance did not deny its token");
     throng_client_destroy(crowd->twin);
     crowd->twin = NULL;
-    /* A slow denial may say nothing of the token, but a crowd that is short of CPU gets no other.
-     */
+    /* A slow denial may say nothing of the token, but a crowd short of CPU gets no other. */
     if (host_now_us() - crowd->twin_dialled_us > SLOW_JOIN_US && ++crowd->slow_twins < SLOW_TWINS)
         return;
     crowd->slow_twins = 0;

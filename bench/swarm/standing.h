@@ -7,8 +7,7 @@
 
 enum {
     CLIENT_TIMEOUT_S = 30, /* in its token */
-    /* An edge denies one that its origin has not answered in 2 s, and the client is not told why.
-     */
+    /* An edge denies one that its origin has not answered in 2 s, and does not say why. */
     SLOW_JOIN_US = US_PER_S,
 };
 

@@ -53,8 +53,7 @@ void doors_load_levels(struct swarm *swarm);
 /* Starts the clients whose time has come, and has those rejoin whose turn it is. */
 void doors_turn(struct swarm *swarm, uint64_t now_us);
 
-/* As a game would, has one try again whose edge gave up waiting for its origin. False for any
- * other. */
+/* If its edge gave up waiting for the origin, it dials again, as a game would. Else false. */
 bool doors_redial(struct swarm *swarm, uint32_t client, uint64_t now_us);
 
 /* With no loss or delay. The tally is the caller's to keep. */

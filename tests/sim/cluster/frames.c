@@ -1,4 +1,4 @@
-/* An edge's world follows the origin's. What its clients get of that is in cluster_gaps.c. */
+/* An edge's world follows the origin's. What its clients get of that is in gaps.c. */
 #include "control/cluster/frames/history.h"
 #include "control/world/parts.h"
 #include "tests/sim/cluster/fleet.h"
