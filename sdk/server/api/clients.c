@@ -110,7 +110,7 @@ enum throng_status throng_server_hide(struct throng_server *server, throng_actor
     if (!server)
         return THRONG_INVALID;
     struct roster_actor *found = server_find_outer(server, actor, "be hidden");
-    if (!found)
+    if (!found || !server_check_client_id(server, client_id))
         return server->error.status;
     found->was_hidden = true;
     uint8_t text[HIDE_BYTES];
@@ -132,6 +132,8 @@ enum throng_status throng_server_kick(struct throng_server *server, uint64_t cli
 {
     if (!server)
         return THRONG_INVALID;
+    if (!server_check_client_id(server, client_id))
+        return server->error.status;
     uint8_t text[KICK_BYTES];
     put_u64(put_u8(text, OPERATION_KICK), client_id);
     struct topic topic = {TOPIC_KICK, client_id, 0};

@@ -12,6 +12,8 @@ Test(mistakes, a_handle_in_place_of_a_client_id_is_refused_unless_that_client_is
     assert_refused(throng_server_spawn(server, gun_class, gun), 0, why);
     assert_refused(throng_server_set_owner(server, gun, gun), THRONG_INVALID, why);
     assert_refused(throng_server_view_actor(server, gun, 7), THRONG_INVALID, why);
+    assert_refused(throng_server_hide(server, gun, gun, true), THRONG_INVALID, why);
+    assert_refused(throng_server_kick(server, gun), THRONG_INVALID, why);
     assert_refused(throng_server_view_point(server, gun, 0, 0, 0, 0), THRONG_INVALID, why);
     assert_refused(
         throng_server_set_client_trait(server, gun, THRONG_CLIENT_TRAIT_SPACE, throng_uint(1)),
