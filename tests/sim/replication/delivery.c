@@ -1,6 +1,7 @@
 /* What a channel sends, and how it mends a loss. */
 #include <stdio.h>
 
+#include "dataplane/snapshot.h"
 #include "protocol/link/clock.h"
 #include "tests/sim/rig/game.h"
 
@@ -218,6 +219,35 @@ Test(delivery, a_lost_close_is_sent_again)
     game_frames(rig, 10);
     cr_assert_eq(throng_client_replica_count(player->client), 0);
     cr_assert_eq(payload_bytes_of_frames(30), 0);
+}
+
+/* Of a frame in which the actor changes, without its time. */
+static uint64_t bytes_with_health(uint64_t health)
+{
+    game_set(rig, actor, HEALTH, throng_uint(health));
+    uint64_t bytes = payload_bytes_of_frames(1);
+    return bytes - time_size(rig->snapshot->time_us);
+}
+
+Test(delivery, a_close_is_in_each_packet_once_until_it_is_acked)
+{
+    enum {
+        CLOSE_BYTES = 2
+    };
+    throng_actor other = game_spawn(rig, cls, 20, 0);
+    game_frames(rig, 5);
+    uint64_t usual = bytes_with_health(2);
+
+    throng_server_destroy_actor(rig->server, other);
+    player->down.loss = 1;
+    cr_assert_eq(bytes_with_health(3), usual + CLOSE_BYTES);
+    player->down.loss = 0;
+    cr_assert_eq(throng_client_replica_count(player->client), 2);
+    cr_assert_eq(bytes_with_health(4), usual + CLOSE_BYTES);
+    cr_assert_eq(throng_client_replica_count(player->client), 1);
+
+    game_frames(rig, 5);
+    cr_assert_eq(bytes_with_health(5), usual);
 }
 
 Test(delivery, a_handle_is_a_reference_before_it_has_a_netguid)
