@@ -139,3 +139,21 @@ Test(calls, only_so_many_bytes_wait)
     cr_assert_eq(world_status(world).calls_out, 1024);
     assert_ok(call_picture(gun, PAINT, filling));
 }
+
+Test(calls, a_commit_that_is_made_now_takes_those_that_wait_with_it)
+{
+    throng_actor gun = gun_spawn();
+    commit(game);
+    stall();
+    uint64_t sent = throng_server_stats(server).commits_sent;
+    assert_ok(call_shot(gun, BANG, 1, 0));
+    assert_ok(throng_server_commit(server));
+    cr_assert_eq(throng_server_stats(server).commits_sent, sent);
+
+    assert_ok(call_shot(gun, BANG, 2, 0));
+    assert_ok(throng_server_commit_now(server));
+    cr_assert_eq(throng_server_stats(server).commits_sent, sent + 1);
+    settle(game);
+    cr_assert_eq(throng_server_stats(server).commits_sent, sent + 1);
+    cr_assert_eq(world_status(world).calls_out, 2);
+}

@@ -89,7 +89,8 @@ THRONG_API enum throng_status throng_server_commit_at(struct throng_server *serv
 /*
  * As throng_server_commit(), but while the appliance is there it does not wait its turn to merge
  * with later ones, which costs the appliance a frame each time. At the start of `called` it keeps a
- * call that crashes the game from coming again: see docs/survival.md.
+ * call that crashes the game from coming again: see docs/survival.md. It does wait, and merge,
+ * while more than 256 MiB of the feed are unanswered.
  */
 THRONG_API enum throng_status throng_server_commit_now(struct throng_server *server);
 
