@@ -24,6 +24,7 @@ struct tolerance {
 struct path_probe {
     uint32_t sent_us, acked_bytes, rtt_us;
     uint8_t pause_rounds; /* left */
+    uint8_t retry_count;
     bool is_wanted, is_bold, is_out, has_lost, has_stalled;
 };
 

@@ -6,17 +6,25 @@ enum {
     /* Added to the wait that was measured, for a client's frame and a shaper's burst. */
     DOUBT_US = 40 * US_PER_MS,
     PAUSE_ROUNDS = 2, /* for a queue to drain, or a backlog to build for a larger probe */
+    MOST_RETRIES = 3, /* of a probe that shows neither a higher rate nor a limit, as when lost */
 };
 
-/* The first packet waited for none. With no wait at all to go by, the rest did not either. */
+/*
+ * The first packet waited for none. With no wait at all to go by, the rest did not either. Most
+ * clients never have a second to send. Then no wait allows a step up, but only on a path so short
+ * that a step too far is soon seen.
+ */
 static uint64_t rate_shown(const struct congestion *congestion, const struct tolerance *tolerance,
                            uint64_t queue_us, uint32_t packet_bytes)
 {
     uint64_t bytes = congestion->probe.acked_bytes;
     bool is_base_sure = congestion->last_rtt_us; /* it is not from probes alone */
-    if (is_base_sure && 4 * bytes >= 7UL * packet_bytes && queue_us <= tolerance->queue_us / 4)
+    bool is_clear = is_base_sure && queue_us <= tolerance->queue_us / 4;
+    if (is_clear && 4 * bytes >= 7UL * packet_bytes)
         return bytes * US_PER_S / DOUBT_US;
-    return (bytes - min_u64(bytes, packet_bytes)) * US_PER_S / (queue_us + DOUBT_US);
+    bool steps = is_clear && congestion->base_rtt_us <= ROUND_US;
+    return max_u64((bytes - min_u64(bytes, packet_bytes)) * US_PER_S / (queue_us + DOUBT_US),
+                   steps ? congestion->rate_bytes_per_s * 7UL / 6 : 0);
 }
 
 void probe_end(struct congestion *congestion, const struct tolerance *tolerance,
@@ -40,7 +48,9 @@ void probe_end(struct congestion *congestion, const struct tolerance *tolerance,
         congestion->calm_rounds = 0;
     }
     bool has_gained = rate >= before + before / 8;
-    *probe = (struct path_probe){.is_wanted = has_gained || probe->has_stalled,
+    bool retries = !has_gained && !has_queued && probe->retry_count < MOST_RETRIES;
+    *probe = (struct path_probe){.is_wanted = has_gained || probe->has_stalled || retries,
+                                 .retry_count = retries ? probe->retry_count + 1 : 0,
                                  .is_bold = queue_us <= tolerance->queue_us / 4,
                                  .pause_rounds = has_gained && !has_queued ? 0 : PAUSE_ROUNDS};
 }

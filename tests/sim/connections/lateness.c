@@ -95,3 +95,21 @@ Test(lateness, the_rate_is_back_a_second_after_a_stall_that_looked_like_a_queue)
     walk(SECOND);
     expect_rate(1, 0.9 * full);
 }
+
+/* Her probes are single packets, and some of them are lost. */
+Test(lateness, the_rate_is_soon_back_for_a_client_with_little_to_send_on_a_lossy_link)
+{
+    add_walkers(100);
+    double full = walkers_demand();
+    ann->down.loss = ann->up.loss = 0.05;
+    for (int stall = 0; stall < 30; stall++) {
+        uint64_t slowdowns = rig_counter(rig, COUNTER_SLOWDOWNS);
+        for (; ann->down.delay_ms < DELAY_MS + 300; ann->down.delay_ms += 20)
+            walk(1);
+        for (; ann->down.delay_ms > DELAY_MS; ann->down.delay_ms -= 30)
+            walk(1);
+        cr_assert_gt(rig_counter(rig, COUNTER_SLOWDOWNS), slowdowns);
+        walk(5 * SECOND / 2);
+        expect_rate(1, 0.9 * full);
+    }
+}

@@ -4,7 +4,7 @@
 
 TestSuite(slow_start, .init = paths_start, .fini = rules_stop);
 
-static const uint32_t delays_ms[] = {0, DELAY_MS, 75, 150};
+static const uint32_t delays_ms[] = {0, DELAY_MS, 44, 75, 150};
 
 static void start_again(uint32_t delay_ms)
 {
