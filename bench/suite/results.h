@@ -1,5 +1,5 @@
 /*
- * The suite's results: one JSON object, laid out in docs/suite.md. Under `runs`, each run has its
+ * The suite's results: one JSON object, laid out in docs/benchmarks.md. Under `runs`, each run has
  * `tries`. A try has a `report` whose figures count, or else `failed` or `skipped` with the reason.
  *
  * Whatever reads them takes NULL or a wrong type for "absent", since the file may have been edited.
