@@ -31,7 +31,6 @@ const struct command command_client_list = {
     .details = "A client that joins or leaves meanwhile may be listed or not. Its rate is the "
                "least of its limit and what its path seems to carry. What is sent counts only "
                "the packets of state that it acked in the last tenth of a second or tick.",
-    .example = "--saturated",
     ARGUMENTS({"shard", &field_u32, AT(client.shard), "N", "only those of this shard",
                .max = MAX_SHARDS - 1},
               SPACE("only those in this space"),
@@ -48,7 +47,7 @@ const struct command command_client_show = {
     "client show", "show one client's connection",
     .details = "Its state is connecting, awaiting_admission, not_ready, syncing, playing, or "
                "silent, in which it gets no state until it is heard again.",
-    .example = "7", ARGUMENTS(CLIENT)};
+    ARGUMENTS(CLIENT)};
 
 const struct command command_client_channels = {
     "client channels", "list the actors that a client holds",
@@ -56,7 +55,7 @@ const struct command command_client_channels = {
                "open, and closing until its close is acked. It is current when the client has "
                "acked the actor's newest core. One whose actor has been destroyed has no guid. "
                "A level takes one too, of the class /Throng/Level.",
-    .example = "7", ARGUMENTS(CLIENT, CURSOR),
+    ARGUMENTS(CLIENT, CURSOR),
     .list = "channels",
     .columns = "guid class state current lingering priority last_sent_ms last_acked_frame"};
 
@@ -92,7 +91,7 @@ const struct command command_client_view = {
                "with --at: the direction, from +X toward +Y", .min = -DBL_MAX, DBL_MAX},
               {"actor", &argument_target, AT(guid), "GUID",
                "from an actor, or none for no view"},
-              {"viewer", &field_u32, AT(viewer), "N", "which viewer of a split screen",
+              {"viewer", &field_u32, AT(viewer), "N", "which viewer of a split screen, from 0 to 3",
                .max = THRONG_MAX_VIEWERS - 1}),
     .check = check_view, EDITS};
 
@@ -104,11 +103,11 @@ const struct command command_client_why = {
                "and for the last 1,024 frames as that frame's age. A crowd's channel may not know "
                "when it was sent, and its priority goes by the ack. Of a client on an edge, the "
                "origin gives that appliance in place of the channel.",
-    .example = "7 2", ARGUMENTS(CLIENT, GUID)};
+    ARGUMENTS(CLIENT, GUID)};
 
 const struct command command_client_admit = {
     "client admit", "let a connected client into a space",
-    ARGUMENTS(CLIENT, SPACE("which one")), EDITS};
+    ARGUMENTS(CLIENT, SPACE("which one, if not 0")), EDITS};
 
 #define AWAITS_EDGE "For a client on an edge, the origin waits until that edge has confirmed it, " \
                     "and fails after 3 s."
@@ -117,7 +116,8 @@ const struct command command_client_refuse = {
     "client refuse", "end a client's connection, and tell it why",
     .details = AWAITS_EDGE,
     ARGUMENTS(CLIENT,
-              {"reason", &argument_reason, AT(reason), "TEXT", "words for the player"}), EDITS};
+              {"reason", &argument_reason, AT(reason), "TEXT", "words for the player, up to 127 bytes"}),
+    EDITS};
 
 const struct command command_client_kick = {
     "client kick", "end a client's connection",

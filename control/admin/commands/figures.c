@@ -8,9 +8,7 @@ static bool check_actor_list(const struct request *request, struct throng_error 
            FAIL(error, THRONG_INVALID, "--near and --radius go together");
 }
 
-#define RATES                                                                                    \
-    "Rates are of the last second or few. Unless somebody has just asked, the answer takes one " \
-    "second."
+#define RATES "It may take a second to measure the rates."
 
 /* clang-format off */
 #define AT_ONCE {"at_once", &field_bool, AT(figure.at_once), .use = FIELD_HIDDEN}
@@ -20,8 +18,7 @@ const struct command command_status = {
     "status", "show the daemon's health, addresses, sizes and counters",
     ARGUMENTS({"wait", &field_real, AT(wait_s), "SECONDS",
                "how long to wait for the daemon to start", STAYS, 0, 86400}),
-    .details = "It succeeds whenever the daemon answers, also if that is not healthy.",
-    .example = "--wait 10"};
+    .details = "It succeeds whenever the daemon answers, also if that is not healthy."};
 
 const struct command command_health = {
     HEALTH_COMMAND, "say whether the daemon should be sent players, and fail if not",
@@ -31,7 +28,7 @@ const struct command command_health = {
 
 const struct command command_metrics = {
     METRICS_COMMAND, "print the metrics in Prometheus's text format", ARGUMENTS(CURSOR),
-    .details = "This is what /metrics serves.", .list = METRICS_LIST};
+    .list = METRICS_LIST};
 
 const struct command command_cluster = {
     "cluster", "show each appliance of the cluster, with its state, clients and lag",
@@ -51,13 +48,12 @@ const struct command command_simulation_forget = {
     ARGUMENTS({"name", &field_text, AT(figure.simulation), "NAME", IN_ORDER}),
     .details = "Its actors end, the views and client traits that it set go back to their defaults, "
                "and its kept calls are dropped. Actors in transit to it go back to their givers.",
-    .example = "main", EDITS};
+    EDITS};
 
 const struct command command_shard_list = {
     "shard list", "show each shard's load, rates, times and fullest pool",
     ARGUMENTS(AT_ONCE, CURSOR),
-    .details = "Load is the part of its time in which a shard had work. --json has more, with "
-               "every pool. " RATES,
+    .details = "--json has more, with every pool. " RATES,
     .list = "shards",
     .columns = "shard connections load_ratio client_ticks_per_s tx_bytes_per_s pass_ms latency_ms "
                "snapshot_age_ms pool_ratio fullest_pool"};
@@ -103,12 +99,11 @@ const struct command command_actor_show = {
     "actor show", "show an actor's owner, traits, links and properties", ARGUMENTS(GUID),
     .details = "Values are as last written, whoever may see them. Those too long to show here are "
                "named under omitted, for 'actor get'. simulation names the one with authority, and "
-               "in_transit says that it has yet to receive the actor. An edge shows neither.",
-    .example = "2"};
+               "in_transit says that it has yet to receive the actor. An edge shows neither."};
 
 const struct command command_actor_get = {
     "actor get", "list the items of a collection or an array, or show one long value",
     ARGUMENTS(GUID, {"property", &field_text, AT(figure.property), "PROPERTY", IN_ORDER}, CURSOR),
     .details = "An item with thousands of numbers within it is given as its stored form, in hex.",
-    .example = "2 bag", .list = "items"};
+    .list = "items"};
 /* clang-format on */

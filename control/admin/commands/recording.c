@@ -46,13 +46,11 @@ const struct command command_replay = {
 const struct command command_recording_show = {
     "recording show", "check a recording, and show what it holds",
     .details = "It needs no daemon.",
-    .example = "match.rec",
     ARGUMENTS(PATH)};
 
 const struct command command_recording_clients = {
     "recording clients", "list the client ids that a recording gives a view, a trait or a new actor",
     .details = "It needs no daemon. A client that connects to a replay with such an id is sent "
                "what that player was.",
-    .example = "match.rec",
     ARGUMENTS(PATH, CURSOR), .list = "clients"};
 /* clang-format on */

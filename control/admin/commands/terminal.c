@@ -49,7 +49,6 @@ const struct command command_watch = {
     "watch", "connect as a client over UDP, and print each event",
     .details = "It is a real client, and shows what a game would be told. On SIGINT or SIGTERM it "
                "says goodbye and exits with 0. Any other end of the connection is a failure.",
-    .example = "--token seven.token --json",
     ARGUMENTS({"token", &field_text, AT(token_path), "FILE", "a connect token",
                FIELD_REQUIRED | FIELD_NO_KEY},
               {"level", &argument_path, 0, "FILE", "load this level file",

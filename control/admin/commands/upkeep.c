@@ -87,7 +87,6 @@ const struct command command_config_check = {
     "config check", "check a config file, with the schema and the key that it names",
     .details = "With FILE it needs no daemon, root or NIC. Without, the daemon checks its own "
                "files under its own flags, and says what a reload would change.",
-    .example = "/etc/throng/throngd.yaml",
     ARGUMENTS({"path", &field_text, AT(upkeep.path), "FILE", .use = FIELD_NO_FLAG | FIELD_NO_KEY},
               TICKET)};
 
@@ -106,9 +105,7 @@ const struct command command_config_reload = {
 
 const struct command command_log_level = {
     "log level", "show or set how much the daemon logs",
-    .details = "The levels are error, warning, info and debug. One that is set here lasts until "
-               "the next reload.",
-    .example = "debug",
+    .details = "A level that is set here lasts until the next reload.",
     ARGUMENTS({"level", &field_choice, AT(upkeep.level), "LEVEL", .use = FIELD_NO_FLAG,
                .choice = log_level_name})};
 
@@ -133,7 +130,6 @@ const struct command command_drain = {
     .details = "At the deadline the rest are disconnected with the reason drained. Without one, "
                "nobody is. The drain goes on if throngctl ends, and until it is cancelled. Run it "
                "again to follow it, or to move its deadline.",
-    .example = "--deadline 300",
     ARGUMENTS({"deadline", &deadline, AT(upkeep.deadline_s), "SECONDS",
                "disconnect those who are left after this long", .max = LONGEST_DRAIN_S},
               {"wait", &field_bool, AT(upkeep.wait), NULL, "begin it, and do not wait", STAYS},
@@ -144,7 +140,6 @@ const struct command command_drain = {
 const struct command command_key_create = {
     "key create", "write a new random key to a file",
     .details = "For tokens, or for TCP feeds. It needs no daemon, and never overwrites a file.",
-    .example = "--out throng.key",
     ARGUMENTS({"out", &field_text, AT(upkeep.path), "FILE", "where to write it, with mode 0600",
                FIELD_REQUIRED | FIELD_NO_KEY})};
 
@@ -161,7 +156,6 @@ const struct command command_key_rotate = {
     "key rotate", "put a new key in the daemon's key file, ahead of the old one, and reload it",
     .details = "Tokens of both keys then open. Give your backend the new key, and run key retire "
                "once the old tokens have expired. It needs the right to replace the file.",
-    .example = "--from next.key",
     ARGUMENTS({"from", &field_text, AT(upkeep.key_path), "FILE",
                "take the new key from this file, and not a random one", STAYS},
               OF_FEEDS)};
@@ -194,7 +188,6 @@ const struct command command_token_create = {
 const struct command command_token_show = {
     "token show", "show a token's public fields, and whether it has expired",
     .details = "It needs no daemon, and never shows the token's keys.",
-    .example = "seven.token",
     ARGUMENTS({"path", &field_text, AT(token_path), "FILE",
                .use = FIELD_REQUIRED | FIELD_NO_FLAG | FIELD_NO_KEY},
               KEY_FILE("also say which of these keys opens it, and its client id"))};

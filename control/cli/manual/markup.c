@@ -36,9 +36,9 @@ static void roff_command_line(FILE *out, const char *text)
     roff_line(out, ".PP\n\\fB", text, "\\fR");
 }
 
-static void roff_list(FILE *out, const char *of_what)
+static void roff_list(FILE *out)
 {
-    (void)out, (void)of_what;
+    (void)out;
 }
 
 static void roff_entry(FILE *out, const struct flag_help *entry)
@@ -54,10 +54,10 @@ const struct markup markup_roff = {roff_heading, roff_paragraph, roff_command_li
 
 /* Markdown ------------------------------------------------------------------------------------ */
 
-static void markdown_text(FILE *out, const char *text, const char *special)
+static void markdown_text(FILE *out, const char *text)
 {
     for (; *text; text++)
-        fprintf(out, "%s%c", strchr(special, *text) ? "\\" : "", *text);
+        fprintf(out, "%s%c", strchr("\\*<", *text) ? "\\" : "", *text);
 }
 
 static void markdown_heading(FILE *out, const char *text)
@@ -68,7 +68,7 @@ static void markdown_heading(FILE *out, const char *text)
 static void markdown_paragraph(FILE *out, const char *text)
 {
     fputc('\n', out);
-    markdown_text(out, text, "\\*<");
+    markdown_text(out, text);
     fputc('\n', out);
 }
 
@@ -77,18 +77,16 @@ static void markdown_command_line(FILE *out, const char *text)
     fprintf(out, "\n    %s\n", text);
 }
 
-static void markdown_list(FILE *out, const char *of_what)
+static void markdown_list(FILE *out)
 {
-    fprintf(out, "\n| %s | |\n|---|---|\n", of_what);
+    fputc('\n', out);
 }
 
 static void markdown_entry(FILE *out, const struct flag_help *entry)
 {
-    fputs("| `", out);
-    markdown_text(out, entry->typed, "|");
-    fputs("` | ", out);
-    markdown_text(out, entry->meaning, "\\*<|");
-    fprintf(out, *entry->usual ? " (default %s) |\n" : "%s |\n", entry->usual);
+    fprintf(out, "- `%s`: ", entry->typed);
+    markdown_text(out, entry->meaning);
+    fprintf(out, *entry->usual ? " (default %s)\n" : "%s\n", entry->usual);
 }
 
 const struct markup markup_markdown = {markdown_heading, markdown_paragraph, markdown_command_line,

@@ -10,7 +10,7 @@ struct markup {
     void (*heading)(FILE *out, const char *text);
     void (*paragraph)(FILE *out, const char *text);
     void (*command_line)(FILE *out, const char *text); /* to be typed as it is */
-    void (*list)(FILE *out, const char *of_what);      /* comes before the first entry */
+    void (*list)(FILE *out);                           /* comes before the first entry */
     void (*entry)(FILE *out, const struct flag_help *entry);
 };
 

@@ -23,7 +23,7 @@ static void write_fields(const struct manual *manual, const struct field *fields
         if (traits != (field->trait != NULL) || !describe(field, defaults, &help))
             continue;
         if (!begun)
-            manual->markup->list(manual->out, traits ? "trait" : "argument");
+            manual->markup->list(manual->out);
         begun = true;
         manual->markup->entry(manual->out, &help);
     }
@@ -62,17 +62,21 @@ static void write_commands(const struct manual *manual)
             write_command(manual, id);
 }
 
-static void write_summaries(const struct manual *manual)
+/* An entry for each noun: its verbs, or if it has one command, what that does. */
+static void write_nouns(const struct manual *manual)
 {
-    manual->markup->list(manual->out, "command");
-    for (enum command_id first = 0; first < COMMAND_COUNT; first++) {
-        for (enum command_id id = first; name_is_first(first) && id < COMMAND_COUNT;
-             id = name_next(id)) {
-            struct flag_help entry = {0};
-            snprintf(entry.typed, sizeof entry.typed, "%s", commands[id]->name);
-            snprintf(entry.meaning, sizeof entry.meaning, "%s", commands[id]->summary);
-            manual->markup->entry(manual->out, &entry);
-        }
+    manual->markup->list(manual->out);
+    for (enum command_id id = 0; id < COMMAND_COUNT; id++) {
+        if (!name_is_first(id))
+            continue;
+        char noun[NOUN_BYTES], verbs[VERBS_BYTES];
+        bool has_verbs = name_next(id) < COMMAND_COUNT;
+        struct flag_help entry = {0};
+        snprintf(entry.typed, sizeof entry.typed, "%s",
+                 has_verbs ? name_noun(id, noun) : commands[id]->name);
+        snprintf(entry.meaning, sizeof entry.meaning, "%s",
+                 has_verbs ? name_verbs(id, verbs) : commands[id]->summary);
+        manual->markup->entry(manual->out, &entry);
     }
 }
 
@@ -94,7 +98,7 @@ static void write_client_traits(const struct manual *manual)
 
 static void write_outcomes(const struct manual *manual)
 {
-    manual->markup->list(manual->out, "exit status");
+    manual->markup->list(manual->out);
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
         struct flag_help entry = {0};
         snprintf(entry.typed, sizeof entry.typed, "%d", outcome);
@@ -115,7 +119,7 @@ bool parts_write(const struct manual *manual, const char *name, struct throng_er
         const char *name;
         void (*write)(const struct manual *manual);
     } parts[] = {
-        {"commands", write_commands},           {"summaries", write_summaries},
+        {"commands", write_commands},           {"nouns", write_nouns},
         {"global_flags", write_global_flags},   {"actor_traits", write_actor_traits},
         {"client_traits", write_client_traits}, {"exit_statuses", write_outcomes},
         {"settings", write_settings},
