@@ -327,7 +327,7 @@ THRONG_API uint64_t throng_client_time_us(const struct throng_client *client);
 /* The same for the moment to draw: the time of the frames that arrive now, less `buffer_us`. */
 THRONG_API uint64_t throng_client_render_time_us(const struct throng_client *client);
 
-/* The world time of throng_replica_frame(). */
+/* The world time of throng_replica_frame(); an estimate if that came with a late reliable call. */
 THRONG_API uint64_t throng_replica_time_us(const struct throng_replica *replica);
 
 /* That of its first values. Nothing is known of it before: draw it from this render time on. */

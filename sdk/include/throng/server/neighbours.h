@@ -1,5 +1,5 @@
 /*
- * Part of <throng/server.h>: reading the actors of other simulations. See docs/neighbours.md.
+ * Part of <throng/server.h>: reading the actors of other simulations. See docs/simulations.md.
  *
  * A *neighbour* is an actor in a region that this server watches, over which it has no authority.
  * It is named by its NetGUID, or by the handle that it had before this server handed it over, and
