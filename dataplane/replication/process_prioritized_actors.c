@@ -18,24 +18,42 @@ static bool send_unranked(struct tick *tick)
     return true;
 }
 
-/* So many bytes of messages, in as many packets as they take. */
+/* So many bytes of runs, in as many packets as send_deltas() would take for them. */
 static bool can_afford(const struct tick *tick, size_t size)
 {
+    enum {
+        RUNS_PER_PARCEL_BYTES = PARCEL_BYTES - LEAST_RUN_BYTES /* one may be split at its start */
+    };
     const struct parcel *parcel = &tick->replicator->parcel;
     size_t beyond = size - min_u64(size, (size_t)(parcel->end - parcel->at));
-    size_t packets = round_up(beyond, PARCEL_BYTES) / PARCEL_BYTES;
+    size_t packets = round_up(beyond, RUNS_PER_PARCEL_BYTES) / RUNS_PER_PARCEL_BYTES;
+    if (packets > !parcel->packet) {
+        size_t last = beyond - (packets - 1) * RUNS_PER_PARCEL_BYTES;
+        size += max_u64(last, LEAST_FURTHER_BYTES) - last +
+                (packets - !parcel->packet) * LEAST_RUN_BYTES;
+    }
     return size + packets * (parcel_overhead(tick) + MOST_HEAD_BYTES) <= parcel_credit(tick);
 }
 
-static bool send_chosen(struct tick *tick)
+/*
+ * The runs that have lanes chosen, by their most urgent. The port or the pools may stop them short
+ * of the budget, and in the order of slots the same ones would always be left.
+ */
+struct chosen {
+    struct run *runs[MAX_BLOCKS];
+    size_t count, bytes;
+};
+
+static bool send_chosen(struct tick *tick, struct chosen *chosen)
 {
     bool all = true;
-    for (struct run *run = tick->replicator->runs; run < tick->replicator->runs + tick->run_count;
-         run++) {
+    for (size_t i = 0; i < chosen->count; i++) {
+        struct run *run = chosen->runs[i];
         uint64_t unfit = 0;
         all = all && send_deltas(tick, run->block, &run->lanes, &unfit);
         run->lanes = 0;
     }
+    chosen->count = chosen->bytes = 0;
     return all;
 }
 
@@ -43,25 +61,25 @@ static bool send_chosen(struct tick *tick)
 static bool send_ranked(struct tick *tick)
 {
     const struct replicator *replicator = tick->replicator;
-    size_t promised = 0;
+    struct chosen chosen;
+    chosen.count = chosen.bytes = 0;
     for (uint32_t i = 0; i < tick->item_count; i++) {
         const struct item *item = &replicator->items[(uint32_t)tick->order[i]];
         struct run *run = item->type == MESSAGE_DELTA_MAP ? &replicator->runs[item->run] : NULL;
         size_t size = item->size + (run && !run->lanes ? LEAST_RUN_BYTES : 0U);
-        if (!can_afford(tick, promised + size)) {
-            if (!send_chosen(tick) || run)
-                return false;
-            promised = 0;
-        }
+        if (!can_afford(tick, chosen.bytes + size) && (!send_chosen(tick, &chosen) || run))
+            return false;
         if (run) {
+            if (!run->lanes)
+                chosen.runs[chosen.count++] = run;
             run->lanes |= bit_at(item->lane);
-            promised += size;
+            chosen.bytes += size;
         } else if (!replicate_actor(tick, item)) {
-            send_chosen(tick);
+            send_chosen(tick, &chosen);
             return false;
         }
     }
-    return send_chosen(tick);
+    return send_chosen(tick, &chosen);
 }
 
 bool send_prioritized(struct tick *tick)

@@ -2,11 +2,6 @@
 #include "dataplane/replication/channels/lanes.h"
 #include "dataplane/replication/stages.h"
 
-enum {
-    /* Credit is saved, rather than spent on a further packet that would hold less. */
-    LEAST_FURTHER_BYTES = PARCEL_BYTES / 4
-};
-
 static uint8_t *put_slots(uint8_t *at, const uint16_t *slots, uint64_t lanes)
 {
     at = put_tag(at, MESSAGE_DELTA_SLOTS, count_bits(lanes));

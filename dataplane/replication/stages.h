@@ -164,4 +164,6 @@ enum {
     RUN_HEADER_BYTES = 2 + sizeof(uint64_t),
     FRONT_SLOT_BYTES = sizeof(uint16_t),
     LEAST_RUN_BYTES = RUN_HEADER_BYTES + FRONT_SLOT_BYTES + BRIEF_DELTA_BYTES, /* of room */
+    /* Credit is saved, rather than spent on a further packet of runs that would hold less. */
+    LEAST_FURTHER_BYTES = PARCEL_BYTES / 4,
 };
