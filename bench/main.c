@@ -1,5 +1,4 @@
 /* throng-bench: measures the appliance, and checks what its clients hold meanwhile. */
-#include <signal.h>
 #include <stdlib.h>
 
 #include "bench/cost/cost.h"
@@ -12,6 +11,7 @@
 #include "bench/soak/soak.h"
 #include "bench/suite/suite.h"
 #include "control/admin/flags.h"
+#include "control/daemon/streams.h"
 #include "protocol/base/text.h"
 
 static int complain(struct throng_error *error, const char *advice, int status)
@@ -71,7 +71,7 @@ static int conclude(bool good, struct throng_error *error)
 int main(int argc, char **argv)
 {
     struct throng_error error = {0};
-    signal(SIGPIPE, SIG_IGN);
+    streams_guard();
     if (argc > 1 && strcmp(argv[1], mode_name(MODE_SUITE)) == 0) {
         struct suite_options suite;
         return suite_parse(argv + 2, &suite, &error)

@@ -69,6 +69,17 @@ test_a_closed_pipe() {
     ends_with 1 "cannot write to standard output"
 }
 
+test_closed_streams_give_their_numbers_to_nothing_else() {
+    mkdir tmp
+    TMPDIR=$PWD/tmp throng-bench demo --clients 10 --seconds 600 <&- >out.log 2>&- &
+    demo=$!
+    eventually has_three_children
+    same "$(readlink "/proc/$demo/fd/"{0,2} | xargs)" "/dev/null /dev/null"
+    kill -TERM "$demo"
+    exits_with 1 "$demo"
+    fails 1 "cannot write to standard output" bash -c 'exec throng-bench --version >&-'
+}
+
 test_throngd_dies() {
     start_running_demo
     kill -KILL "${children[0]}"
