@@ -203,7 +203,7 @@ static void poll_shards(struct rig *rig)
     for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
         for (int turn = 0; turn < 8 && shard_poll(rig->shards[i], rig->snapshot, rig->now); turn++)
             continue;
-    /* A hand-over takes no time, whichever of the two shards is polled first. */
+    /* Forwarding takes no time, whichever of the two shards is polled first. */
     if (rig_counter(rig, COUNTER_FORWARDED) != forwarded)
         for (uint32_t i = 0; i < rig->options.capacity.shards; i++)
             shard_poll(rig->shards[i], rig->snapshot, rig->now);

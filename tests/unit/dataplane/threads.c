@@ -78,7 +78,7 @@ static void start(void)
     for (config.index = 0; config.index < SHARDS; config.index++) {
         config.random = random_split(&dice);
         config.port = ports[config.index];
-        config.port->needs_steering = true; /* so that most datagrams are handed over */
+        config.port->needs_steering = true; /* so that most datagrams are forwarded */
         config.mailbox = world_mailbox(world, config.index);
         struct loop *loop = &loops[config.index];
         loop->shard = shard_create(&config, NULL);
