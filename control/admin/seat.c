@@ -7,9 +7,10 @@
 const char *peer_state_name(enum peer_state state)
 {
     static const char *const names[] = {
-        [PEER_SEEKING] = "seeking", [PEER_CATCHING_UP] = "catching_up",
-        [PEER_SERVING] = "serving", [PEER_DRAINING] = "draining",
-        [PEER_SILENT] = "silent",   [PEER_OUT] = "out",
+        [PEER_SEEKING] = "seeking",       [PEER_CATCHING_UP] = "catching_up",
+        [PEER_SERVING] = "serving",       [PEER_DRAINING] = "draining",
+        [PEER_SILENT] = "silent",         [PEER_OUT] = "out",
+        [PEER_MISMATCHED] = "mismatched",
     };
     return names[state];
 }
@@ -57,13 +58,15 @@ static int compare_choices(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-uint32_t seat_other_addresses(const struct seat *seat, struct address *addresses, uint32_t most)
+uint32_t seat_other_addresses(const struct seat *seat, uint64_t life_s, struct address *addresses,
+                              uint32_t most)
 {
     struct choice choices[1 + MAX_EDGES];
     struct peer_info peer;
     uint32_t count = 0;
     for (uint32_t i = 0; i < COUNT_OF(choices) && seat_peer_at(seat, i, &peer); i++)
-        if (peer.state == PEER_SERVING && !is_self(seat, &peer))
+        if (peer.state == PEER_SERVING && !is_self(seat, &peer) &&
+            cluster_peer_takes_token(seat->cluster, &peer, life_s))
             choices[count++] = (struct choice){peer.clients, peer.public_address};
     qsort(choices, count, sizeof *choices, compare_choices);
     count = min_u64(count, most);

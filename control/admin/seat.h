@@ -32,5 +32,9 @@ bool seat_is_out(const struct seat *seat);
 /* At an edge it fails, and says where to go. `deed` is as in "takes no feeds". */
 bool seat_check_not_edge(const struct seat *seat, const char *deed, struct throng_error *error);
 
-/* The addresses of the others that serve, those with the fewest clients first. Returns how many. */
-uint32_t seat_other_addresses(const struct seat *seat, struct address *addresses, uint32_t most);
+/*
+ * The addresses of the others that serve, and would take a token of that life from here. Those with
+ * the fewest clients are first. Returns how many.
+ */
+uint32_t seat_other_addresses(const struct seat *seat, uint64_t life_s, struct address *addresses,
+                              uint32_t most);

@@ -1,6 +1,5 @@
 #include "control/cluster/cluster.h"
 
-#include <sodium.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,15 +15,6 @@ enum {
 void edge_subject(const struct cluster *cluster, const char *name, char subject[SUBJECT_BYTES])
 {
     snprintf(subject, SUBJECT_BYTES, "throng.%s.edge.%s", cluster->cluster_name, name);
-}
-
-uint64_t realm_mark(const struct realm *realm, const uint8_t key[KEY_BYTES])
-{
-    uint8_t id[8], hash[crypto_generichash_BYTES_MIN];
-    put_u64(id, realm->protocol_id);
-    crypto_generichash(hash, sizeof hash, id, sizeof id, key, KEY_BYTES);
-    struct reader first = reader_of(hash, sizeof hash);
-    return read_u64(&first);
 }
 
 static void take_names(struct cluster *cluster)
@@ -50,6 +40,7 @@ struct cluster *cluster_create_with(const struct cluster_config *config,
     struct cluster *cluster = must_have(calloc(1, sizeof *cluster));
     cluster->config = *config;
     take_names(cluster);
+    cluster->intake = intake_of(config->realm);
     cluster->life = random_u64(&cluster->config.random) | 1;
 
     /* An office may split its copy of the configuration's generator: each finds another. */
@@ -174,6 +165,8 @@ static void mind_limit(struct cluster *cluster)
 static void beat(struct cluster *cluster)
 {
     cluster->beat_due_us = cluster->now.us + BEAT_US;
+    cluster->intake = intake_of(cluster->config.realm);
+    mismatch_tell_changes(cluster);
     mind_limit(cluster);
     if (cluster->config.role == ROLE_ORIGIN)
         origin_beat(cluster);

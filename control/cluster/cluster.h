@@ -6,6 +6,7 @@
 #pragma once
 
 #include "control/cluster/bus.h"
+#include "control/cluster/intake.h"
 #include "control/cluster/role.h"
 #include "control/world/world.h"
 
@@ -56,8 +57,10 @@ enum peer_state {
     PEER_CATCHING_UP, /* it waits for a portrait */
     PEER_SERVING,
     PEER_DRAINING,
-    PEER_SILENT, /* not heard for a second or more */
-    PEER_OUT,    /* displaced or refused, for the rest of its life */
+    PEER_SILENT,     /* not heard for a second or more */
+    PEER_OUT,        /* displaced or refused, for the rest of its life */
+    PEER_MISMATCHED, /* an edge that would be serving, but ignores the origin's tokens */
+    PEER_STATES,
 };
 
 struct peer_info {
@@ -65,6 +68,7 @@ struct peer_info {
     enum cluster_role role;
     enum peer_state state;
     struct address public_address;
+    struct intake intake;
     uint32_t clients;
     uint64_t frame; /* the origin's last that it has */
     uint64_t lag_frames, lag_us, silent_us;
@@ -72,6 +76,13 @@ struct peer_info {
 
 /* The origin and then each edge, as the origin last told of them. False after the last. */
 bool cluster_peer_at(const struct cluster *cluster, uint32_t index, struct peer_info *info);
+
+/* Whether a token that is sealed here now, to last for so long, is of use at `peer`. */
+bool cluster_peer_takes_token(const struct cluster *cluster, const struct peer_info *peer,
+                              uint64_t life_s);
+
+/* An edge's own, or at the origin the worst of any edge. If there is one, `text` tells of it. */
+enum mismatch cluster_mismatch(const struct cluster *cluster, char text[MISMATCH_TEXT_BYTES]);
 
 struct cluster_status {
     enum peer_state state;

@@ -11,11 +11,8 @@ static void say_hello(struct cluster *cluster)
 #define X(setting, ...) at = put_f64(at, model->setting);
     SHARED_SETTINGS(X)
 #undef X
-    const struct realm *realm = cluster->config.realm;
     at = put_u32(at, world_config(cluster->config.world)->capacity.actors);
-    at = put_u64(at, realm_mark(realm, realm->key));
-    at = put_u64(at, realm_mark(realm, realm->has_second_key ? realm->second_key : realm->key));
-    message_send(cluster, cluster->origin_subject, at);
+    message_send(cluster, cluster->origin_subject, put_intake(at, &cluster->intake));
 }
 
 static void say_progress(struct cluster *cluster, const struct term *term)
@@ -25,6 +22,7 @@ static void say_progress(struct cluster *cluster, const struct term *term)
     at = put_u32(put_varint(at, progress->frame), progress->clients);
     at = put_u8(at, (progress->is_serving ? REPORT_SERVING : 0) |
                         (progress->is_draining ? REPORT_DRAINING : 0));
+    at = put_varint(put_intake(at, &cluster->intake), cluster->now.unix_s);
     message_send(cluster, cluster->origin_subject, put_words(at, cluster->name));
 }
 

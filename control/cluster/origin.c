@@ -14,7 +14,7 @@ struct hello {
     uint16_t feed_version;
     struct model model;
     uint32_t max_actors;
-    uint64_t realm_marks[2]; /* of the keys that open tokens there */
+    struct intake intake;
 };
 
 static uint64_t age_us(const struct cluster *cluster)
@@ -37,8 +37,7 @@ static bool read_hello(const struct cluster *cluster, struct message *message, s
     SHARED_SETTINGS(X)
 #undef X
     hello->max_actors = read_u32(fields);
-    hello->realm_marks[0] = read_u64(fields);
-    hello->realm_marks[1] = read_u64(fields);
+    hello->intake = read_intake(fields);
     return reader_finished(fields);
 }
 
@@ -61,16 +60,9 @@ static bool is_fit(const struct cluster *cluster, const struct hello *hello,
 #undef X
 }
 
-/* These end no edge: keys differ while they are changed, and the world may stay small. */
-static void warn_of_differences(struct cluster *cluster, const struct hello *hello)
+/* That ends no edge: the world may stay small. */
+static void warn_of_less_room(struct cluster *cluster, const struct hello *hello)
 {
-    const struct realm *realm = cluster->config.realm;
-    uint64_t mark = realm_mark(realm, realm->key);
-    if (mark != hello->realm_marks[0] && mark != hello->realm_marks[1])
-        cluster_report(cluster, NEWS_TROUBLE,
-                       "the edge %s ignores the tokens that the origin seals: give it the same "
-                       "key_file and protocol_id",
-                       hello->name);
     uint32_t max_actors = world_config(cluster->config.world)->capacity.actors;
     if (hello->max_actors < max_actors)
         cluster_report(cluster, NEWS_TROUBLE,
@@ -115,6 +107,7 @@ static void meet(struct cluster *cluster, const struct hello *hello)
     term->attempt = hello->attempt;
     term->born_us = hello->born_us;
     term->public_address = hello->public_address;
+    term->intake = hello->intake;
     edge_subject(cluster, hello->name, term->subject);
     welcome(term);
     TELL_OFFICES(cluster, met, term, false);
@@ -160,7 +153,7 @@ static bool hear_hello(struct cluster *cluster, struct message *message)
         if (strcmp(term->name, hello.name) == 0 && !make_way(term, &hello))
             return true;
     meet(cluster, &hello);
-    warn_of_differences(cluster, &hello);
+    warn_of_less_room(cluster, &hello);
     return true;
 }
 
@@ -171,6 +164,9 @@ static bool hear_report(struct cluster *cluster, struct message *message)
     uint64_t id = read_u64(fields), frame = read_varint(fields);
     uint32_t clients = read_u32(fields);
     uint8_t flags = read_u8(fields);
+    struct intake intake = read_intake(fields);
+    uint64_t unix_s = read_varint(fields);
+    intake.clock_lead_s = unix_s - min_u64(unix_s, cluster->now.unix_s);
     read_appliance_name(fields, name);
     if (!reader_finished(fields))
         return false;
@@ -180,6 +176,7 @@ static bool hear_report(struct cluster *cluster, struct message *message)
         term_note_heard(term);
         term->progress =
             (struct progress){frame, flags & REPORT_SERVING, flags & REPORT_DRAINING, clients};
+        term->intake = intake;
         term->lag = roster_lag(cluster, frame);
     } else {
         edge_subject(cluster, name, subject);

@@ -30,6 +30,8 @@ struct term {
     uint64_t attempt;
     int64_t born_us;
     struct address public_address;
+    struct intake intake;
+    enum mismatch told_mismatch;
     struct progress progress;
     struct lag lag; /* when it last reported */
 };
@@ -61,6 +63,7 @@ struct roster {
     /* At an edge. */
     struct peer_info rows[1 + MAX_EDGES];
     uint32_t row_count;
+    uint64_t clock_lead_s; /* of its own row */
 };
 
 struct cluster {
@@ -71,6 +74,8 @@ struct cluster {
     struct instant now;
     uint64_t born_us, awake_us, beat_due_us;
     bool has_begun, is_out, has_told_of_version, has_told_of_limit;
+    struct intake intake; /* as of the last beat */
+    enum mismatch told_mismatch;
 
     struct office offices[OFFICES];
     void *contexts[OFFICES];
@@ -109,9 +114,6 @@ struct message {
 
 void edge_subject(const struct cluster *cluster, const char *name, char subject[SUBJECT_BYTES]);
 
-/* Equal where the protocol id and the key are. It gives neither away. */
-uint64_t realm_mark(const struct realm *realm, const uint8_t key[KEY_BYTES]);
-
 /* How long a message may be now, or 0 if none can be sent. */
 size_t message_room(const struct cluster *cluster);
 uint8_t *message_begin(struct cluster *cluster, enum message_kind kind);
@@ -147,3 +149,14 @@ bool bulletins_hear(struct cluster *cluster, struct message *message);
 void roster_poll(struct cluster *cluster);
 struct lag roster_lag(const struct cluster *cluster, uint64_t frame);
 bool roster_hear(struct cluster *cluster, struct message *message);
+
+/* A row's beginning: who it is, and which tokens it takes. */
+struct peer_info roster_own_identity(const struct cluster *cluster);
+struct peer_info roster_identity_of(const struct term *term);
+
+/* mismatch.c. `text` is as for intake_compare(). */
+
+enum mismatch mismatch_of(const struct term *term, char text[MISMATCH_TEXT_BYTES]);
+/* None at the origin, or at an edge that has yet to hear of it. */
+enum mismatch mismatch_here(const struct cluster *cluster, char text[MISMATCH_TEXT_BYTES]);
+void mismatch_tell_changes(struct cluster *cluster);

@@ -2,14 +2,36 @@
 #include "control/cluster/parts.h"
 
 enum {
-    MAX_ROW_BYTES = 1 + MAX_NAME_BYTES + 1 + sizeof(struct address) + 4 + 4 * MAX_VARINT_BYTES
+    MAX_ROW_BYTES =
+        1 + MAX_NAME_BYTES + 1 + sizeof(struct address) + 4 + 3 * 8 + 5 * MAX_VARINT_BYTES
 };
 
-static enum peer_state state_of(const struct progress *progress, enum cluster_role role)
+struct peer_info roster_own_identity(const struct cluster *cluster)
+{
+    struct peer_info row = {.role = cluster->config.role,
+                            .public_address = cluster->config.public_address,
+                            .intake = cluster->intake};
+    row.intake.clock_lead_s = cluster->roster.clock_lead_s;
+    memcpy(row.name, cluster->name, sizeof row.name);
+    return row;
+}
+
+struct peer_info roster_identity_of(const struct term *term)
+{
+    struct peer_info row = {
+        .role = ROLE_EDGE, .public_address = term->public_address, .intake = term->intake};
+    memcpy(row.name, term->name, sizeof row.name);
+    return row;
+}
+
+static enum peer_state state_of(const struct progress *progress, enum cluster_role role,
+                                enum mismatch mismatch)
 {
     if (progress->is_draining)
         return PEER_DRAINING;
-    return role == ROLE_ORIGIN || progress->is_serving ? PEER_SERVING : PEER_CATCHING_UP;
+    if (role == ROLE_EDGE && !progress->is_serving)
+        return PEER_CATCHING_UP;
+    return mismatch_shuts_out(mismatch) ? PEER_MISMATCHED : PEER_SERVING;
 }
 
 struct cluster_status cluster_status(const struct cluster *cluster)
@@ -22,7 +44,7 @@ struct cluster_status cluster_status(const struct cluster *cluster)
     else if (role == ROLE_EDGE && (!term || term_is_silent(term)))
         status.state = PEER_SEEKING;
     else
-        status.state = state_of(&cluster->progress, role);
+        status.state = state_of(&cluster->progress, role, mismatch_here(cluster, NULL));
     return status;
 }
 
@@ -46,12 +68,10 @@ struct lag roster_lag(const struct cluster *cluster, uint64_t frame)
 
 static struct peer_info own_row(const struct cluster *cluster)
 {
-    struct peer_info row = {.role = ROLE_ORIGIN,
-                            .state = cluster_status(cluster).state,
-                            .public_address = cluster->config.public_address,
-                            .clients = cluster->progress.clients,
-                            .frame = cluster->progress.frame};
-    memcpy(row.name, cluster->name, sizeof row.name);
+    struct peer_info row = roster_own_identity(cluster);
+    row.state = cluster_status(cluster).state;
+    row.clients = cluster->progress.clients;
+    row.frame = cluster->progress.frame;
     return row;
 }
 
@@ -60,21 +80,21 @@ static struct peer_info row_of(const struct term *term)
     const struct cluster *cluster = term->cluster;
     bool is_silent = term_is_silent(term);
     struct lag lag = is_silent ? roster_lag(cluster, term->progress.frame) : term->lag;
-    struct peer_info row = {.role = ROLE_EDGE,
-                            .state = is_silent ? PEER_SILENT : state_of(&term->progress, ROLE_EDGE),
-                            .public_address = term->public_address,
-                            .clients = term->progress.clients,
-                            .frame = term->progress.frame,
-                            .lag_frames = lag.frames,
-                            .lag_us = lag.us,
-                            .silent_us = cluster->now.us - term->heard_us};
-    memcpy(row.name, term->name, sizeof row.name);
+    struct peer_info row = roster_identity_of(term);
+    row.state =
+        is_silent ? PEER_SILENT : state_of(&term->progress, ROLE_EDGE, mismatch_of(term, NULL));
+    row.clients = term->progress.clients;
+    row.frame = term->progress.frame;
+    row.lag_frames = lag.frames;
+    row.lag_us = lag.us;
+    row.silent_us = cluster->now.us - term->heard_us;
     return row;
 }
 
 static uint8_t *put_row(uint8_t *at, const struct peer_info *row)
 {
     at = put_public_address(put_u8(put_words(at, row->name), row->state), &row->public_address);
+    at = put_varint(put_intake(at, &row->intake), row->intake.clock_lead_s);
     at = put_varint(put_u32(at, row->clients), row->frame);
     return put_varint(put_varint(put_varint(at, row->lag_frames), row->lag_us), row->silent_us);
 }
@@ -117,12 +137,14 @@ static bool read_row(struct reader *fields, struct peer_info *row)
     read_appliance_name(fields, row->name);
     row->state = read_u8(fields);
     row->public_address = read_public_address(fields);
+    row->intake = read_intake(fields);
+    row->intake.clock_lead_s = read_varint(fields);
     row->clients = read_u32(fields);
     row->frame = read_varint(fields);
     row->lag_frames = read_varint(fields);
     row->lag_us = read_varint(fields);
     row->silent_us = read_varint(fields);
-    return !fields->failed && row->state <= PEER_OUT;
+    return !fields->failed && row->state < PEER_STATES;
 }
 
 /* The rows of a message that is lost stay as they were until the next time. */
@@ -139,6 +161,8 @@ bool roster_hear(struct cluster *cluster, struct message *message)
         if (next >= count || !read_row(fields, &row))
             return false;
         roster->rows[next] = row;
+        if (next && strcmp(row.name, cluster->name) == 0)
+            roster->clock_lead_s = row.intake.clock_lead_s;
         roster->row_count += next == roster->row_count;
     }
     return true;

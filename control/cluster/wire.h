@@ -1,6 +1,7 @@
 /* The messages on the bus, and their timing. docs/cluster-format.md has each one's fields. */
 #pragma once
 
+#include "control/cluster/intake.h"
 #include "dataplane/model.h"
 #include "protocol/base/address.h"
 #include "protocol/base/text.h"
@@ -99,4 +100,18 @@ static inline struct address read_public_address(struct reader *reader)
     if (address.family > ADDRESS_IPV6)
         reader_fail(reader);
     return address;
+}
+
+/* All but the clock's lead, which only the origin can tell. */
+static inline uint8_t *put_intake(uint8_t *at, const struct intake *intake)
+{
+    return put_u64(put_u64(put_u64(at, intake->protocol_id), intake->first_key), intake->last_key);
+}
+
+static inline struct intake read_intake(struct reader *reader)
+{
+    struct intake intake = {.protocol_id = read_u64(reader)};
+    intake.first_key = read_u64(reader);
+    intake.last_key = read_u64(reader);
+    return intake;
 }

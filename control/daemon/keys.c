@@ -1,8 +1,11 @@
 #include "control/daemon/keys.h"
 
+#include <inttypes.h>
 #include <sodium.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
+#include "control/cluster/intake.h"
 #include "control/daemon/file.h"
 
 /* No message quotes the file, or a name that may itself be the key. */
@@ -74,10 +77,8 @@ void keys_hide(char *message)
 
 const char *key_fingerprint(const uint8_t key[KEY_BYTES], char text[FINGERPRINT_BYTES])
 {
-    static const uint8_t label[] = "throng key fingerprint";
-    uint8_t hash[crypto_generichash_BYTES_MIN];
-    crypto_generichash(hash, sizeof hash, label, sizeof label - 1, key, KEY_BYTES);
-    return sodium_bin2hex(text, FINGERPRINT_BYTES, hash, FINGERPRINT_BYTES / 2);
+    snprintf(text, FINGERPRINT_BYTES, "%016" PRIx64, intake_fingerprint(key));
+    return text;
 }
 
 static json_t *describe(const uint8_t key[KEY_BYTES], const char *role)

@@ -7,7 +7,7 @@
 #include "control/daemon/upkeep.h"
 
 enum {
-    SERVICE_STATUS_BYTES = 256
+    SERVICE_STATUS_BYTES = 384
 };
 
 /* All zero is one that is not ready. */

@@ -182,6 +182,22 @@ groups:
           summary: "The players of {{ $labels.instance }} see a frozen world"
           action: Run throngctl cluster there and at the origin.
 
+      - alert: ThrongEdgeIgnoresTokens
+        expr: throng_check_failing{check="ignores_tokens"} == 1
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: "Nobody can join {{ $labels.instance }}"
+          action: throngctl health there names the key or protocol_id that differs.
+
+      - alert: ThrongEdgeMismatched
+        expr: throng_check_failing{check="edge_mismatched"} == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} knows of an edge that may turn tokens away"
+          action: throngctl health there names the edge and the cause.
+
       - alert: ThrongNatsFailing
         expr: >
           throng_check_failing{check="nats_failing"} == 1

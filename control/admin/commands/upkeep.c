@@ -168,7 +168,7 @@ const struct command command_key_retire = {
 const struct command command_token_create = {
     "token create", "issue a token that is good for one connection",
     .details = "Without --address it lists this appliance, and then the others of its cluster that "
-               "serve, those with the fewest clients first. A client tries them in order.",
+               "would take it, those with the fewest clients first. A client tries them in order.",
     .example = "--client-id 7 --out seven.token",
     ARGUMENTS({"client_id", &argument_client, AT(client_id), "CLIENT",
                "the client id that it admits", FIELD_REQUIRED},

@@ -71,10 +71,10 @@ static bool is_backed_up(const struct appliance *appliance, char *reason)
            because(reason, "a shard is so far behind that no feed is being read");
 }
 
-/* A drain has a check of its own. */
+/* A drain and a mismatch have checks of their own. */
 static bool is_out_of_step(const struct appliance *appliance, char *reason)
 {
-    static const char *const reasons[] = {
+    static const char *const reasons[PEER_STATES] = {
         [PEER_SEEKING] = "this edge hears no origin, so its world is paused and joins are denied",
         [PEER_CATCHING_UP] = "this edge waits for the whole world from the origin",
         [PEER_OUT] = "this appliance is out of the cluster: see its log",
@@ -82,6 +82,13 @@ static bool is_out_of_step(const struct appliance *appliance, char *reason)
     const struct cluster *cluster = appliance->seat.cluster;
     const char *text = cluster ? reasons[cluster_status(cluster).state] : NULL;
     return text && because(reason, "%s", text);
+}
+
+static bool ignores_tokens(const struct appliance *appliance, char *reason)
+{
+    static_assert((int)MISMATCH_TEXT_BYTES <= HEALTH_REASON_BYTES, "it is written in place");
+    const struct seat *seat = &appliance->seat;
+    return seat->role == ROLE_EDGE && mismatch_shuts_out(cluster_mismatch(seat->cluster, reason));
 }
 
 /* Warnings ------------------------------------------------------------------------------------ */
@@ -161,6 +168,13 @@ static bool edge_is_silent(const struct appliance *appliance, char *reason)
     return false;
 }
 
+static bool edge_is_mismatched(const struct appliance *appliance, char *reason)
+{
+    const struct cluster *cluster = appliance->seat.cluster;
+    return cluster && !ignores_tokens(appliance, reason) &&
+           cluster_mismatch(cluster, reason) != MISMATCH_NONE;
+}
+
 /* The verdict --------------------------------------------------------------------------------- */
 
 const struct health_check health_checks[] = {
@@ -170,6 +184,7 @@ const struct health_check health_checks[] = {
     {"draining", true, is_draining},
     {"backed_up", true, is_backed_up},
     {"out_of_step", true, is_out_of_step},
+    {"ignores_tokens", true, ignores_tokens},
     {"no_simulation", false, has_no_simulation},
     {"simulation_stalled", false, simulation_is_stalled},
     {"gateway_silent", false, gateway_is_unheard},
@@ -178,6 +193,7 @@ const struct health_check health_checks[] = {
     {"reload_refused", false, reload_was_refused},
     {"nats_failing", false, nats_fails},
     {"edge_silent", false, edge_is_silent},
+    {"edge_mismatched", false, edge_is_mismatched},
 };
 const uint32_t health_check_count = COUNT_OF(health_checks);
 

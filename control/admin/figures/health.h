@@ -4,13 +4,13 @@
 #include "control/admin/appliance.h"
 
 enum {
-    HEALTH_REASON_BYTES = 160
+    HEALTH_REASON_BYTES = 256
 };
 
 struct health_check {
     const char *name;
     bool is_problem; /* else it is a warning, and leaves the appliance healthy */
-    /* It says why only if it fails. */
+    /* `reason` is good only if it fails. */
     bool (*fails)(const struct appliance *appliance, char reason[HEALTH_REASON_BYTES]);
 };
 

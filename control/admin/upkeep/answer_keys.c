@@ -7,11 +7,11 @@
 #include "control/daemon/tokens.h"
 #include "control/daemon/upkeep.h"
 
-static struct address_list usual_addresses(const struct appliance *appliance)
+static struct address_list usual_addresses(const struct appliance *appliance, uint64_t life_s)
 {
     struct address_list list = {appliance->also_listen.family == ADDRESS_NONE ? 1 : 2,
                                 {appliance->public_address, appliance->also_listen}};
-    list.count += seat_other_addresses(&appliance->seat, list.items + list.count,
+    list.count += seat_other_addresses(&appliance->seat, life_s, list.items + list.count,
                                        TOKEN_MAX_ADDRESSES - list.count);
     return list;
 }
@@ -21,7 +21,8 @@ json_t *answer_token_create(struct appliance *appliance, const struct request *r
 {
     (void)error;
     const struct address_list *given = &request->upkeep.addresses;
-    struct address_list addresses = given->count ? *given : usual_addresses(appliance);
+    struct address_list addresses =
+        given->count ? *given : usual_addresses(appliance, request->expire_s);
     return tokens_create(request, appliance->realm, &addresses, appliance->now().unix_s,
                          &appliance->random);
 }

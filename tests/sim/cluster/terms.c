@@ -199,35 +199,16 @@ Test(cluster_terms, an_edge_with_another_model_is_told_the_setting)
     cr_assert_eq(bag_of(origin)->meetings, 0);
 }
 
-static void expect_warning(struct node *edge, const char *words)
+Test(cluster_terms, the_origin_warns_of_an_edge_with_room_for_fewer_actors)
 {
-    uint32_t earlier = origin->reports[NEWS_TROUBLE], meetings = bag_of(origin)->meetings;
-    *origin->news = 0;
-    node_start(edge);
-    WITHIN_MS(200, bag_of(origin)->meetings > meetings);
-    cr_assert_eq(origin->reports[NEWS_TROUBLE] - earlier, words != NULL, "%s", origin->news);
-    if (words)
-        EXPECT_NEWS(origin, words);
-    run_ms(100);
-    node_stop(edge);
-    run_ms(100);
-}
-
-Test(cluster_terms, the_origin_warns_of_an_edge_with_other_tokens_or_room_for_fewer_actors)
-{
-    postbag_start_alone(1);
+    postbag_start(1, 1);
+    cr_assert_eq(origin->reports[NEWS_TROUBLE], 0, "%s", origin->news);
     struct node *edge = fleet_add(fleet, ROLE_EDGE);
-    struct realm *realm = &edge->rig->realm;
-    realm->protocol_id++;
-    expect_warning(edge, "edge1 ignores the tokens");
-    realm->protocol_id--;
-    realm->key[0]++;
-    expect_warning(edge, "edge1 ignores the tokens");
-    realm->has_second_key = true;
-    memcpy(realm->second_key, origin->rig->realm.key, KEY_BYTES);
-    expect_warning(edge, NULL);
     edge->rig->options.capacity.actors = 16;
-    expect_warning(edge, "raise its max_actors from 16");
+    node_start(edge);
+    WITHIN_MS(200, bag_of(origin)->meetings == 2);
+    cr_assert_eq(origin->reports[NEWS_TROUBLE], 1, "%s", origin->news);
+    EXPECT_NEWS(origin, "raise its max_actors from 16");
 }
 
 Test(cluster_terms, a_bus_that_takes_too_little_and_another_version_are_reported_once)

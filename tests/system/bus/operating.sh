@@ -95,6 +95,65 @@ test_a_token_names_the_other_appliances_from_the_least_loaded() {
         token create --client-id 2 --out 2.token
 }
 
+# checks_at NAME: its state, problems and warnings, but for having no simulation.
+checks_at() {
+    at "$1" status_of '[.cluster.state, [.problems[].check],
+        [.warnings[].check] - ["no_simulation"]]'
+}
+
+token_lists() {
+    says "may connect to $1 once" token create --client-id 9 --out 9.token
+}
+
+test_an_edge_with_another_key_is_unhealthy_and_in_no_token_until_it_has_the_origins() {
+    start_nats
+    start_origin
+    throngctl key create --out e1.key
+    start_edge e1 --key-file e1.key
+    local own theirs origin e1 cause
+    own=$(at e1 throngctl key list --json | jq -r '.keys[0].fingerprint')
+    theirs=$(throngctl key list --json | jq -r '.keys[0].fingerprint')
+    origin=$(status_of .public) e1=$(at e1 status_of .public)
+    cause="edge e1 ignores the origin's tokens: its key is $own and the origin's $theirs;"
+    await_log "$cause" 2
+    eventually says '"role":"edge","state":"mismatched"' cluster --json
+    same "$(checks_at e1)" '["mismatched",["ignores_tokens"],[]]'
+    same "$(status_of '[.healthy, .warnings[-1].check]')" '[true,"edge_mismatched"]'
+    contains "$(throngctl health)" "$cause"
+    contains "$(at e1 throngctl status)" "$cause"
+    at e1 fails 1 "not healthy" throngctl health
+    token_lists "$origin"
+
+    at e1 throngctl key rotate --from throng.key
+    await_log "edge e1 takes the origin's tokens" 2
+    same "$(checks_at e1)" '["serving",[],[]]'
+    token_lists "$origin or $e1"
+    joins_by 1 "$e1"
+}
+
+test_an_edge_stays_healthy_through_a_rotation_and_gets_only_tokens_that_it_opens() {
+    start_nats
+    start_origin
+    cp -p throng.key e1.key
+    start_edge e1 --key-file e1.key
+    await_serving e1
+    local origin e1
+    origin=$(status_of .public) e1=$(at e1 status_of .public)
+    throngctl key create --out new.key
+    throngctl key rotate --from new.key
+    token_lists "$origin"
+    await_log "edge e1 lacks the origin's new key" 2
+    same "$(checks_at e1)" '["serving",[],["edge_mismatched"]]'
+    at e1 token_lists "$e1 or $origin"
+
+    at e1 throngctl key rotate --from new.key
+    await_log "edge e1 takes the origin's tokens" 2
+    throngctl key retire
+    joins_by 1 "$e1"
+    token_lists "$origin or $e1"
+    same "$(checks_at e1)" '["serving",[],[]]'
+}
+
 test_a_kick_succeeds_only_once_the_edge_has_it() {
     start_nats
     start_origin
