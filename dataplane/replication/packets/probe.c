@@ -12,7 +12,8 @@ enum {
 /*
  * The first packet waited for none. With no wait at all to go by, the rest did not either. Most
  * clients never have a second to send. Then no wait allows a step up, but only on a path so short
- * that a step too far is soon seen.
+ * that a step too far is soon seen, and only to well below the rate that last filled a queue: one
+ * packet passes a shaper at any rate.
  */
 static uint64_t rate_shown(const struct congestion *congestion, const struct tolerance *tolerance,
                            uint64_t queue_us, uint32_t packet_bytes)
@@ -23,8 +24,10 @@ static uint64_t rate_shown(const struct congestion *congestion, const struct tol
     if (is_clear && 4 * bytes >= 7UL * packet_bytes)
         return bytes * US_PER_S / DOUBT_US;
     bool steps = is_clear && congestion->base_rtt_us <= ROUND_US;
+    uint64_t stepped =
+        min_u64(congestion->rate_bytes_per_s * 7UL / 6, congestion->rate_before_queue * 3UL / 4);
     return max_u64((bytes - min_u64(bytes, packet_bytes)) * US_PER_S / (queue_us + DOUBT_US),
-                   steps ? congestion->rate_bytes_per_s * 7UL / 6 : 0);
+                   steps ? stepped : 0);
 }
 
 void probe_end(struct congestion *congestion, const struct tolerance *tolerance,
@@ -49,8 +52,11 @@ void probe_end(struct congestion *congestion, const struct tolerance *tolerance,
     }
     bool has_gained = rate >= before + before / 8;
     bool retries = !has_gained && !has_queued && probe->retry_count < MOST_RETRIES;
+    uint8_t pause_rounds = has_gained && !has_queued ? 0 : PAUSE_ROUNDS;
+    if (probe->pause_rounds > PAUSE_ROUNDS) /* a cut for loss came while this one was out */
+        pause_rounds = probe->pause_rounds;
     *probe = (struct path_probe){.is_wanted = has_gained || probe->has_stalled || retries,
                                  .retry_count = retries ? probe->retry_count + 1 : 0,
                                  .is_bold = queue_us <= tolerance->queue_us / 4,
-                                 .pause_rounds = has_gained && !has_queued ? 0 : PAUSE_ROUNDS};
+                                 .pause_rounds = pause_rounds};
 }

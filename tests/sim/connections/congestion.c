@@ -63,6 +63,33 @@ Test(congestion, a_policer_without_a_queue_is_not_overrun)
     expect_walkers_to_converge();
 }
 
+Test(congestion, a_probe_that_was_out_at_a_cut_for_loss_does_not_end_the_pause)
+{
+    ann->up.delay_ms = ann->down.delay_ms = 44;
+    add_walkers(MOST_WALKERS);
+    walkers_demand();
+    narrow(80000, 0);
+    walk(2 * SETTLING);
+    expect_short_queue_and_busy_link(60);
+    double lost = (double)ann->down.dropped_bytes /
+                  (double)(ann->down.dropped_bytes + ann->down.passed_bytes);
+    cr_expect_lt(lost, 0.35, "%.2f is lost", lost);
+}
+
+Test(congestion, probes_of_one_packet_do_not_overfill_a_narrow_link)
+{
+    for (uint32_t walker_count = 100; walker_count <= 150; walker_count += 25) {
+        rules_stop();
+        paths_start();
+        ann->up.delay_ms = ann->down.delay_ms = 44;
+        add_walkers(walker_count);
+        walkers_demand();
+        narrow(NARROW_BITS_PER_S, 2000);
+        walk(2 * SETTLING);
+        expect_short_queue_and_busy_link(30);
+    }
+}
+
 Test(congestion, random_loss_of_a_tenth_does_not_collapse_the_rate)
 {
     add_walkers(MOST_WALKERS);
