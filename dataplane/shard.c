@@ -73,8 +73,8 @@ struct shard *shard_create(const struct shard_config *config, struct throng_erro
         return shard;
 
     error_set(error, THRONG_NO_MEMORY,
-              "shard %u cannot reserve its %zu MiB; lower max_connections or "
-              "channels_per_connection",
+              "shard %u cannot reserve its %zu MiB; lower max_connections, "
+              "channels_per_connection or calls_per_connection",
               config->index, shard->arena.used >> 20);
     shard_destroy(shard);
     return NULL;
@@ -105,7 +105,7 @@ static void tell_world_id(struct shard *shard, uint64_t world_id, uint64_t now_u
             continue;
         struct tick tick = tick_of(&shard->replicator, NULL, connection, now_us);
         if (!reliable_put(&tick, &(struct piece){entry, sizeof entry}, 1, NULL, 0))
-            connection_end(connection, THRONG_DISCONNECT_OVERFLOW);
+            reliable_overflow(&shard->replicator, connection);
     }
 }
 

@@ -28,12 +28,16 @@ struct capacity {
     uint32_t actors;
     uint32_t channels_per_connection;       /* on average: they come from a pool */
     uint32_t crowd_channels_per_connection; /* more, of half the size, for classes with `nearest` */
+    uint32_t calls_per_connection; /* reliable ones that await an ack, by fragments; on average */
 };
 
 static inline struct capacity capacity_defaults(void)
 {
-    return (struct capacity){
-        .shards = 1, .connections = 10000, .actors = MAX_ACTORS, .channels_per_connection = 320};
+    return (struct capacity){.shards = 1,
+                             .connections = 10000,
+                             .actors = MAX_ACTORS,
+                             .channels_per_connection = 320,
+                             .calls_per_connection = 6};
 }
 
 struct shard_config {

@@ -28,6 +28,7 @@ enum {
     MAX_WORDS = 24,
     SOAK_TOKEN_LIFE_S = 60,   /* so that the table of spent ones is full within the warm-up */
     CLUSTER_PATIENCE_S = 120, /* no stall of a busy machine parts an edge */
+    DRILL_CALLS_PER_HZ = 2,   /* what a client is sent while the swarm stalls for 8 s */
     SHORT_DIR_BYTES = 60,     /* leaves room in a socket's address for the rest of its path */
 };
 
@@ -113,6 +114,8 @@ static void add_flags(struct launch *launch, const struct options *options)
     add(launch, "--crowd-channels-per-connection=%u", options->scene.crowd_channels_per_connection);
     if (options->scene.channels_per_connection)
         add(launch, "--channels-per-connection=%u", options->scene.channels_per_connection);
+    if (options->scene.drilled)
+        add(launch, "--calls-per-connection=%u", DRILL_CALLS_PER_HZ * options->tick_hz);
     if (options->egress_bits_per_s > 0)
         add(launch, "--egress-bits-per-s=%.0f", options->egress_bits_per_s);
     char http[ADDRESS_TEXT_BYTES];

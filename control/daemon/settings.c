@@ -104,6 +104,8 @@ const struct field setting_fields[] = {
      "actors that a client holds, on average", .min = 1, MAX_CHANNELS},
     {"crowd_channels_per_connection", &field_u32, AT(capacity.crowd_channels_per_connection), "N",
      "and so many more of classes with nearest", .min = 0, MAX_CHANNELS},
+    {"calls_per_connection", &field_u32, AT(capacity.calls_per_connection), "N",
+     "reliable calls that await a client's ack, on average", .min = 2, 4096},
     {"admin_timeout_s", &field_real, AT(admin_timeout_s), "X",
      "how long an admin connection may idle", RELOADS, .min = 0.01, 3600},
 

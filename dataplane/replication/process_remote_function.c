@@ -220,7 +220,7 @@ void calls_queue(struct tick *tick)
     struct call_walk walk = walk_of(tick);
     for (const struct call *call; (call = call_walk_next(&walk));) {
         if (!queue_call(tick, &held, call)) {
-            connection_end(tick->connection, THRONG_DISCONNECT_OVERFLOW);
+            reliable_overflow(tick->replicator, tick->connection);
             return;
         }
     }

@@ -58,7 +58,7 @@ void replicator_init(struct replicator *replicator, struct connections *connecti
     replicator->slips =
         pool_in(arena, slots * SLIPS_PER_CONNECTION + 2 * MOST_SLIPS, sizeof(struct slip));
     replicator->fragments[STREAM_RELIABLE] =
-        pool_in(arena, slots * FRAGMENTS_PER_CONNECTION + SPARE_FRAGMENTS, sizeof(struct fragment));
+        reliable_pool_in(arena, &replicator->lending, slots, capacity->calls_per_connection);
     replicator->fragments[STREAM_BULK] =
         pool_in(arena, slots * BULK_FRAGMENTS_PER_CONNECTION + SPARE_BULK_FRAGMENTS,
                 sizeof(struct fragment));
@@ -98,8 +98,8 @@ void replicator_remove(struct replicator *replicator, uint32_t slot)
     struct recipient *recipient = &replicator->recipients[slot];
     channels_clear(&recipient->channels, &replicator->blocks);
     linger_clear(&recipient->lingerers, &replicator->leaves);
-    for (size_t kind = 0; kind < STREAM_KINDS; kind++)
-        stream_clear(&recipient->streams[kind], &replicator->fragments[kind]);
+    reliable_clear(replicator, slot);
+    stream_clear(&recipient->streams[STREAM_BULK], &replicator->fragments[STREAM_BULK]);
     assets_forget(&recipient->assets, &replicator->asset_pages);
     sweep_drop_item(&recipient->bulk);
     flight_clear(&recipient->flight, &replicator->slips);

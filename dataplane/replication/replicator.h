@@ -103,7 +103,7 @@ struct replicator {
     brief_copy_fn *brief_copy_wide; /* or NULL */
     struct bulk_lanes *bulk_lanes;  /* by block id */
     struct pool slips, leaves, fragments[STREAM_KINDS], asset_pages;
-    uint32_t longest_stream; /* in fragments: none is longer */
+    struct lending lending; /* of the reliable stream's fragments */
     uint64_t deep_wanted; /* the last frame in which a deep brief was of use, or would have been */
     struct tally tally;
     struct timeline timeline;

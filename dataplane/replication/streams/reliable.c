@@ -3,44 +3,71 @@
 #include "dataplane/replication/stages.h"
 
 enum {
-    OWN_FRAGMENTS = FRAGMENTS_PER_CONNECTION / 2
+    SPARE_FRAGMENTS = 3 * MOST_FRAGMENTS
 };
+
+struct pool reliable_pool_in(struct arena *arena, struct lending *lending, uint32_t slots,
+                             uint32_t fragments_per_slot)
+{
+    uint32_t count = slots * fragments_per_slot + SPARE_FRAGMENTS, own = fragments_per_slot / 2;
+    *lending = (struct lending){own, .unlent = count - slots * own};
+    return pool_in(arena, count, sizeof(struct fragment));
+}
+
+/* Of so many fragments in one stream. */
+static uint32_t borrowed(const struct lending *lending, size_t held)
+{
+    return (uint32_t)(held - min_u64(held, lending->own));
+}
 
 static struct stream *stream_at(const struct replicator *replicator, uint32_t slot)
 {
     return &replicator->recipients[slot].streams[STREAM_RELIABLE];
 }
 
+void reliable_clear(struct replicator *replicator, uint32_t slot)
+{
+    struct stream *stream = stream_at(replicator, slot);
+    replicator->lending.unlent += borrowed(&replicator->lending, stream->count);
+    stream_clear(stream, &replicator->fragments[STREAM_RELIABLE]);
+}
+
+void reliable_overflow(struct replicator *replicator, struct connection *connection)
+{
+    connection_end(connection, THRONG_DISCONNECT_OVERFLOW);
+    reliable_clear(replicator, connection_slot(connection));
+}
+
 /* Ends the connection that holds the most fragments, if that is more than `held`. */
 static bool evict_longer(struct replicator *replicator, size_t held)
 {
-    if (replicator->longest_stream <= held)
+    struct lending *lending = &replicator->lending;
+    if (lending->longest <= held)
         return false;
     uint32_t worst = 0;
     for (uint32_t slot = 1; slot < replicator->connections->slots_touched; slot++)
         if (stream_at(replicator, slot)->count > stream_at(replicator, worst)->count)
             worst = slot;
-    replicator->longest_stream = stream_at(replicator, worst)->count;
-    if (replicator->longest_stream <= held)
+    lending->longest = stream_at(replicator, worst)->count;
+    if (lending->longest <= held)
         return false;
-    connection_end(&replicator->connections->slots[worst], THRONG_DISCONNECT_OVERFLOW);
-    stream_clear(stream_at(replicator, worst), &replicator->fragments[STREAM_RELIABLE]);
+    reliable_overflow(replicator, &replicator->connections->slots[worst]);
     return true;
 }
 
 /* When the pool runs short, those who filled it pay, and not whoever asks next. */
 static bool make_room(struct tick *tick, size_t wanted)
 {
-    struct replicator *replicator = tick->replicator;
+    struct lending *lending = &tick->replicator->lending;
     size_t held = tick->recipient->streams[STREAM_RELIABLE].count + wanted;
-    size_t kept =
-        held <= OWN_FRAGMENTS ? 0 : (size_t)OWN_FRAGMENTS * replicator->connections->capacity;
     if (held > MOST_FRAGMENTS)
         return false;
-    while (wanted + kept > replicator->fragments[STREAM_RELIABLE].available)
-        if (!evict_longer(replicator, held))
+    uint32_t loan = borrowed(lending, held) - borrowed(lending, held - wanted);
+    while (loan > lending->unlent)
+        if (!evict_longer(tick->replicator, held))
             return false;
-    replicator->longest_stream = (uint32_t)max_u64(replicator->longest_stream, held);
+    lending->unlent -= loan;
+    lending->longest = (uint32_t)max_u64(lending->longest, held);
     return true;
 }
 
@@ -49,7 +76,7 @@ bool reliable_has_spare(const struct tick *tick, size_t size)
     const struct pool *fragments = &tick->replicator->fragments[STREAM_RELIABLE];
     size_t wanted = fragments_for(size);
     size_t held = tick->recipient->streams[STREAM_RELIABLE].count + wanted;
-    size_t kept = held <= OWN_FRAGMENTS ? 0 : fragments->capacity / 4UL * 3;
+    size_t kept = held <= tick->replicator->lending.own ? 0 : fragments->capacity / 4UL * 3;
     return held <= MOST_FRAGMENTS / 2 && fragments->available >= kept + wanted;
 }
 
@@ -105,6 +132,9 @@ void reliable_settle(struct tick *tick)
     if (!delivered)
         return;
 
+    struct lending *lending = &tick->replicator->lending;
+    lending->unlent +=
+        borrowed(lending, stream->count) - borrowed(lending, stream->count - delivered);
     for (; delivered; delivered--) {
         set_pins(blocks, pool_fragment(fragments, stream->oldest), false);
         stream_drop_oldest(stream, fragments);

@@ -7,10 +7,25 @@
 #include "dataplane/replication/streams/stream.h"
 
 enum {
-    MOST_FRAGMENTS = 4096,        /* waiting for one connection */
-    FRAGMENTS_PER_CONNECTION = 6, /* in the pool, and half of them kept for it */
-    SPARE_FRAGMENTS = 3 * MOST_FRAGMENTS,
+    MOST_FRAGMENTS = 4096 /* waiting for one connection */
 };
+
+struct replicator;
+
+/* Half of what the pool has for a connection is kept for it. The rest is lent to any. */
+struct lending {
+    uint32_t own, unlent;
+    uint32_t longest; /* no stream has more fragments */
+};
+
+struct pool reliable_pool_in(struct arena *arena, struct lending *lending, uint32_t slots,
+                             uint32_t fragments_per_slot);
+
+/* Lets go of all that waits for that connection. */
+void reliable_clear(struct replicator *replicator, uint32_t slot);
+
+/* Ends it for want of room, and lets go at once, so that the next need not end too. */
+void reliable_overflow(struct replicator *replicator, struct connection *connection);
 
 /* An entry, in pieces. */
 struct piece {

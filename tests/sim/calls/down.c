@@ -157,6 +157,46 @@ Test(calls_down, clients_that_stop_acking_do_not_crowd_out_one_that_acks)
     cr_assert_eq(rig->last_leave, THRONG_DISCONNECT_OVERFLOW);
 }
 
+static void freeze_all(bool frozen)
+{
+    for (uint32_t i = 0; i < rig->player_count; i++)
+        rig->players[i].frozen = frozen;
+}
+
+Test(calls_down, all_clients_may_stall_at_once_for_as_many_calls_as_the_setting_says)
+{
+    enum {
+        CLIENTS = 16,
+        SETTING = 200,
+        SPARE = 64 * SETTING / 2 + 3 * WAITING_FRAGMENTS, /* what its spare slots lend, too */
+        ROOM = SETTING + SPARE / CLIENTS,
+    };
+    struct rig_options options = rig_defaults();
+    options.capacity.connections = CLIENTS;
+    options.capacity.calls_per_connection = SETTING;
+    calls_stop();
+    calls_start_with(options);
+    throng_actor actor = spawn_held(NULL);
+    while (rig->player_count < CLIENTS)
+        calls_join(100 + rig->player_count);
+    multicast_at_a_pace(actor, 0, 1);
+
+    for (uint32_t first = 1; first < 2 * ROOM; first += ROOM) {
+        freeze_all(true);
+        multicast_at_a_pace(actor, first, ROOM);
+        freeze_all(false);
+        game_frames(rig, 5 * 30);
+        cr_assert_eq(rig->leaves, 0);
+    }
+    expect_calls(record_of(bob), 0, 1 + 2 * ROOM);
+
+    freeze_all(true);
+    multicast_at_a_pace(actor, 0, ROOM + 2);
+    game_frames(rig, 10);
+    cr_assert_eq(rig->leaves, 1, "what it held makes room for the others");
+    cr_assert_eq(rig->last_leave, THRONG_DISCONNECT_OVERFLOW);
+}
+
 Test(calls_down, a_call_that_can_have_no_channel_ends_the_connection_and_leaves_no_gap)
 {
     give_client_trait(ann, THRONG_CLIENT_TRAIT_RATE, 1000000);

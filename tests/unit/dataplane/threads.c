@@ -65,7 +65,7 @@ static void start(void)
     config = (struct shard_config){.capacity = capacity_defaults(),
                                    .model = model_defaults(),
                                    .public_address = {{127, 0, 0, 1}, .family = ADDRESS_IPV4}};
-    config.capacity = (struct capacity){SHARDS, 8 * PLAYERS, 2 * ACTORS, 2 * ACTORS, 0};
+    config.capacity = (struct capacity){SHARDS, 8 * PLAYERS, 2 * ACTORS, 2 * ACTORS, 0, 6};
     config.model.tick_hz = 1000;
     config.model.rate_bytes_per_s = 1e6;
     config.model.initial_bytes_per_s = 1e6; /* no connection here lives through a slow start */
