@@ -2,25 +2,27 @@
 # layout.sh ROOT: checks what each folder includes, and where DPDK appears. Prints each violation.
 set -euo pipefail
 cd "$1"
+export LC_ALL=C
 
 shared='protocol/.*|throng/(model|types)\.h'
 sdk_public='throng/.*'
 dataplane_public='dataplane/((port/|net/)?[^/]*|connection/fast_cipher)\.h'
 control_public='control/[^/]*/[^/]*\.h'
 
-# Which of the project's headers a file may include. The first match counts.
-allowed_in() {
+# Sets $allowed to which of the project's headers a file may include. The first match counts.
+find_rule() {
     case $1 in
-    protocol/*) echo "$shared" ;;
-    dataplane/*) echo "$shared|dataplane/.*" ;;
-    control/cli/*) echo "$shared|$dataplane_public|control/.*|$sdk_public" ;;
-    control/*) echo "$shared|$dataplane_public|control/.*" ;;
-    sdk/server/state/*) echo "$shared|$sdk_public|sdk/server/state/.*" ;;
-    sdk/server/socket/*) echo "$shared|$sdk_public|sdk/server/(socket/.*|server\.h)" ;;
-    sdk/*) echo "$shared|$sdk_public|sdk/.*" ;;
-    hugepage-setup/*) echo "$shared|$dataplane_public|control/.*|hugepage-setup/.*" ;;
-    bench/*) echo "$shared|$sdk_public|$dataplane_public|$control_public|bench/.*" ;;
-    tests/*) echo '.*' ;;
+    protocol/*) allowed="$shared" ;;
+    dataplane/*) allowed="$shared|dataplane/.*" ;;
+    control/cli/*) allowed="$shared|$dataplane_public|control/.*|$sdk_public" ;;
+    control/*) allowed="$shared|$dataplane_public|control/.*" ;;
+    sdk/server/state/*) allowed="$shared|$sdk_public|sdk/server/state/.*" ;;
+    sdk/server/socket/*) allowed="$shared|$sdk_public|sdk/server/(socket/.*|server\.h)" ;;
+    sdk/*) allowed="$shared|$sdk_public|sdk/.*" ;;
+    hugepage-setup/*) allowed="$shared|$dataplane_public|control/.*|hugepage-setup/.*" ;;
+    bench/*) allowed="$shared|$sdk_public|$dataplane_public|$control_public|bench/.*" ;;
+    tests/*) allowed='.*' ;;
+    *) allowed= ;;
     esac
 }
 
@@ -33,10 +35,10 @@ violation() {
     violations=$((violations + 1))
 }
 
-# check_include FILE LINE ALLOWED DIRECTIVE
+# check_include FILE LINE DIRECTIVE
 check_include() {
-    local where=$1:$2 allowed="^($3)\$" pattern='([<"])([^>"]*)'
-    [[ $4 =~ $pattern ]] || return 0
+    local where=$1:$2 pattern='([<"])([^>"]*)'
+    [[ $3 =~ $pattern ]] || return 0
     local bracket=${BASH_REMATCH[1]} header=${BASH_REMATCH[2]}
 
     # A schema beside the file stands for the header that is generated from it.
@@ -46,28 +48,29 @@ check_include() {
     if [[ $header == *..* || ($bracket == '"' && ! -f $header) ]]; then
         violation "$where: $header is not a path from the project's root"
     elif [[ -f $header || $header == throng/* ]]; then
-        [[ $header =~ $allowed ]] || violation "$where: this folder may not include $header"
+        find_rule "$1"
+        [[ $header =~ ^($allowed)$ ]] || violation "$where: this folder may not include $header"
     elif [[ $1 == protocol/* && $header =~ $io_headers ]]; then
         violation "$where: protocol does no I/O, and may not include $header"
     fi
 }
 
-check_file() {
-    local allowed line text
-    allowed=$(allowed_in "$1")
-    [[ $allowed ]] || violation "$1: the layout has no rule for this folder"
-    while IFS=: read -r line text; do
-        check_include "$1" "$line" "$allowed" "$text"
-    done < <(grep -nE '^\s*#\s*include' "$1")
+# Meson makes its private directory first, so a build that is just being set up is left out too.
+mapfile -t files < <(find . -type d \( -name '.?*' -o -name meson-private \
+    -o -exec test -e '{}/meson-private' \; \) -prune -o -name '*.[ch]' -printf '%P\n' | sort)
 
-    [[ ! $1 =~ $may_use_dpdk ]] || return 0
-    while IFS=: read -r line text; do
-        violation "$1:$line: DPDK ($text) stays in the ports, the loop, start-up and the benchmark"
-    done < <(grep -noE '\b(rte|RTE)_\w+' "$1")
-}
+for file in "${files[@]}"; do
+    find_rule "$file"
+    [[ $allowed ]] || violation "$file: the layout has no rule for this folder"
+done
 
-while IFS= read -r file; do
-    check_file "$file"
-done < <(find . -type d \( -name '.?*' -o -exec test -e '{}/meson-info' \; \) -prune \
-    -o -name '*.[ch]' -printf '%P\n' | sort)
+while IFS=: read -r file line text; do
+    check_include "$file" "$line" "$text"
+done < <(grep -HnE '^\s*#\s*include' "${files[@]}" </dev/null)
+
+while IFS=: read -r file line text; do
+    [[ ! $file =~ $may_use_dpdk ]] || continue
+    violation "$file:$line: DPDK ($text) stays in the ports, the loop, start-up and the benchmark"
+done < <(grep -HnoE '\b(rte|RTE)_\w+' "${files[@]}" </dev/null)
+
 ((violations == 0))
