@@ -36,6 +36,13 @@ if x86_64 and not sdk_only
   add_project_arguments('-march=corei7', '-mtune=generic', language: 'c')
 endif
 
+# For programs that tests start thousands of times. With the sanitizers' libraries linked in, as
+# Clang has them anyway, a short process takes a fifth less time.
+quick_start = []
+if cc.get_id() == 'gcc' and get_option('b_sanitize') == 'address,undefined'
+  quick_start = declare_dependency(link_args: ['-static-libasan', '-static-libubsan'])
+endif
+
 libm = cc.find_library('m')
 threads = dependency('threads')
 sodium_dir = get_option('sodium_dir')

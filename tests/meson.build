@@ -1,10 +1,20 @@
 # The tests' own code is two fifths of a build, and most of it runs once.
+libcriterion = dependency('criterion', include_type: 'system')
 criterion_lib = declare_dependency(
-  dependencies: dependency('criterion', include_type: 'system'),
-  link_whole: static_library('no_certificates', 'no_certificates.c'),
+  dependencies: [libcriterion, quick_start],
+  include_directories: root,
+  link_whole: static_library('criterion_aids', 'criterion.c', 'no_certificates.c',
+    dependencies: libcriterion,
+    include_directories: root,
+  ),
 )
 criterion = declare_dependency(dependencies: criterion_lib, compile_args: ['-O0', '-g1'])
 subdir('unit')
+
+test('assertions', find_program('lint/assertions_test.sh'),
+  args: executable('failing', 'lint/failing.c', dependencies: criterion),
+  suite: 'unit',
+)
 
 criterion = declare_dependency(dependencies: criterion_lib, compile_args: ['-O1', '-g1'])
 subdir('sim')

@@ -46,7 +46,7 @@ throngctl = executable('throngctl',
   'top/survey.c',
   'top/top.c',
   'watch.c',
-  dependencies: [cli_language, cli_shape, client_sdk, ncurses, cli_dependencies],
+  dependencies: [cli_language, cli_shape, client_sdk, ncurses, cli_dependencies, quick_start],
   install: true,
 )
 

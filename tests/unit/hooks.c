@@ -1,7 +1,8 @@
 #include "tests/unit/hooks.h"
 
-#include <criterion/criterion.h>
 #include <stdio.h>
+
+#include "tests/criterion.h"
 
 enum {
     OFFSET_BYTES = 16 /* so that libc cannot free a block of this heap, nor the reverse */

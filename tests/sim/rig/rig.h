@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include <criterion/criterion.h>
 #include <throng/client.h>
 #include <throng/server.h>
 
@@ -14,6 +13,7 @@
 #include "control/world/controls.h"
 #include "control/world/queries.h"
 #include "control/world/sources.h"
+#include "tests/criterion.h"
 
 enum {
     RIG_SHARDS = 4,

@@ -1,10 +1,11 @@
 /* Which seeds a seeded play takes. */
 #pragma once
 
-#include <criterion/criterion.h>
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
+
+#include "tests/criterion.h"
 
 struct seeds {
     uint64_t first, count;

@@ -1,12 +1,12 @@
 /* A daemon in a directory of its own, which is the test's working one, and a game to feed it. */
 #pragma once
 
-#include <criterion/criterion.h>
 #include <jansson.h>
 
 #include <throng/server.h>
 
 #include "protocol/base/address.h"
+#include "tests/criterion.h"
 
 #define assert_mentions(text, part) \
     cr_assert(strstr(text, part), "'%s' does not mention '%s'", text, part)

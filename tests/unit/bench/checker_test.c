@@ -1,7 +1,7 @@
 /* One client at the origin, another player on a line through it, and a prop on that line. */
-#include <criterion/criterion.h>
 
 #include "bench/check/checker.h"
+#include "tests/criterion.h"
 
 enum {
     TICK_HZ = 20,

@@ -1,9 +1,9 @@
 /* A crowd's rates and its bound on staleness, for a client at the west end of a row of players. */
-#include <criterion/criterion.h>
 
 #include "bench/check/checker.h"
 #include "bench/check/round.h"
 #include "bench/workload/workload.h"
+#include "tests/criterion.h"
 
 enum {
     TICK_HZ = 25,

@@ -1,7 +1,7 @@
 /* What island adds to the check: two equipped players, a rover at 2 Hz and a placed prop. */
-#include <criterion/criterion.h>
 
 #include "bench/check/checker.h"
+#include "tests/criterion.h"
 
 enum {
     TICK_HZ = 20,

@@ -1,9 +1,8 @@
 /* Plays a workload with nothing to carry the feed, for tests that read only the record. */
 #pragma once
 
-#include <criterion/criterion.h>
-
 #include "bench/workload/simulation.h"
+#include "tests/criterion.h"
 
 static inline uint64_t no_time(void *context)
 {

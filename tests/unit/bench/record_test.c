@@ -1,7 +1,7 @@
 /* From the appliance's frames to the simulation's steps, and what is measured by them. */
-#include <criterion/criterion.h>
 
 #include "bench/swarm/meter.h"
+#include "tests/criterion.h"
 
 enum {
     TICK_HZ = 10,

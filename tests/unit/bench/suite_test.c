@@ -1,10 +1,10 @@
 /* What the suite makes of its runs' reports: verdicts, the search, and projections. */
-#include <criterion/criterion.h>
 
 #include "bench/suite/bars.h"
 #include "bench/suite/blocks.h"
 #include "bench/suite/contest.h"
 #include "bench/suite/search.h"
+#include "tests/criterion.h"
 
 static json_t *results;
 

@@ -1,7 +1,7 @@
 /* What an edge adds is timed frame by frame. */
-#include <criterion/criterion.h>
 
 #include "bench/check/transit.h"
+#include "tests/criterion.h"
 
 static const struct passings origin = {{{1, 1000}, {2, 2000}, {3, 3000}, {4, 4000}}, 4};
 static struct latencies transits;

@@ -1,8 +1,8 @@
 /* The workloads are what docs/benchmarks.md says that they are. */
-#include <criterion/criterion.h>
 #include <math.h>
 
 #include "bench/check/strip.h"
+#include "tests/criterion.h"
 #include "tests/unit/bench/play.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The admin socket, with a loop that the test turns and a clock by which every answer is slow. */
 #include "control/admin/server.h"
+#include "tests/criterion.h"
 
-#include <criterion/criterion.h>
 #include <event2/event.h>
 #include <sys/socket.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* "actor call" on the admin socket, against a real world. */
-#include <criterion/criterion.h>
 #include <stdio.h>
 
 #include "control/admin/answer.h"
+#include "tests/criterion.h"
 
 static const struct throng_property_spec args[] = {
     {"text", THRONG_TYPE_STRING, .max_bytes = 2000},

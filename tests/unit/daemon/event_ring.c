@@ -1,6 +1,5 @@
 #include "control/daemon/event_ring.h"
-
-#include <criterion/criterion.h>
+#include "tests/criterion.h"
 
 static struct event_ring ring;
 

@@ -1,7 +1,6 @@
 /* What the tests of the file readers share. */
 #pragma once
 
-#include <criterion/criterion.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -9,6 +8,7 @@
 
 #include "protocol/base/common.h"
 #include "protocol/base/error.h"
+#include "tests/criterion.h"
 
 /* The path of a file with these contents. It goes with the test's process. */
 static inline const char *file_of_bytes(const void *data, size_t size)

@@ -1,7 +1,7 @@
 /* The log, with a pipe for standard error. Each test has a process of its own. */
 #include "control/daemon/log.h"
+#include "tests/criterion.h"
 
-#include <criterion/criterion.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>

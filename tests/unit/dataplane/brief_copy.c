@@ -1,7 +1,6 @@
 /* The copying of briefs by groups, against taking them one by one. */
 #include "dataplane/replication/brief_copy.h"
-
-#include <criterion/criterion.h>
+#include "tests/criterion.h"
 
 #include "protocol/base/random.h"
 

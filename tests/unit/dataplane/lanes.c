@@ -1,7 +1,7 @@
 /* The tests of many lanes against their twins, the locator against a plain list, and the order. */
 #include "dataplane/replication/channels/lanes.h"
+#include "tests/criterion.h"
 
-#include <criterion/criterion.h>
 #include <stdlib.h>
 
 #include "dataplane/replication/channels/locator.h"

@@ -1,6 +1,6 @@
 #include "dataplane/mailbox.h"
+#include "tests/criterion.h"
 
-#include <criterion/criterion.h>
 #include <pthread.h>
 #include <sched.h>
 

@@ -1,7 +1,6 @@
 /* The search of the spatial index, against a look at every actor. */
 #include "dataplane/replication/relevancy/nearby.h"
-
-#include <criterion/criterion.h>
+#include "tests/criterion.h"
 
 #include "tests/unit/world/stage.h"
 

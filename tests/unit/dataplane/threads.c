@@ -3,7 +3,6 @@
  * control churns the world and reclaims through liburcu. Under ASan the heap poisons all that it
  * reclaims; otherwise it reuses it at once, which a client would see as a torn replica.
  */
-#include <criterion/criterion.h>
 #include <pthread.h>
 #include <throng/client.h>
 #include <throng/server.h>
@@ -12,6 +11,7 @@
 #include "control/world/publisher.h"
 #include "control/world/queries.h"
 #include "dataplane/port/socket.h"
+#include "tests/criterion.h"
 
 enum {
     SHARDS = 3,

@@ -1,8 +1,6 @@
 /* A real world, with the tests standing in for its one shard, and simulations wired to it. */
 #pragma once
 
-#include <criterion/criterion.h>
-
 #include <throng/server.h>
 
 #include "control/feed/session.h"
@@ -11,6 +9,7 @@
 #include "control/world/queries.h"
 #include "control/world/sources.h"
 #include "protocol/bounds.h"
+#include "tests/criterion.h"
 
 #define assert_mentions(text, part) \
     cr_assert(strstr(text, part), "'%s' does not mention '%s'", text, part)

@@ -1,10 +1,9 @@
 /* A source with a name, whose messages a test writes by hand. */
 #pragma once
 
-#include <criterion/criterion.h>
-
 #include "control/feed/session.h"
 #include "protocol/base/buffer.h"
+#include "tests/criterion.h"
 
 /* Its classes, by its numbers for them. A pebble has the first two properties of a chest. */
 enum {

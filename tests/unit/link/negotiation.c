@@ -1,7 +1,7 @@
-#include <criterion/criterion.h>
 #include <sodium.h>
 
 #include "protocol/link/negotiation.h"
+#include "tests/criterion.h"
 
 Test(negotiation, a_hello_may_be_longer_but_not_shorter)
 {

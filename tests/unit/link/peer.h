@@ -1,11 +1,10 @@
 /* An appliance's end of one connection, which a test works by hand. */
 #pragma once
 
-#include <criterion/criterion.h>
-
 #include "protocol/link/dialer.h"
 #include "protocol/link/link.h"
 #include "protocol/netcode/packet.h"
+#include "tests/criterion.h"
 
 enum {
     PEER_CLIENT_ID = 7,

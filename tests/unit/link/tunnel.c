@@ -1,7 +1,7 @@
 /* The tunnel of a TCP feed, with no socket. */
 #include "protocol/tunnel/tunnel.h"
+#include "tests/criterion.h"
 
-#include <criterion/criterion.h>
 #include <errno.h>
 #include <sodium.h>
 

@@ -1,9 +1,9 @@
 /* What the reference netcode library wrote: we read it, and from the same inputs write the same. */
-#include <criterion/criterion.h>
 #include <sodium.h>
 #include <stdio.h>
 
 #include "protocol/netcode/packet.h"
+#include "tests/criterion.h"
 
 struct vector {
     char name[32];

@@ -1,7 +1,6 @@
-#include <criterion/criterion.h>
-
 #include "dataplane/net/checksum.h"
 #include "protocol/base/random.h"
+#include "tests/criterion.h"
 #include "tests/unit/port/samples.h"
 
 /* RFC 1071 as it is written: big-endian words, and each carry added back at once. */

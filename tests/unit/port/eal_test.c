@@ -1,11 +1,12 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include <criterion/criterion.h>
-#include <criterion/redirect.h>
-
 #include "dataplane/port/eal.h"
+#include "tests/criterion.h"
 #include "tests/unit/port/helpers.h"
+
+/* It does not work before Criterion's main header. */
+#include <criterion/redirect.h>
 
 static struct throng_error error;
 

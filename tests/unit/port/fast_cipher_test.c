@@ -1,8 +1,7 @@
-#include <criterion/criterion.h>
-
 #include "dataplane/connection/fast_cipher.h"
 #include "protocol/base/random.h"
 #include "protocol/bounds.h"
+#include "tests/criterion.h"
 
 enum {
     PACKET_BYTES = CIPHER_HEADER_BYTES + MAX_DATAGRAM_BYTES + MAC_BYTES

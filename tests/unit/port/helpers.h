@@ -1,9 +1,8 @@
 /* What the tests of both kinds of port share. */
 #pragma once
 
-#include <criterion/criterion.h>
-
 #include "dataplane/port/port.h"
+#include "tests/criterion.h"
 
 #define ASSERT_MENTIONS(error, text) \
     cr_assert(strstr((error).message, text), "'%s' lacks '%s'", (error).message, text)

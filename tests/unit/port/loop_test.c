@@ -1,9 +1,9 @@
 /* The loop with a real shard, on a port that watches how it is driven. */
-#include <criterion/criterion.h>
 #include <urcu/urcu-qsbr.h>
 
 #include "control/world/world.h"
 #include "dataplane/loop.h"
+#include "tests/criterion.h"
 
 enum {
     POLLS = 2000

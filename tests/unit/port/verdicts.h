@@ -1,9 +1,8 @@
 /* Reading the verdicts of `port test`. */
 #pragma once
 
-#include <criterion/criterion.h>
-
 #include "control/admin/ports/check.h"
+#include "tests/criterion.h"
 
 /* `part` is of the finding. */
 static inline void expect_verdict(const struct evidence *evidence, const char *name,

@@ -1,11 +1,10 @@
 /* What the schema's tests share. */
 #pragma once
 
-#include <criterion/criterion.h>
-
 #include "protocol/base/random.h"
 #include "protocol/bounds.h"
 #include "protocol/schema/class.h"
+#include "tests/criterion.h"
 
 #define assert_mentions(text, part) \
     cr_assert(strstr(text, part), "'%s' does not mention '%s'", text, part)

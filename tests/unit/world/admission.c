@@ -1,7 +1,7 @@
 /* Admission, seen from a shard's mailbox. */
-#include <criterion/criterion.h>
 
 #include "control/world/clients/spent_tokens.h"
+#include "tests/criterion.h"
 #include "tests/unit/world/stage.h"
 
 TestSuite(admission, .init = stage_start, .fini = stage_stop);

@@ -1,7 +1,7 @@
 /* Briefs: each brings every copy within its reach up to date. */
-#include <criterion/criterion.h>
 
 #include "protocol/schema/record.h"
+#include "tests/criterion.h"
 #include "tests/unit/world/stage.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* The sequencer: what a commit does, and that a bad one does nothing. */
-#include <criterion/criterion.h>
 
+#include "tests/criterion.h"
 #include "tests/unit/world/stage.h"
 
 TestSuite(commits, .init = stage_start, .fini = stage_stop);

@@ -1,7 +1,7 @@
 /* Bulk, subobjects and levels, as a source that is not the SDK can ask for them. */
-#include <criterion/criterion.h>
 
 #include "protocol/schema/asset.h"
+#include "tests/criterion.h"
 #include "tests/unit/world/stage.h"
 
 /* The source's numbers for its classes, and the chest's properties. */

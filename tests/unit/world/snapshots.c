@@ -1,6 +1,6 @@
 /* The builder: what successive snapshots share, and when their memory goes. */
-#include <criterion/criterion.h>
 
+#include "tests/criterion.h"
 #include "tests/unit/world/stage.h"
 
 TestSuite(snapshots, .init = stage_start, .fini = stage_stop);

@@ -1,8 +1,7 @@
 #include "tests/unit/world/stage.h"
 
-#include <criterion/criterion.h>
-
 #include "protocol/schema/value.h"
+#include "tests/criterion.h"
 
 struct stage stage;
 

@@ -1,11 +1,11 @@
 /* Results as text for people. */
-#include <criterion/criterion.h>
 #include <locale.h>
 
 #include "control/cli/cell.h"
 #include "control/cli/shape.h"
 #include "control/cli/table.h"
 #include "protocol/base/common.h"
+#include "tests/criterion.h"
 
 static FILE *out;
 static char *text;

@@ -1,7 +1,7 @@
 /* The gate on a real socket, with a loop that the test turns. */
 #include "control/admin/page/gate.h"
+#include "tests/criterion.h"
 
-#include <criterion/criterion.h>
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 #include <signal.h>
