@@ -51,12 +51,13 @@ fails() {
     contains "$said" "$part"
 }
 
-# eventually COMMAND...: waits until it succeeds.
+# eventually COMMAND...: waits until it succeeds. A look starts processes, so in a long wait they
+# come less often.
 eventually() {
-    local deadline=$((SECONDS + patience_s))
+    local deadline=$((SECONDS + patience_s)) pauses_s=(0.02 0.02 0.03 0.04 0.05 0.07 0.1) looks=0
     until "$@"; do
         ((SECONDS < deadline)) || fail "gave up waiting for: $*"
-        sleep 0.02
+        sleep "${pauses_s[looks++]:-${pauses_s[-1]}}"
     done
 }
 
