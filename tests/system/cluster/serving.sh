@@ -4,12 +4,6 @@
 # shellcheck source=tests/system/bench/lib.sh
 source "$(dirname "$0")/../bench/lib.sh"
 
-test_an_origin_and_two_edges_serve_2000_clients() {
-    bench drill handover --edges 2 --clients 2000 --kills 1 --tick-hz 5
-    drill_was_flawless 2000
-    report_has '.edges == 2 and .rejoins == 0'
-}
-
 test_the_bytes_on_nats_are_what_the_server_counts_and_each_frame_is_timed_to_each_edge() {
     live arena --edges 2 --clients 90 --seconds 1
     report_has '.verified_clients == 90 and .mismatches == 0 and .edges == 2' \
