@@ -2,7 +2,6 @@
 
 enum {
     MOST_BLOCKS = 6, /* of one connection */
-    ROUND_BLOCKS = 3,
     HEAD_BYTES = offsetof(struct block, actors),
 };
 
@@ -27,7 +26,8 @@ static void load_channels(const struct replicator *replicator, const struct snap
     if (scans)
         nearby_prefetch(snapshot, recipient->scanned_from, recipient->scanned_space, NEARBY_HEADS);
     if (UNLIKELY(channels->crowd_count)) {
-        prefetch_bytes(&channels->table, sizeof *channels - offsetof(struct channels, table));
+        prefetch(channels->crowds);
+        prefetch(channels->urgent);
         prefetch(&channels->block_ids[recipient->crowd.round.number]);
         return;
     }
@@ -51,7 +51,7 @@ static void load_lanes(const struct replicator *replicator, const struct recipie
     }
 }
 
-/* The blocks that the next ack is about, the front, and where the round goes on. */
+/* The blocks that the next ack is about, and the front. */
 static void load_crowd(const struct replicator *replicator, const struct recipient *recipient)
 {
     const struct channels *channels = &recipient->channels;
@@ -67,10 +67,6 @@ static void load_crowd(const struct replicator *replicator, const struct recipie
     prefetch_bytes(pool_block(&replicator->blocks, channels->front_ids[0]), sizeof(struct block));
     prefetch_bytes(&replicator->blocks.annexes[channels->front_ids[0]],
                    BLOCK_SLOTS * sizeof(uint16_t));
-    for (uint32_t i = 0, number = recipient->crowd.round.number;
-         i < ROUND_BLOCKS && number + i < channels->block_count; i++)
-        prefetch_bytes(pool_block(&replicator->blocks, channels->block_ids[number + i]),
-                       sizeof(struct block));
 }
 
 static void load_oddities(const struct replicator *replicator, const struct snapshot *snapshot,

@@ -42,12 +42,12 @@ struct recipient {
     bool has_streamed, has_bulk, is_settled;
     uint64_t next_call;
     struct channels channels;
-    struct crowd crowd;
+    struct known_assets assets;
+    bool calls_go_first; /* they take turns with state, so that neither starves the other */
+    _Alignas(CACHE_LINE_BYTES) struct crowd crowd; /* one line, which is loaded ahead */
     struct package_map package_map;
     struct stage stage;
     struct bulk_sender bulk;
-    struct known_assets assets;
-    bool calls_go_first; /* they take turns with state, so that neither starves the other */
     struct stream streams[STREAM_KINDS];
     /* 1 plus the index of classes whose layout has gone into a stream. One pushed out goes again.
      */

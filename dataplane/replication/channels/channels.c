@@ -103,6 +103,15 @@ struct block *finder_next(const struct channels *channels, const struct blocks *
     return NULL;
 }
 
+void channels_prefetch_block(const struct channels *channels, const struct blocks *blocks,
+                             uint32_t actor)
+{
+    struct finder finder = finder_of(channels, blocks, actor);
+    uint32_t id;
+    if (next_id(channels, blocks, &finder, &id))
+        prefetch_bytes(pool_block(blocks, id), offsetof(struct block, own_acked));
+}
+
 struct channel channels_find(const struct channels *channels, const struct blocks *blocks,
                              uint32_t actor)
 {

@@ -214,6 +214,10 @@ static inline void channels_prefetch(const struct channels *channels, const stru
         prefetch(locator_home(&blocks->locator, locator_key(channels->connection, actor)));
 }
 
+/* The next step: the first block that they will look in. */
+void channels_prefetch_block(const struct channels *channels, const struct blocks *blocks,
+                             uint32_t actor);
+
 /* A channel that was never announced is free at once. */
 void channel_close(struct block *block, uint64_t lane, bool destroyed);
 

@@ -71,8 +71,11 @@ static inline uint64_t lanes_naming(const uint16_t slots[BLOCK_SLOTS], uint16_t 
 /* The lowest `count` of them. */
 static inline uint64_t lanes_first(uint64_t lanes, size_t count)
 {
-    uint64_t rest = count < count_bits(lanes) ? lanes : 0;
-    for (; rest && count; count--)
-        rest &= rest - 1;
-    return lanes & ~rest;
+    if (count >= count_bits(lanes))
+        return lanes;
+    unsigned end = 0;
+#pragma GCC unroll 6
+    for (unsigned step = BLOCK_SLOTS / 2; step; step /= 2)
+        end += count_bits(lanes & (bit_at(end + step) - 1)) <= count ? step : 0;
+    return lanes & (bit_at(end) - 1);
 }

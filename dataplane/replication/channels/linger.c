@@ -62,6 +62,13 @@ static void drop_leaf(uint32_t *link, struct pool *leaves)
     pool_give(leaves, id);
 }
 
+void linger_prefetch(const struct tick *tick)
+{
+    const struct pool *leaves = &tick->replicator->leaves;
+    prefetch_bytes(pool_leaf(leaves, pool_leaf(leaves, tick->recipient->lingerers)->next),
+                   sizeof(struct leaf));
+}
+
 void linger_review(struct tick *tick)
 {
     struct pool *leaves = &tick->replicator->leaves;

@@ -32,6 +32,9 @@ static inline struct leaf *pool_leaf(const struct pool *leaves, uint32_t id)
 /* When the pool is empty the channel closes at once. */
 void linger_begin(struct tick *tick, struct block *block, uint64_t lane);
 
+/* At the start of a scan, once the first leaf is loaded: starts to load the second. */
+void linger_prefetch(const struct tick *tick);
+
 /* At the end of each scan: closes those whose time is up, and forgets those that are back. */
 void linger_review(struct tick *tick);
 

@@ -81,6 +81,7 @@ void crowd_prepare(struct tick *tick)
     if (UNLIKELY(!recipient->is_settled) && recipient->stage.phase == PHASE_SCANNING)
         notice_bulk(tick);
     choose_front(tick);
+    round_prefetch(tick);
     collect_urgent(tick);
     if (recipient->channels.crowd_count)
         return;

@@ -56,6 +56,9 @@ bool crowd_send(struct tick *tick);
 
 /* round.c */
 
+/* Starts to load the blocks where the round goes on. */
+void round_prefetch(const struct tick *tick);
+
 /* Each goes on from where it stopped, once round at most. False when there is no more room. */
 bool round_send(struct tick *tick);
 bool round_send_front(struct tick *tick);

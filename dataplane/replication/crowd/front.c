@@ -70,6 +70,8 @@ void front_choose(struct tick *tick, const uint32_t *actors, uint32_t count)
     }
     for (uint32_t i = 0; i < newcomer_count; i++)
         channels_prefetch(channels, blocks, newcomers[i]);
+    for (uint32_t i = 0; i < newcomer_count; i++)
+        channels_prefetch_block(channels, blocks, newcomers[i]);
     for (uint32_t i = 0; i < newcomer_count; i++) {
         struct channel channel = channels_find(channels, blocks, newcomers[i]);
         if (marks[newcomers[i]] && channel.block && !block_is_ordinary(channel.block))

@@ -92,6 +92,18 @@ static bool go_round(struct tick *tick, bool fronts, struct cursor *cursor)
     return true;
 }
 
+void round_prefetch(const struct tick *tick)
+{
+    enum {
+        ROUND_BLOCKS = 3
+    };
+    uint32_t count = tick->recipient->channels.block_count,
+             number = tick->recipient->crowd.round.number;
+    for (uint32_t i = 0; i < min_u64(ROUND_BLOCKS, count); i++, number++)
+        prefetch_bytes(tick_block(tick, number < count ? number : number % count),
+                       sizeof(struct block));
+}
+
 bool round_send(struct tick *tick)
 {
     return go_round(tick, false, &tick->recipient->crowd.round);

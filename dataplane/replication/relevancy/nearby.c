@@ -4,7 +4,7 @@
 
 enum {
     MOST_STRETCHES = 32, /* sifted at a time */
-    MOST_PREFETCH_BYTES = 1024,
+    MOST_PREFETCH_BYTES = 1280,
     LEAST_UNCACHED_SPOTS = 4096,
 };
 
@@ -135,7 +135,8 @@ static void prefetch_cell(const struct snapshot *snapshot, uint32_t cell, enum n
     else if (spots)
         prefetch_bytes(
             (const uint8_t *)spots + CACHE_LINE_BYTES,
-            min_u64(sizeof(union spot_field) * SPOT_ACTOR * spots->capacity, MOST_PREFETCH_BYTES));
+            min_u64(sizeof *spots->fields * (SPOT_ACTOR * spots->capacity + spots->count),
+                    MOST_PREFETCH_BYTES));
 }
 
 void nearby_prefetch(const struct snapshot *snapshot, const struct place *near, uint32_t space,

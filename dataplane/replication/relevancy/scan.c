@@ -92,6 +92,7 @@ static void scan(struct tick *tick, bool whole, bool wakes)
     struct recipient *recipient = tick->recipient;
     struct channels *channels = &recipient->channels;
     recipient->must_scan = false;
+    linger_prefetch(tick);
     if (whole || !recipient->has_all || !scan_changes(tick)) {
         for (uint32_t number = 0; wakes && number < channels->block_count; number++)
             wake_some(tick, tick_block(tick, number), UINT64_MAX);

@@ -122,8 +122,22 @@ static void reconsider(struct tick *tick, uint32_t actor, bool stirred)
             crowd_judge(tick, block, bit_at(lane));
     } else if (how && scan_admits(tick, actor, (uint8_t)how)) {
         /* One that must wait for a close, or for room, is left to whole scans. */
-        prefetch(snapshot_actor(tick->snapshot, actor));
         recipient->must_scan |= block || !scan_open(tick, actor, (uint8_t)how, true);
+    }
+}
+
+/* Each step in turn for all, so that the waits overlap. One that is near is likely to be opened. */
+static void load_suspects(const struct tick *tick, const uint32_t *suspects, const uint32_t *end)
+{
+    for (const uint32_t *actor = suspects; actor < end; actor++) {
+        prefetch(snapshot_entry(tick->snapshot, *actor));
+        prefetch(&tick->replicator->marks[*actor]);
+        channels_prefetch(&tick->recipient->channels, &tick->replicator->blocks, *actor);
+    }
+    for (const uint32_t *actor = suspects; actor < end; actor++) {
+        const struct entry *entry = snapshot_entry(tick->snapshot, *actor);
+        bool near = viewer_distance(&tick->viewer, &entry->place) <= entry->reach_squared;
+        prefetch_bytes(near ? (const void *)entry->actor : entry, 2UL * CACHE_LINE_BYTES);
     }
 }
 
@@ -143,11 +157,7 @@ bool scan_changes(struct tick *tick)
     if (!end || (end == suspects && !may_have_gained))
         return end;
 
-    for (const uint32_t *actor = suspects; actor < end; actor++) {
-        prefetch(snapshot_entry(tick->snapshot, *actor));
-        prefetch(&replicator->marks[*actor]);
-        channels_prefetch(&recipient->channels, &replicator->blocks, *actor);
-    }
+    load_suspects(tick, suspects, end);
     uint32_t *granted_end = find_granted(tick, end);
     const uint32_t *last = may_have_gained ? granted_end : end;
     for (const uint32_t *actor = suspects; last <= most && actor < last; actor++)

@@ -24,6 +24,22 @@ Test(lanes, each_vector_routine_agrees_with_its_twin)
     }
 }
 
+Test(lanes, the_first_so_many_are_the_lowest)
+{
+    struct random random = random_from_number(1);
+    for (unsigned round = 0; round < 256; round++) {
+        uint64_t lanes = UINT64_MAX, lowest = 0;
+        if (round >= 64)
+            random_fill(&random, &lanes, sizeof lanes);
+        lanes = round & 64 ? lanes >> round % 64 : lanes << round % 64;
+        for (size_t count = 0; count <= BLOCK_SLOTS + 1; count++) {
+            if (lanes_first(lanes, count) != lowest)
+                cr_assert_fail("%zu of %lx", count, lanes);
+            lowest |= (lanes ^ lowest) & -(lanes ^ lowest);
+        }
+    }
+}
+
 static bool is_located(const struct locator *locator, uint64_t key, uint32_t wanted, size_t *tries)
 {
     struct search search = locator_search(locator, key);
