@@ -56,7 +56,7 @@ check_include() {
 }
 
 # Meson makes its private directory first, so a build that is just being set up is left out too.
-mapfile -t files < <(find . -type d \( -name '.?*' -o -name meson-private \
+mapfile -t files < <(find . -type d \( -name '.?*' -o -name meson-private -o -name node_modules \
     -o -exec test -e '{}/meson-private' \; \) -prune -o -name '*.[ch]' -printf '%P\n' | sort)
 
 for file in "${files[@]}"; do
