@@ -23,3 +23,5 @@ subdir('fuzz')
 
 test('tour', find_program('lint/tour.sh'), args: files('../docs/architecture.md'), suite: 'unit')
 test('tour-check', find_program('lint/tour_test.sh'), suite: 'unit')
+test('links', find_program('lint/links.sh'), args: meson.project_source_root(), suite: 'unit')
+test('links-check', find_program('lint/links_test.sh'), suite: 'unit')
