@@ -67,7 +67,10 @@ static bool send_ranked(struct tick *tick)
         const struct item *item = &replicator->items[(uint32_t)tick->order[i]];
         struct run *run = item->type == MESSAGE_DELTA_MAP ? &replicator->runs[item->run] : NULL;
         size_t size = item->size + (run && !run->lanes ? LEAST_RUN_BYTES : 0U);
-        if (!can_afford(tick, chosen.bytes + size) && (!send_chosen(tick, &chosen) || run))
+        /* Any other message goes at once and whole, so it must not end a packet ahead of those. */
+        bool fits = (run || parcel_has_room(&replicator->parcel, size)) &&
+                    can_afford(tick, chosen.bytes + size);
+        if (!fits && (!send_chosen(tick, &chosen) || run))
             return false;
         if (run) {
             if (!run->lanes)

@@ -41,8 +41,10 @@ Test(budget, ten_times_the_demand_stays_within_the_rate_and_starves_nobody)
     rig_destroy(rig);
 }
 
-/* Of equal actors whose health gains `step` in every frame: the most frames that one is behind. */
-static uint64_t longest_wait(struct rig_options options, size_t count, uint64_t step)
+/* Of equal actors whose health gains `step` in every frame: the most frames that one is behind.
+ * One more, of a lower priority, gets a new name of that size in every frame. */
+static uint64_t longest_wait(struct rig_options options, size_t count, uint64_t step,
+                             size_t name_size)
 {
     struct rig *rig = rig_create(options);
     struct player *player = game_join(rig, 7);
@@ -50,13 +52,16 @@ static uint64_t longest_wait(struct rig_options options, size_t count, uint64_t 
     throng_actor *actors = calloc(count, sizeof *actors);
     for (size_t i = 0; i < count; i++)
         actors[i] = game_spawn(rig, cls, 1, 0);
-    while (player->event_count < count)
+    throng_actor named =
+        game_spawn(rig, game_class(rig, (struct throng_class_spec){.priority = 0.5}), 1, 0);
+    while (player->event_count <= count)
         rig_frame(rig);
 
     uint64_t longest = 0;
     for (uint64_t frame = 1; frame <= 12; frame++) {
         for (size_t i = 0; i < count; i++)
             game_set(rig, actors[i], HEALTH, throng_uint(frame * step));
+        game_set(rig, named, NAME, filler(name_size - (name_size ? frame % 2 : 0)));
         rig_frame(rig);
         for (size_t i = 0; i < count; i++)
             longest = max_u64(longest, frame - game_seen(player, actors[i], HEALTH) / step);
@@ -72,9 +77,17 @@ Test(budget, equal_actors_take_turns_wherever_in_a_packet_the_credit_ends)
         struct rig_options options = rig_defaults();
         options.model.rate_bytes_per_s = credit * options.model.tick_hz;
         options.model.idle_credit_ticks = 1;
-        uint64_t frames = longest_wait(options, 1500, 1);
+        uint64_t frames = longest_wait(options, 1500, 1, 0);
         cr_expect_leq(frames, 4, "%lu frames, with %u bytes a tick", frames, credit);
     }
+}
+
+Test(budget, a_large_record_does_not_take_the_room_of_more_urgent_deltas)
+{
+    struct rig_options options = rig_defaults();
+    options.model.rate_bytes_per_s = 1400 * options.model.tick_hz;
+    options.model.idle_credit_ticks = 1;
+    cr_assert_eq(longest_wait(options, 195, 1 << 24, 1000), 1);
 }
 
 Test(budget, equal_actors_take_turns_when_the_packets_of_a_tick_run_out_before_its_credit)
@@ -83,7 +96,7 @@ Test(budget, equal_actors_take_turns_when_the_packets_of_a_tick_run_out_before_i
     options.model.rate_bytes_per_s = HIGHEST_RATE_BYTES_PER_S;
     options.model.tick_hz = 10;
     options.capacity.channels_per_connection = 20000;
-    uint64_t frames = longest_wait(options, 20000, 1 << 24);
+    uint64_t frames = longest_wait(options, 20000, 1 << 24, 0);
     cr_assert(frames >= 1 && frames <= 4, "%lu frames", frames);
 }
 
