@@ -91,3 +91,20 @@ tests:
         exp_samples:
           - {labels: '{alertname="ThrongEdgeLagging",instance="a"}', value: 1}
           - {labels: '{alertname="ThrongNatsFailing",instance="a"}', value: 1}
+
+  - name: an edge that admits nobody alerts at once, and one that is behind in a rotation later
+    interval: 30s
+    input_series:
+      - {series: 'throng_check_failing{instance="a",check="ignores_tokens"}', values: 1x40}
+      - {series: 'throng_check_failing{instance="a",check="edge_mismatched"}', values: 1x40}
+      - {series: 'throng_check_failing{instance="b",check="ignores_tokens"}', values: 0x40}
+      - {series: 'throng_check_failing{instance="b",check="edge_mismatched"}', values: 1x20 0x19}
+    promql_expr_test:
+      - eval_time: 2m
+        expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        exp_samples: [{labels: '{alertname="ThrongEdgeIgnoresTokens",instance="a"}', value: 1}]
+      - eval_time: 17m
+        expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="ThrongEdgeIgnoresTokens",instance="a"}', value: 1}
+          - {labels: '{alertname="ThrongEdgeMismatched",instance="a"}', value: 1}
