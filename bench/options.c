@@ -67,7 +67,8 @@ static const struct field_type field_name = {parse_name, NULL};
 #define AT(member) .offset = offsetof(struct options, member)
 
 static const struct field fields[] = {
-    {"clients", &field_u32, AT(clients), "N", "how many", .min = 1, MAX_CONNECTIONS},
+    {"clients", &field_u32, AT(clients), "N", "how many: the workload's own, and for arena",
+     .min = 1, MAX_CONNECTIONS},
     {"shards", &field_u32, AT(shards), "K", "the appliance's polling loops", .min = 1, MAX_SHARDS},
     {"seed", &field_u64, AT(seed), "N", "of the workload, and of the loss"},
     {"fault", &field_name, AT(fault), "KIND",
@@ -88,7 +89,8 @@ static const struct field fields[] = {
      .use = 0},
     {"http", &field_address, AT(http), "ADDR",
      "live: where its throngd serves the page; the demo takes a free port", .use = 0},
-    {"tick_hz", &field_u32, AT(tick_hz), "HZ", "live, soak, drill: frames a second", .min = 1, MAX_TICK_HZ},
+    {"tick_hz", &field_u32, AT(tick_hz), "HZ",
+     "live, soak, drill: frames a second; storm has 15, the rest", .min = 1, MAX_TICK_HZ},
     {"port", &field_name, AT(port), "KIND",
      "live: what carries the packets, by default memif", .choice = port_name},
     {"loss", &field_real, AT(loss_percent), "PERCENT",
