@@ -62,6 +62,7 @@ struct item_cost {
 struct cluster_costs {
     struct item_cost change, input;
     bool is_known;
+    bool is_raised; /* the origin's cost of a change, to that of one appliance */
 };
 
 /* Control's time includes idle polling, which a difference takes out. Noise may leave nothing. */
@@ -80,14 +81,19 @@ static struct cluster_costs find_costs(const json_t *results)
     double sent = try_figure(inputs, "clients") * try_figure(inputs, "inputs.made_ratio") *
                   try_figure(inputs, "inputs.delivered_ratio");
     double sent_at_edge = sent / 2;
+    /* Work displaces polls, so the difference can be too little. An origin does no less. */
+    const json_t *alone = results_best(results, "cost-arena");
+    double alone_ns = try_figure(alone, "control_ns_per_frame") / try_figure(alone, "actors");
+    double origin_ns = rise(few, many, "control_ns_per_frame.origin") / changes;
     return (struct cluster_costs){
-        {rise(few, many, "control_ns_per_frame.origin") / changes,
+        {origin_ns < alone_ns ? alone_ns : origin_ns,
          rise(few, many, "control_ns_per_frame.edge") / changes,
          rise(few, many, "nats_bytes_per_frame") / changes},
         {rise(many, inputs, "control_ns_per_frame.origin") / sent,
          rise(many, inputs, "control_ns_per_frame.edge") / sent_at_edge,
          rise(many, inputs, "other_nats_bytes_per_frame") / sent_at_edge},
         isfinite(changes * sent),
+        origin_ns < alone_ns,
     };
 }
 
@@ -109,7 +115,9 @@ void project_cluster_costs(FILE *out, const json_t *results)
     struct cluster_costs costs = find_costs(results);
     if (!costs.is_known)
         return;
-    add_item(&table, "changed actor", costs.change, "the third run less the second");
+    add_item(&table, "changed actor", costs.change,
+             costs.is_raised ? "the third run less the second; the origin's from `cost arena`"
+                             : "the third run less the second");
     add_item(&table, "input", costs.input, "the fourth less the third");
 }
 

@@ -203,6 +203,18 @@ Test(suite, a_million_players_follow_from_differences_between_runs)
     cr_assert(prints("| 30 | 42,000 | 67,000 | 83,000 | 48 |"));
 }
 
+Test(suite, an_origin_pays_no_less_for_a_change_than_one_appliance)
+{
+    add_edge("edge-100", 100, 4e6 + 100 * 40, 3e6 + 100 * 90, 0);
+    add_edge("edge-10000", 10000, 4e6 + 10000 * 40, 3e6 + 10000 * 90, 0);
+    add_edge("edge-inputs", 10000, 9e6, 7e6, 5000 * 50);
+    cr_assert(prints("| changed actor | 40 | 90 | 25 | the third run less the second |"));
+    add_try("cost-arena", 10000, "report",
+            json_pack("{si sf}", "actors", 10000, "control_ns_per_frame", 1.1e6));
+    cr_assert(
+        prints("| changed actor | 110 | 90 | 25 | the third run less the second; the origin"));
+}
+
 Test(suite, an_inputs_cost_is_shared_among_those_that_came)
 {
     add_edge("edge-100", 100, 1e6, 1e6, 0);
