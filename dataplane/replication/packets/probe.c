@@ -10,10 +10,11 @@ enum {
 };
 
 /*
- * The first packet waited for none. With no wait at all to go by, the rest did not either. Most
- * clients never have a second to send. Then no wait allows a step up, but only on a path so short
- * that a step too far is soon seen, and only to well below the rate that last filled a queue: one
- * packet passes a shaper at any rate.
+ * The first packet waited for none. With no wait at all to go by, the rest did not either.
+ *
+ * Most clients' probes are one packet, which passes a shaper at any rate. If it met no queue, the
+ * rate steps up: only on a path so short that a step too far is soon seen, and only to well below
+ * the rate that last filled a queue. Until one has, there is no step.
  */
 static uint64_t rate_shown(const struct congestion *congestion, const struct tolerance *tolerance,
                            uint64_t queue_us, uint32_t packet_bytes)
